@@ -1,0 +1,83 @@
+package ansible
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
+)
+
+// MaxArgsBytes is the largest arguments file.
+const MaxArgsBytes = 32 << 20
+
+// Invocation is the content of an arguments file.
+type Invocation struct {
+	Arguments              map[string]any
+	Module                 string // without its collection
+	CheckMode, Diff, NoLog bool
+}
+
+// ReadInvocation reads the arguments file at path, or standard input for "-".
+func ReadInvocation(path string) (Invocation, error) {
+	var data []byte
+	var err error
+	if path == "-" {
+		data, err = text.Read(os.Stdin, MaxArgsBytes)
+	} else {
+		data, err = text.ReadFile(path, MaxArgsBytes)
+	}
+	var invocation Invocation
+	if err == nil {
+		invocation, err = ParseInvocation(data)
+	}
+	if err != nil {
+		return invocation, reason.InvalidArguments.Errorf("arguments file: %w", err)
+	}
+	return invocation, nil
+}
+
+// ParseInvocation parses the text of an arguments file.
+func ParseInvocation(data []byte) (Invocation, error) {
+	if err := text.CheckJSON(data); err != nil {
+		return Invocation{}, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber() // 1.10 must not become the version 1.1
+	var document any
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return Invocation{}, errors.New("it is empty")
+	} else if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return Invocation{}, fmt.Errorf("not JSON, on line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	} else if err != nil {
+		return Invocation{}, fmt.Errorf("not JSON: %w", err)
+	}
+	arguments, isObject := document.(map[string]any)
+	if _, err := decoder.Token(); !isObject || !errors.Is(err, io.EOF) {
+		return Invocation{}, errors.New("it must hold one JSON object")
+	}
+	if wrapped, ok := arguments["ANSIBLE_MODULE_ARGS"].(map[string]any); ok {
+		arguments = wrapped
+	}
+	flag := func(name string) bool {
+		word, _ := Scalar(arguments[name])
+		value, _ := coerceWord(Option{Type: Bool}, word)
+		return value == true
+	}
+	module, _ := arguments["_ansible_module_name"].(string)
+	invocation := Invocation{
+		Arguments: arguments, Module: module[strings.LastIndex(module, ".")+1:],
+		CheckMode: flag("_ansible_check_mode"), Diff: flag("_ansible_diff"), NoLog: flag("_ansible_no_log"),
+	}
+	for name := range arguments {
+		if strings.HasPrefix(name, "_ansible_") {
+			delete(arguments, name)
+		}
+	}
+	return invocation, nil
+}

@@ -1,0 +1,155 @@
+package ansible
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
+)
+
+const longestDuration = 365 * 24 * time.Hour
+
+// coerce accepts the forms that Ansible's own validation does. Templated values and
+// key=value arguments arrive as strings whatever they hold.
+func (p parser) coerce(option Option, value any, name string) (any, error) {
+	switch option.Type {
+	case Raw:
+		if dict, isDict := value.(map[string]any); isDict && option.Options != nil {
+			return p.parse(option.Options, dict, name+".")
+		}
+		return value, nil
+	case List:
+		return p.list(option, value, name)
+	case Dict:
+		dict, ok := structured(value).(map[string]any)
+		if !ok {
+			return nil, wrong(option, name, "a dict", value)
+		}
+		if option.Options == nil {
+			return Values(dict), nil
+		}
+		return p.parse(option.Options, dict, name+".")
+	}
+	word, ok := Scalar(value)
+	if !ok {
+		return nil, wrong(option, name, "a single value", value)
+	}
+	if option.Secret {
+		p.secrets.Add(word)
+	}
+	coerced, expected := coerceWord(option, strings.TrimSpace(word))
+	if expected != "" {
+		return nil, wrong(option, name, expected, value)
+	}
+	return coerced, nil
+}
+
+// coerceWord returns the value, or else what was expected.
+func coerceWord(option Option, word string) (value any, expected string) {
+	lower := strings.ToLower(word)
+	number, err := strconv.ParseFloat(word, 64)
+	isNumber := err == nil && number >= 0
+	switch option.Type {
+	case Bool:
+		if slices.Contains([]string{"true", "yes", "on", "y", "t", "1", "1.0"}, lower) {
+			return true, ""
+		}
+		if slices.Contains([]string{"false", "no", "off", "n", "f", "0", "0.0"}, lower) {
+			return false, ""
+		}
+		return nil, "true or false"
+	case Int:
+		if !isNumber || number != math.Trunc(number) || number > math.MaxInt32 {
+			return nil, "a whole number from 0 to 2147483647"
+		}
+		return int(number), ""
+	case Duration:
+		if isNumber && number <= longestDuration.Seconds() {
+			return time.Duration(number * float64(time.Second)), ""
+		}
+		if d, err := time.ParseDuration(strings.ReplaceAll(lower, " ", "")); err == nil && d >= 0 && d <= longestDuration {
+			return d, ""
+		}
+		return nil, "seconds or a duration such as 90s or 10m, from 0 to a year"
+	case Path:
+		return text.ExpandPath(word), ""
+	}
+	if option.Choices == nil {
+		return word, ""
+	}
+	if !slices.Contains(option.Choices, lower) {
+		return nil, "one of " + strings.Join(option.Choices, ", ")
+	}
+	return lower, ""
+}
+
+func (p parser) list(option Option, value any, name string) (any, error) {
+	items, isList := structured(value).([]any)
+	if word, isWord := structured(value).(string); isWord && !option.Whole {
+		for part := range strings.SplitSeq(word, ",") {
+			items = append(items, part)
+		}
+	} else if !isList {
+		items = []any{structured(value)}
+	}
+	option.Type = option.Elements
+	coerced := []any{}
+	for i, item := range items {
+		if unset(item) {
+			continue
+		}
+		item, err := p.coerce(option, item, fmt.Sprintf("%s[%d]", name, i))
+		if err != nil {
+			return nil, err
+		}
+		coerced = append(coerced, item)
+	}
+	return coerced, nil
+}
+
+// structured reads a list or a dict that was turned into a string, as JSON or by Python.
+func structured(value any) any {
+	word, _ := value.(string)
+	if word = strings.TrimSpace(word); !strings.HasPrefix(word, "[") && !strings.HasPrefix(word, "{") {
+		return value
+	}
+	var parsed any
+	keepNumbers := func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }
+	if text.CheckJSON([]byte(word)) != nil || yaml.Unmarshal([]byte(word), &parsed, keepNumbers) != nil {
+		return value
+	}
+	return parsed
+}
+
+// Scalar returns a string, a number or a boolean as text.
+func Scalar(value any) (string, bool) {
+	switch value.(type) {
+	case string, json.Number, bool, int, int64, float64:
+		return fmt.Sprint(value), true
+	}
+	return "", false
+}
+
+func wrong(option Option, name, expected string, value any) error {
+	word, isScalar := Scalar(value)
+	got := strconv.Quote(text.Head(word, 60))
+	if _, isList := value.([]any); isList {
+		got = "a list"
+	} else if !isScalar {
+		got = "a dict"
+	} else if option.Secret || option.Type == Dict {
+		got = "text" // it may hold credentials
+	}
+	return reason.InvalidArguments.Errorf("%s: expected %s, got %s%s", name, expected, got, text.Suggest(word, option.Choices))
+}
+
+func equal(a, b any) bool { return reflect.DeepEqual(a, b) }

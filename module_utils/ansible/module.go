@@ -1,0 +1,107 @@
+package ansible
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
+)
+
+// Module is a module: its documentation, its options and its work.
+type Module struct {
+	Name, Summary string
+	Description   []string
+	Options       []Option
+	Examples      string
+	Returns       []Return
+	// Run returns a value that encodes as a JSON object. An error becomes a failed result.
+	Run func(context.Context, Call) (any, error)
+}
+
+// Return documents a key of the result.
+type Return struct {
+	Name, Type, When, Doc string
+	Contains              []Return
+}
+
+// Call is one run of a module.
+type Call struct {
+	Values          Values
+	CheckMode, Diff bool
+	// Secrets must be scrubbed from all text that the module returns.
+	Secrets *text.Secrets
+	// Progress shows a line to the user while the module runs. It is nil if nobody is looking.
+	Progress func(line string)
+}
+
+// Failure is the result of a run that gave no answer. It has the keys that every result has.
+type Failure struct {
+	Changed  bool        `json:"changed"`
+	Failed   bool        `json:"failed"`
+	Msg      string      `json:"msg"`
+	State    string      `json:"state"`
+	Reason   reason.Code `json:"reason"`
+	TimedOut bool        `json:"timed_out"`
+	Elapsed  float64     `json:"elapsed"`
+	Targets  []any       `json:"targets"`
+}
+
+// Fail turns an error into a result.
+func Fail(err error, secrets *text.Secrets) Failure {
+	code, _ := reason.Of(err)
+	return Failure{Failed: true, Msg: text.Head(secrets.Scrub(err.Error()), 2000), State: "failed", Reason: code, Targets: []any{}}
+}
+
+// How long a module has to answer once its context has ended.
+const lastWords = 3 * time.Second
+
+// Execute parses the arguments and runs the module. It returns a result whatever happens:
+// an error, a panic, or a module that ignores the end of ctx.
+func (m Module) Execute(ctx context.Context, arguments map[string]any, call Call) any {
+	answer := make(chan any, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				answer <- Fail(fmt.Errorf("settled.k8s has a bug; please report it: panic: %v", cause), call.Secrets)
+			}
+		}()
+		var result any
+		var err error
+		if call.Values, err = Parse(m.Options, arguments, call.Secrets); err == nil {
+			result, err = m.Run(ctx, call)
+		}
+		if err != nil {
+			result = Fail(err, call.Secrets)
+		}
+		answer <- result
+	}()
+	select {
+	case result := <-answer:
+		return result
+	case <-ctx.Done():
+	}
+	select {
+	case result := <-answer:
+		return result
+	case <-time.After(lastWords):
+		return Fail(reason.Interrupted.Errorf("%w", context.Cause(ctx)), call.Secrets)
+	}
+}
+
+// Print writes a result as one line of JSON, and reports whether it is a failure.
+func Print(w io.Writer, result any) (failed bool) {
+	data, err := json.Marshal(result)
+	if err != nil {
+		return Print(w, Fail(fmt.Errorf("encoding the result: %w", err), &text.Secrets{}))
+	}
+	_, err = w.Write(append(data, '\n'))
+	outcome, ok := result.(interface{ IsFailure() bool })
+	return err != nil || (ok && outcome.IsFailure())
+}
+
+// IsFailure is true of every Failure.
+func (Failure) IsFailure() bool { return true }

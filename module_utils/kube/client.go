@@ -1,0 +1,115 @@
+package kube
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
+)
+
+// Client reads one cluster over one connection pool.
+type Client struct {
+	// Namespace is the context's, else "default".
+	Namespace string
+
+	config *rest.Config
+	http   *http.Client
+	link   *link
+
+	mu      sync.Mutex
+	clients map[clientKey]*rest.RESTClient
+	kinds   kindCache
+}
+
+type clientKey struct {
+	apiVersion string
+	typed      bool
+}
+
+// Connect prepares a client without a request, and adds the credentials that it loads to secrets.
+func Connect(connection Connection, secrets *text.Secrets) (*Client, error) {
+	config, namespace, err := connection.config()
+	if err != nil {
+		return nil, err
+	}
+	secrets.Add(config.BearerToken, config.Password)
+	usePings()
+	c := &Client{Namespace: namespace, config: config, link: &link{}, clients: map[clientKey]*rest.RESTClient{}}
+	config.UserAgent = "settled.k8s"
+	config.QPS = -1 // the number of streams bounds the load, and the server has its own fairness
+	config.WarningHandler = rest.NoWarnings{}
+	config.Dial = (&net.Dialer{Timeout: 5 * time.Second, KeepAlive: 5 * time.Second}).DialContext
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return observedTransport{c.link, next} })
+	if file := config.BearerTokenFile; file != "" {
+		// Unlike client-go's default, this reads the file again as soon as the token is refused.
+		config.BearerToken, config.BearerTokenFile = "", ""
+		config.Wrap(transport.ResettableTokenSourceWrapTransport(transport.NewCachedFileTokenSource(file)))
+	}
+	if c.http, err = rest.HTTPClientFor(config); err != nil {
+		return nil, reason.InvalidArguments.Errorf("cannot set up the connection to %s: %w", config.Host, err)
+	}
+	return c, nil
+}
+
+// Address is the server's URL.
+func (c *Client) Address() string { return c.config.Host }
+
+// Config returns the connection, credentials included, for libraries that make their own clients.
+func (c *Client) Config() *rest.Config {
+	return &rest.Config{Host: c.config.Host, Transport: c.http.Transport, QPS: -1, UserAgent: c.config.UserAgent, WarningHandler: rest.NoWarnings{}}
+}
+
+// ServerTime is the server's clock, by the Date of its responses.
+func (c *Client) ServerTime() time.Time { return c.link.serverTime() }
+
+// Serving reports whether the server has finished booting.
+func (c *Client) Serving(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	err := c.restFor(object.Pods).Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
+	return err == nil || apierrors.IsNotFound(err)
+}
+
+var codecs = serializer.NewCodecFactory(object.Scheme).WithoutConversion()
+
+// restFor returns a client that decodes r's objects: typed and from protobuf where it can.
+func (c *Client) restFor(r object.Resource) *rest.RESTClient {
+	return c.restClient(r, object.Scheme.Recognizes(r.GroupVersionKind()))
+}
+
+func (c *Client) restClient(r object.Resource, typed bool) *rest.RESTClient {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := clientKey{r.APIVersion(), typed}
+	if c.clients[key] != nil {
+		return c.clients[key]
+	}
+	config := dynamic.ConfigFor(c.Config())
+	if typed {
+		config.NegotiatedSerializer = codecs
+		config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
+	}
+	version := r.GroupVersionKind().GroupVersion()
+	config.GroupVersion, config.APIPath = &version, "/apis"
+	if r.Group == "" {
+		config.APIPath = "/api"
+	}
+	client, err := rest.RESTClientForConfigAndClient(config, c.http)
+	if err != nil {
+		panic(err) // the host, the only input, was checked by Connect
+	}
+	c.clients[key] = client
+	return client
+}

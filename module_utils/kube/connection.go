@@ -1,0 +1,122 @@
+// Package kube turns connection options into a client, and resolves kinds.
+package kube
+
+import (
+	"net/url"
+	"os"
+	"strings"
+
+	"k8s.io/client-go/rest"
+
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
+)
+
+// Connection holds kubernetes.core's connection options. Empty means unset.
+type Connection struct {
+	// Kubeconfig is a list of paths as in $KUBECONFIG; KubeconfigText is a kubeconfig itself.
+	Kubeconfig, KubeconfigText string
+	Context                    string
+	Cluster, User              string // override those of the context
+	Host, TLSServerName        string
+	APIKey, Username, Password string
+	ValidateCerts              *bool
+	CACert                     string
+	ClientCert, ClientKey      string
+	Proxy                      Proxy
+	PersistConfig              bool
+	ImpersonateUser            string
+	ImpersonateGroups          []string
+	// FileFirst takes kubectl's order, in which a kubeconfig beats the pod's service account.
+	FileFirst bool
+}
+
+const namespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
+
+// config returns the client configuration and the default namespace.
+func (c Connection) config() (*rest.Config, string, error) {
+	config, namespace, err := c.base()
+	if err != nil {
+		return nil, "", err
+	}
+	if namespace == "" {
+		namespace = "default"
+	}
+	return config, namespace, c.override(config)
+}
+
+// base picks the source of the configuration in kubernetes.core's order.
+func (c Connection) base() (*rest.Config, string, error) {
+	hasCredentials := c.APIKey != "" || (c.Username != "" && c.Password != "") || (c.ClientCert != "" && c.ClientKey != "")
+	chosen := c.Kubeconfig != "" || c.KubeconfigText != "" || c.Context != ""
+	if c.Host != "" && hasCredentials && (!c.FileFirst || !(chosen || hasDefaultKubeconfig())) {
+		return &rest.Config{}, "", nil
+	}
+	if chosen || (c.FileFirst && hasDefaultKubeconfig()) {
+		return c.fromKubeconfig()
+	}
+	if config, err := rest.InClusterConfig(); err == nil {
+		namespace, _ := os.ReadFile(namespaceFile) // without it, "default" serves
+		return config, strings.TrimSpace(string(namespace)), nil
+	}
+	if c.Host != "" && !hasDefaultKubeconfig() {
+		return &rest.Config{}, "", nil
+	}
+	return c.fromKubeconfig()
+}
+
+func (c Connection) override(config *rest.Config) error {
+	if c.Host != "" {
+		config.Host = c.Host
+	}
+	host, err := serverURL(config.Host)
+	if err != nil {
+		return err
+	}
+	config.Host = host
+	if c.TLSServerName != "" {
+		config.ServerName = c.TLSServerName
+	}
+	if c.APIKey != "" || c.Password != "" {
+		config.BearerToken, config.BearerTokenFile = strings.TrimPrefix(c.APIKey, "Bearer "), ""
+		config.Username, config.Password = "", ""
+		config.ExecProvider, config.AuthProvider = nil, nil
+		if c.APIKey == "" {
+			config.Username, config.Password = c.Username, c.Password
+		}
+	}
+	if config.BearerToken = strings.TrimSpace(config.BearerToken); strings.ContainsAny(config.BearerToken, "\r\n") {
+		return reason.InvalidArguments.Errorf("the token spans several lines")
+	}
+	if c.CACert != "" {
+		config.CAFile, config.CAData = c.CACert, nil
+	}
+	if c.ClientCert != "" {
+		config.CertFile, config.CertData = c.ClientCert, nil
+	}
+	if c.ClientKey != "" {
+		config.KeyFile, config.KeyData = c.ClientKey, nil
+	}
+	if c.ValidateCerts != nil {
+		config.Insecure = !*c.ValidateCerts
+	}
+	if config.Insecure {
+		config.CAFile, config.CAData = "", nil
+	}
+	if c.ImpersonateUser != "" || len(c.ImpersonateGroups) > 0 {
+		config.Impersonate = rest.ImpersonationConfig{UserName: c.ImpersonateUser, Groups: c.ImpersonateGroups}
+	}
+	return c.Proxy.configure(config)
+}
+
+func serverURL(host string) (string, error) {
+	host = strings.TrimRight(strings.TrimSpace(host), "/")
+	if !strings.Contains(host, "://") {
+		host = "https://" + host
+	}
+	parsed, err := url.Parse(host)
+	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") {
+		return "", reason.InvalidArguments.Errorf("host: %q is not an http or https address", text.Head(host, 200))
+	}
+	return parsed.String(), nil
+}

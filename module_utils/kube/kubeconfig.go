@@ -1,0 +1,177 @@
+package kube
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubeconfigs with an oidc auth-provider
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
+)
+
+const maxKubeconfigBytes = 8 << 20
+
+func splitPaths(list string) []string {
+	var paths []string
+	for _, path := range filepath.SplitList(list) {
+		if path = text.ExpandPath(path); path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func defaultPaths() []string {
+	if paths := splitPaths(os.Getenv(clientcmd.RecommendedConfigPathEnvVar)); len(paths) > 0 {
+		return paths
+	}
+	return splitPaths("~/.kube/config")
+}
+
+func hasDefaultKubeconfig() bool {
+	return slices.ContainsFunc(defaultPaths(), func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	})
+}
+
+func (c Connection) fromKubeconfig() (*rest.Config, string, error) {
+	paths := splitPaths(c.Kubeconfig)
+	if len(paths) == 0 {
+		paths = defaultPaths()
+	}
+	file, err := c.load(paths)
+	if err != nil {
+		return nil, "", err
+	}
+	context, err := chooseContext(file, c.Context)
+	if err != nil {
+		return nil, "", err
+	}
+	overrides := &clientcmd.ConfigOverrides{Context: api.Context{Cluster: c.Cluster, AuthInfo: c.User}}
+	var access clientcmd.ConfigAccess
+	if c.PersistConfig && c.KubeconfigText == "" {
+		access = &clientcmd.ClientConfigLoadingRules{Precedence: paths}
+	}
+	config, err := clientcmd.NewNonInteractiveClientConfig(*file, context, overrides, access).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, "", reason.InvalidArguments.Errorf("kubeconfig: the context %q names no cluster that has a server", context)
+	}
+	if err != nil {
+		return nil, "", reason.InvalidArguments.Errorf("kubeconfig, context %q: %w", context, err)
+	}
+	if access == nil {
+		config.AuthConfigPersister = forget{}
+	}
+	if config.ExecProvider != nil {
+		config.ExecProvider.StdinUnavailable = !c.FileFirst
+	}
+	return config, strings.TrimSpace(file.Contexts[context].Namespace), nil
+}
+
+// load merges the files as kubectl does: the first to set a name wins, and missing ones are skipped.
+// clientcmd's own loader cannot be given text that had to be decoded first.
+func (c Connection) load(paths []string) (*api.Config, error) {
+	if c.KubeconfigText != "" {
+		data, err := text.Decode([]byte(c.KubeconfigText))
+		if err != nil {
+			return nil, reason.InvalidArguments.Errorf("kubeconfig %w", err)
+		}
+		return parseKubeconfig(data, "")
+	}
+	merged, found := api.NewConfig(), false
+	for _, path := range slices.Backward(paths) {
+		data, err := text.ReadFile(path, maxKubeconfigBytes)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, reason.InvalidArguments.Errorf("kubeconfig %w", err)
+		}
+		file, err := parseKubeconfig(data, path)
+		if err != nil {
+			return nil, err
+		}
+		found = true
+		maps.Copy(merged.Clusters, file.Clusters)
+		maps.Copy(merged.AuthInfos, file.AuthInfos)
+		maps.Copy(merged.Contexts, file.Contexts)
+		if file.CurrentContext != "" {
+			merged.CurrentContext = file.CurrentContext
+		}
+	}
+	if !found {
+		return nil, reason.InvalidArguments.Errorf("kubeconfig: no such file: %s. Give kubeconfig, or host with credentials", text.Head(strings.Join(paths, ", "), 300))
+	}
+	return merged, nil
+}
+
+var (
+	// Some of the parser's errors go on to quote the document, credentials included.
+	quotedDocument   = regexp.MustCompile("(?s)( in list|invalid map key|unsupported map key|cannot decode|unknown anchor).*")
+	leadingSeparator = regexp.MustCompile(`\A(?:\s*(?:#.*|---[ \t]*)\n)+`)
+)
+
+func parseKubeconfig(data []byte, path string) (*api.Config, error) {
+	// The parser reads only the first document, which may be an empty one. The lines stay, for their numbers.
+	data = leadingSeparator.ReplaceAllFunc(data, func(head []byte) []byte {
+		return []byte(strings.Repeat("\n", strings.Count(string(head), "\n")))
+	})
+	file, err := clientcmd.Load(data)
+	if err != nil {
+		cause := quotedDocument.ReplaceAllString(err.Error(), "$1")
+		return nil, reason.InvalidArguments.Errorf("%s cannot be parsed: %s", strings.TrimSpace("kubeconfig "+path), text.Head(cause, 300))
+	}
+	for _, cluster := range file.Clusters {
+		cluster.LocationOfOrigin, cluster.Server = path, strings.TrimSpace(cluster.Server)
+		expandHome(&cluster.CertificateAuthority)
+	}
+	for _, user := range file.AuthInfos {
+		user.LocationOfOrigin = path
+		expandHome(&user.ClientCertificate, &user.ClientKey, &user.TokenFile)
+	}
+	if err := clientcmd.ResolveLocalPaths(file); err != nil {
+		return nil, reason.InvalidArguments.Errorf("kubeconfig %s: %w", path, err)
+	}
+	return file, nil
+}
+
+func expandHome(paths ...*string) {
+	for _, path := range paths {
+		if strings.HasPrefix(*path, "~") {
+			*path = text.ExpandPath(*path)
+		}
+	}
+}
+
+func chooseContext(file *api.Config, wanted string) (string, error) {
+	known := slices.Sorted(maps.Keys(file.Contexts))
+	if len(known) == 0 {
+		return "", reason.InvalidArguments.Errorf("kubeconfig: it has no contexts")
+	}
+	if wanted == "" {
+		wanted = file.CurrentContext
+	}
+	if wanted == "" {
+		return "", reason.InvalidArguments.Errorf("kubeconfig: it has no current-context; set context to one of: %s", text.Some(known, 20))
+	}
+	if file.Contexts[wanted] == nil {
+		return "", reason.InvalidArguments.Errorf("context %q is not in the kubeconfig, which has: %s%s", wanted, text.Some(known, 20), text.Suggest(wanted, known))
+	}
+	return wanted, nil
+}
+
+// forget keeps refreshed credentials in memory only.
+type forget struct{}
+
+func (forget) Persist(map[string]string) error { return nil }

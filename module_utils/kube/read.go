@@ -1,0 +1,169 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/rest"
+
+	"settled.k8s/module_utils/object"
+)
+
+const (
+	pageSize = 500
+	// HTTP/1.1 has no pings, so there a request that outlasts silentAfter stands for a dead connection,
+	// and watches are kept short enough to end before that.
+	silentAfter = 12 * time.Second
+	shortWatch  = 8 * time.Second
+	longWatch   = 30 * time.Minute
+	slowestRead = time.Minute
+)
+
+// request starts a GET of q's resource. as is the type that a metadata-only answer has.
+func (c *Client) request(q object.Query, as string) *rest.Request {
+	client := c.restFor(q.Resource)
+	if q.Detail == object.Metadata {
+		client = c.restClient(q.Resource, true)
+	}
+	request := client.Get().NamespaceIfScoped(q.Namespace, q.Namespace != "").Resource(q.Plural).MaxRetries(0)
+	if q.Detail == object.Metadata {
+		form := ";as=" + as + ";g=meta.k8s.io;v=v1"
+		request.SetHeader("Accept", runtime.ContentTypeProtobuf+form+","+runtime.ContentTypeJSON+form+","+runtime.ContentTypeJSON)
+	}
+	return request
+}
+
+func selecting(request *rest.Request, q object.Query) *rest.Request {
+	if q.Selector != "" {
+		request.Param("labelSelector", q.Selector)
+	}
+	if q.Name != "" {
+		return request.Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", q.Name).String())
+	}
+	if q.Fields != "" {
+		request.Param("fieldSelector", q.Fields)
+	}
+	return request
+}
+
+func (c *Client) read(ctx context.Context, request *rest.Request) (runtime.Object, error) {
+	limit := silentAfter
+	if c.link.pings() {
+		limit = slowestRead
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	result := request.Do(ctx)
+	if err := result.Error(); err != nil {
+		if errors.Is(err, context.DeadlineExceeded) {
+			utilnet.CloseIdleConnectionsFor(c.http.Transport)
+		}
+		return nil, c.link.classify(c.Address(), err)
+	}
+	return result.Get()
+}
+
+// List makes a consistent read of all that q matches, a page at a time.
+func (c *Client) List(ctx context.Context, q object.Query) (*metainternalversion.List, error) {
+	list, err := c.listPages(ctx, q, pageSize)
+	if apierrors.IsResourceExpired(err) {
+		return c.listPages(ctx, q, 0)
+	}
+	return list, err
+}
+
+func (c *Client) listPages(ctx context.Context, q object.Query, size int) (*metainternalversion.List, error) {
+	all := &metainternalversion.List{}
+	for next := ""; ; {
+		request := selecting(c.request(q, "PartialObjectMetadataList"), q)
+		if size > 0 && q.Name == "" {
+			request.Param("limit", strconv.Itoa(size))
+		}
+		if next != "" {
+			request.Param("continue", next)
+		}
+		page, err := c.read(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		position, err := meta.ListAccessor(page)
+		if err != nil {
+			return nil, fmt.Errorf("listing %s: %w", q.Resource, err)
+		}
+		err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
+			all.Items = append(all.Items, trim(item, q))
+			return nil
+		})
+		if next = position.GetContinue(); err != nil || next == "" {
+			all.ResourceVersion = position.GetResourceVersion()
+			return all, err
+		}
+	}
+}
+
+// Get reads the object that q names.
+func (c *Client) Get(ctx context.Context, q object.Query) (object.Object, error) {
+	found, err := c.read(ctx, c.request(q, "PartialObjectMetadata").Name(q.Name))
+	if err != nil {
+		return nil, err
+	}
+	o, ok := trim(found, q).(object.Object)
+	if !ok {
+		return nil, fmt.Errorf("reading %s %s: the answer is a %T", q.Resource, q.Name, found)
+	}
+	return o, nil
+}
+
+// Watch streams the changes after resourceVersion.
+func (c *Client) Watch(ctx context.Context, q object.Query, resourceVersion string) (watch.Interface, error) {
+	length := longWatch
+	if !c.link.pings() {
+		length = shortWatch
+	}
+	ctx, cancel := context.WithTimeout(ctx, length+silentAfter-shortWatch)
+	events, err := selecting(c.request(q, "PartialObjectMetadata"), q).
+		Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", resourceVersion).
+		Param("timeoutSeconds", strconv.Itoa(int(length.Seconds()))).
+		Watch(ctx)
+	if err != nil {
+		cancel()
+		return nil, c.link.classify(c.Address(), err)
+	}
+	trimmed := make(chan watch.Event)
+	proxy := watch.NewProxyWatcher(trimmed)
+	go func() {
+		defer close(trimmed)
+		defer cancel()
+		defer events.Stop()
+		for event := range events.ResultChan() {
+			event.Object = trim(event.Object, q)
+			select {
+			case trimmed <- event:
+			case <-proxy.StopChan():
+				return
+			}
+		}
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			utilnet.CloseIdleConnectionsFor(c.http.Transport)
+		}
+	}()
+	return proxy, nil
+}
+
+// Log streams the last lines of a container's log, or of its previous run.
+func (c *Client) Log(ctx context.Context, pod object.Ref, options *corev1.PodLogOptions) (io.ReadCloser, error) {
+	return c.restFor(object.Pods).Get().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("log").
+		VersionedParams(options, runtime.NewParameterCodec(object.Scheme)).MaxRetries(0).Stream(ctx)
+}

@@ -1,0 +1,168 @@
+package manifest
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/text"
+)
+
+// Item is what a wait needs to know of an object in a manifest.
+type Item struct {
+	Kind            object.Kind
+	Namespace, Name string
+	Labels          map[string]any
+	// Images maps container names to images, for an object that runs pods.
+	Images map[string]string
+	// Expires is set for a Job that deletes itself once it has finished.
+	Expires bool
+}
+
+// From reads a definition: text, an object, a list of them, or a registered result of kubernetes.core.
+func From(definition any) ([]Item, error) {
+	c := &collector{strict: true}
+	err := c.addDefinition(definition)
+	return c.items, err
+}
+
+type collector struct {
+	strict bool
+	items  []Item
+}
+
+func (c *collector) addDefinition(definition any) error {
+	entries, isList := definition.([]any)
+	if !isList {
+		entries = []any{definition}
+	}
+	for i, entry := range entries {
+		source, isText := entry.(string)
+		if !isText {
+			if err := c.add(entry, fmt.Sprintf("item %d", i+1), 0); err != nil {
+				return err
+			}
+			continue
+		}
+		data, err := text.Decode([]byte(source))
+		if err != nil {
+			return err
+		}
+		items, err := Parse(data)
+		if err != nil {
+			return err
+		}
+		c.items = append(c.items, items...)
+	}
+	return nil
+}
+
+func (c *collector) add(value any, where string, depth int) error {
+	if depth > text.MaxDepth {
+		return fmt.Errorf("nests deeper than the limit of %d levels", text.MaxDepth)
+	}
+	switch value := value.(type) {
+	case nil:
+		return nil
+	case []any:
+		for i, entry := range value {
+			if err := c.add(entry, fmt.Sprintf("%s, item %d", where, i+1), depth+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	case map[string]any:
+		return c.addDict(value, where, depth)
+	}
+	return fmt.Errorf("%s is not a Kubernetes object; a file's name belongs in src", where)
+}
+
+func (c *collector) addDict(fields map[string]any, where string, depth int) error {
+	kind, name := word(fields, "kind"), word(fields, "metadata", "name")
+	if items, has := fields["items"]; has && name == "" && strings.HasSuffix(strings.ToLower(kind), "list") {
+		return c.add(inheritKind(items, kind[:len(kind)-len("list")], fields["apiVersion"]), where, depth+1)
+	}
+	if kind == "" {
+		return c.addResult(fields, where, depth)
+	}
+	if name == "" {
+		if word(fields, "metadata", "generateName") != "" {
+			return fmt.Errorf("%s: the %s has only a generateName; pass the registered result, which has its name", where, kind)
+		}
+		return fmt.Errorf("%s: the %s has no metadata.name", where, text.Head(kind, 100))
+	}
+	if len(c.items) == MaxObjects {
+		return fmt.Errorf("holds more than the limit of %d objects", MaxObjects)
+	}
+	item := Item{Kind: object.Kind{Name: kind, APIVersion: word(fields, "apiVersion")}, Namespace: word(fields, "metadata", "namespace"), Name: name}
+	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
+	if resource, _ := item.Kind.Known(); resource.RunsPods() {
+		item.Images = images(fields)
+		item.Expires = resource == object.Jobs && field(fields, "spec", "ttlSecondsAfterFinished") != nil
+	}
+	c.items = append(c.items, item)
+	return nil
+}
+
+// addResult unwraps what kubernetes.core.k8s and k8s_info register, with or without a loop.
+func (c *collector) addResult(fields map[string]any, where string, depth int) error {
+	if fields["failed"] == true {
+		return fmt.Errorf("%s is the result of a task that failed", where)
+	}
+	if len(fields) == 0 || fields["method"] == "delete" {
+		return nil
+	}
+	for _, key := range []string{"results", "result", "resources"} {
+		if inner, has := fields[key]; has {
+			return c.add(inner, where, depth+1)
+		}
+	}
+	if fields["skipped"] == true || !c.strict {
+		return nil
+	}
+	return fmt.Errorf("%s has no kind", where)
+}
+
+// inheritKind completes the items of a typed list such as DeploymentList, which the server sends without a kind.
+func inheritKind(items any, kind string, apiVersion any) any {
+	list, _ := items.([]any)
+	for _, item := range list {
+		if fields, ok := item.(map[string]any); ok && fields["kind"] == nil && kind != "" {
+			fields["kind"], fields["apiVersion"] = kind, apiVersion
+		}
+	}
+	return items
+}
+
+func images(fields map[string]any) map[string]string {
+	spec, isTemplate := field(fields, "spec", "template", "spec").(map[string]any)
+	if !isTemplate {
+		spec, _ = fields["spec"].(map[string]any)
+	}
+	found := map[string]string{}
+	for _, key := range []string{"initContainers", "containers"} {
+		containers, _ := spec[key].([]any)
+		for _, container := range containers {
+			if container, ok := container.(map[string]any); ok {
+				found[word(container, "name")] = word(container, "image")
+			}
+		}
+	}
+	return found
+}
+
+func field(fields map[string]any, path ...string) any {
+	value, _, _ := unstructured.NestedFieldNoCopy(fields, path...)
+	return value
+}
+
+func word(fields map[string]any, path ...string) string {
+	switch value := field(fields, path...).(type) {
+	case nil, map[string]any, []any:
+		return ""
+	default:
+		return strings.TrimSpace(fmt.Sprint(value))
+	}
+}

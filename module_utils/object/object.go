@@ -1,0 +1,82 @@
+// Package object is the vocabulary that rules and observers share: kinds, queries and what they return.
+package object
+
+import (
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Object is a Kubernetes object: typed where a rule knows the kind, else unstructured or only metadata.
+type Object interface {
+	runtime.Object
+	metav1.Object
+}
+
+// Resource is a kind as a server serves it.
+type Resource struct {
+	Group, Version, Plural, Kind string
+	Namespaced                   bool
+	// HasStatus is set for a resource with a status subresource, which promises a controller.
+	HasStatus bool
+}
+
+// APIVersion returns group/version as a manifest writes it.
+func (r Resource) APIVersion() string {
+	return schema.GroupVersion{Group: r.Group, Version: r.Version}.String()
+}
+
+// GroupKind identifies the resource across versions.
+func (r Resource) GroupKind() schema.GroupKind { return schema.GroupKind{Group: r.Group, Kind: r.Kind} }
+
+// String names the resource as RBAC does: deployments.apps.
+func (r Resource) String() string {
+	return schema.GroupResource{Group: r.Group, Resource: r.Plural}.String()
+}
+
+// Ref names one object.
+type Ref struct {
+	Kind, APIVersion, Namespace, Name string
+}
+
+// Ref names the object of this resource in namespace.
+func (r Resource) Ref(namespace, name string) Ref {
+	if !r.Namespaced {
+		namespace = ""
+	}
+	return Ref{Kind: r.Kind, APIVersion: r.APIVersion(), Namespace: namespace, Name: name}
+}
+
+// Short reads "deployment/web".
+func (r Ref) Short() string {
+	if r.Name == "" {
+		return strings.ToLower(r.Kind)
+	}
+	return strings.ToLower(r.Kind) + "/" + r.Name
+}
+
+// String reads "deployment/web in shop".
+func (r Ref) String() string {
+	if r.Namespace == "" {
+		return r.Short()
+	}
+	return r.Short() + " in " + r.Namespace
+}
+
+// LastWrite returns when the server last recorded a write to o that counts, to the second.
+// It reports false for an object that carries no such records.
+func LastWrite(o Object, counts func(subresource string) bool) (time.Time, bool) {
+	last := o.GetCreationTimestamp().Time
+	for _, entry := range o.GetManagedFields() {
+		if entry.Time != nil && entry.Time.After(last) && counts(entry.Subresource) {
+			last = entry.Time.Time
+		}
+	}
+	return last, len(o.GetManagedFields()) > 0
+}
+
+// AnyWrite counts every write for LastWrite.
+func AnyWrite(string) bool { return true }

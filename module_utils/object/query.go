@@ -1,0 +1,89 @@
+package object
+
+import "time"
+
+// Detail says how much of each object a query needs.
+type Detail int
+
+// The levels of detail.
+const (
+	Whole    Detail = iota
+	Outline         // a pod without the parts of its spec that no rule reads
+	Metadata        // only metadata is transferred
+)
+
+// Query asks for the objects of one resource. An empty namespace means all of them.
+type Query struct {
+	Resource
+	Namespace, Name  string
+	Selector, Fields string
+	Detail           Detail
+	// Epoch orders reads. Streams lag behind one another, so a query that must see the effects of
+	// something already seen names it here, and is answered by a read made after that.
+	Epoch string
+	// Once asks for one read and no watch.
+	Once bool
+	// Optional marks a resource that many clusters do not serve, so its absence is not polled.
+	Optional bool
+	// Series is the prefix of the objects' names if they are numbered from 1, which lets
+	// them be found without the right to list.
+	Series string
+}
+
+// Shareable reports whether one unfiltered stream may answer many queries like q.
+// CRDs, Secrets and ConfigMaps are too large, or too private, to be read without need.
+func (q Query) Shareable() bool {
+	bulky := q.Resource == CustomResourceDefinitions || q.Resource == Secrets || q.Resource == ConfigMaps
+	return !q.Once && q.Fields == "" && q.Series == "" && (q.Detail == Metadata || !bulky)
+}
+
+// Sight says whether a query could be answered.
+type Sight int
+
+// The outcomes of a query.
+const (
+	Loading  Sight = iota // no answer yet; the reader is called again when there is one
+	Loaded                // Items is complete
+	Denied                // RBAC forbids it
+	Unserved              // the server has no such resource
+)
+
+// Seen is the answer to a query.
+type Seen struct {
+	Sight Sight
+	Items []Object
+	// Gone holds the last states of matching objects deleted since the previous look.
+	Gone []Object
+	// Err explains Denied and Unserved.
+	Err error
+}
+
+// One returns the only item, or nil.
+func (s Seen) One() Object {
+	if len(s.Items) == 0 {
+		return nil
+	}
+	return s.Items[0]
+}
+
+// Items returns the items of s that have the type T.
+func Items[T Object](s Seen) []T {
+	items := make([]T, 0, len(s.Items))
+	for _, item := range s.Items {
+		if typed, ok := item.(T); ok {
+			items = append(items, typed)
+		}
+	}
+	return items
+}
+
+// View is all that a rule can see of a cluster. It never blocks.
+// What a rule reads is kept current, and the rule runs again when it changes.
+type View interface {
+	Read(Query) Seen
+	// Members is Read for a caller that cares only which objects match, not what they hold.
+	Members(Query) Seen
+	Resolve(Kind) (Resource, Seen)
+	// ServerTime is the API server's clock, which stamps the objects. It may be up to a second behind.
+	ServerTime() time.Time
+}

@@ -1,0 +1,67 @@
+package observe
+
+import (
+	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/reason"
+)
+
+// lookup is the discovery of one kind.
+type lookup struct {
+	resource object.Resource
+	seen     object.Seen
+	trouble  error
+	waiting  map[*Reader]struct{}
+}
+
+// Resolve implements object.View. A kind that is not served is asked for again, as its CRD may be on the way.
+func (r *Reader) Resolve(kind object.Kind) (object.Resource, object.Seen) {
+	if resource, ok := kind.Known(); ok {
+		return resource, object.Seen{Sight: object.Loaded}
+	}
+	hub := r.hub
+	l := hub.lookups[kind]
+	if l == nil {
+		l = &lookup{waiting: map[*Reader]struct{}{}}
+		hub.lookups[kind] = l
+		hub.spawn(func() { hub.discover(hub.ctx, kind, l) })
+	}
+	if l.seen.Sight != object.Loaded {
+		l.waiting[r] = struct{}{}
+	}
+	r.note(l.seen.Sight == object.Loading, l.trouble)
+	return l.resource, l.seen
+}
+
+func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
+	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, longestRetry) {
+		resource, err := h.source.Resolve(ctx, kind)
+		if apierrors.IsForbidden(err) && pause > firstRetry && h.source.Serving(ctx) {
+			err = reason.Forbidden.Errorf("cannot look up the kind %s: %w", kind.Name, err)
+		}
+		h.post(ctx, func() {
+			l.trouble = nil
+			switch code, final := reason.Of(err); {
+			case err == nil:
+				l.resource, l.seen = resource, object.Seen{Sight: object.Loaded}
+			case code == reason.UnknownKind:
+				l.seen = object.Seen{Sight: object.Unserved, Err: err}
+			case final:
+				h.fail(err)
+			default:
+				l.trouble = err
+			}
+			for reader := range l.waiting {
+				reader.wake()
+			}
+			clear(l.waiting)
+		})
+		if err == nil {
+			return
+		}
+		sleep(ctx, pause)
+	}
+}

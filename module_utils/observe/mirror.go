@@ -1,0 +1,195 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"settled.k8s/module_utils/object"
+)
+
+type key struct{ namespace, name string }
+
+func keyOf(o object.Object) key { return key{o.GetNamespace(), o.GetName()} }
+
+// tag is something that objects and subscriptions are indexed by: a label, a name, or (zero) anything.
+type tag struct{ label, value string }
+
+func nameTag(name string) tag { return tag{value: name} }
+
+func tagsOf(o object.Object) []tag {
+	tags := []tag{{}, nameTag(o.GetName())}
+	for label, value := range o.GetLabels() {
+		tags = append(tags, tag{label, value})
+	}
+	return tags
+}
+
+// index files values under tags. It keeps the work per change independent of the number of targets.
+type index[V comparable] map[tag]map[V]struct{}
+
+func (x index[V]) add(t tag, v V) {
+	if x[t] == nil {
+		x[t] = map[V]struct{}{}
+	}
+	x[t][v] = struct{}{}
+}
+
+func (x index[V]) remove(t tag, v V) {
+	if delete(x[t], v); len(x[t]) == 0 {
+		delete(x, t)
+	}
+}
+
+// rarest returns the tag with the fewest values.
+func (x index[V]) rarest(tags []tag) tag {
+	return slices.MinFunc(tags, func(a, b tag) int { return cmp.Compare(len(x[a]), len(x[b])) })
+}
+
+// mirror is the local copy of what one query matches.
+type mirror struct {
+	hub    *Hub
+	query  object.Query
+	shared bool
+	stop   context.CancelFunc
+
+	sight object.Sight
+	err   error
+	// trouble is why the copy cannot be trusted now; refreshing, that a new read is under way.
+	trouble    error
+	refreshing bool
+
+	items       map[key]object.Object
+	byLabel     index[key]
+	subscribers index[*subscription]
+}
+
+func (m *mirror) subscribe(s *subscription) {
+	s.mirror, s.filedUnder = m, m.subscribers.rarest(s.tags)
+	m.subscribers.add(s.filedUnder, s)
+}
+
+func (m *mirror) matching(s *subscription) []object.Object {
+	var found []object.Object
+	consider := func(o object.Object) {
+		if o != nil && s.matches(o) {
+			found = append(found, o)
+		}
+	}
+	switch t := m.byLabel.rarest(s.tags); {
+	case s.query.Name != "" && (s.query.Namespace != "" || !s.query.Namespaced):
+		consider(m.items[key{s.query.Namespace, s.query.Name}])
+	case t.label != "":
+		for k := range m.byLabel[t] {
+			consider(m.items[k])
+		}
+	default:
+		for _, o := range m.items {
+			consider(o)
+		}
+	}
+	slices.SortFunc(found, func(a, b object.Object) int {
+		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+	})
+	return found
+}
+
+func (m *mirror) put(o object.Object) {
+	k := keyOf(o)
+	old := m.items[k]
+	m.items[k] = o
+	if old != nil && old.GetUID() == o.GetUID() && maps.Equal(old.GetLabels(), o.GetLabels()) {
+		m.interested(o, func(s *subscription) {
+			if !s.membersOnly {
+				s.reader.wake()
+			}
+		})
+		return
+	}
+	if old != nil {
+		m.unlabel(old)
+		m.interested(old, func(s *subscription) { s.reader.wake() })
+	}
+	for label, value := range o.GetLabels() {
+		m.byLabel.add(tag{label, value}, k)
+	}
+	m.interested(o, func(s *subscription) { s.reader.wake() })
+}
+
+// remove takes the object's last state, which a subscriber may not have seen yet.
+func (m *mirror) remove(last object.Object) {
+	if old := m.items[keyOf(last)]; old != nil {
+		m.unlabel(old)
+		delete(m.items, keyOf(last))
+	}
+	m.interested(last, func(s *subscription) {
+		s.gone = append(s.gone, last)
+		s.reader.wake()
+	})
+}
+
+func (m *mirror) unlabel(o object.Object) {
+	for label, value := range o.GetLabels() {
+		m.byLabel.remove(tag{label, value}, keyOf(o))
+	}
+}
+
+func (m *mirror) interested(o object.Object, visit func(*subscription)) {
+	for _, t := range tagsOf(o) {
+		for s := range m.subscribers[t] {
+			if s.matches(o) {
+				visit(s)
+			}
+		}
+	}
+}
+
+func (m *mirror) replace(items []object.Object) {
+	listed := make(map[key]bool, len(items))
+	for _, o := range items {
+		listed[keyOf(o)] = true
+		if old := m.items[keyOf(o)]; old == nil || old.GetResourceVersion() != o.GetResourceVersion() {
+			m.put(o)
+		}
+	}
+	for k, old := range m.items {
+		if !listed[k] {
+			m.remove(old)
+		}
+	}
+	m.settle(object.Loaded, nil)
+}
+
+func (m *mirror) blind(sight object.Sight, err error) {
+	if m.shared && sight == object.Denied {
+		m.hub.unshare(m)
+		return
+	}
+	clear(m.items)
+	clear(m.byLabel)
+	m.settle(sight, err)
+}
+
+func (m *mirror) settle(sight object.Sight, err error) {
+	changed := m.sight != sight || m.trouble != nil || m.refreshing
+	m.sight, m.err, m.trouble, m.refreshing = sight, err, nil, false
+	if changed {
+		m.wakeAll()
+	}
+}
+
+func (m *mirror) troubled(err error) {
+	changed := m.trouble == nil || m.trouble.Error() != err.Error()
+	if m.trouble = err; changed {
+		m.wakeAll()
+	}
+}
+
+func (m *mirror) wakeAll() {
+	for _, subscriptions := range m.subscribers {
+		for s := range subscriptions {
+			s.reader.wake()
+		}
+	}
+}

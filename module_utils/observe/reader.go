@@ -1,0 +1,164 @@
+package observe
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/reason"
+)
+
+// subscription is one reader's standing interest in one query.
+type subscription struct {
+	reader      *Reader
+	query       object.Query
+	selector    labels.Selector
+	tags        []tag // every matching object has each of these
+	membersOnly bool
+	used        bool
+
+	mirror     *mirror // nil until the hub has chosen one
+	filedUnder tag
+	gone       []object.Object
+}
+
+func (s *subscription) matches(o object.Object) bool {
+	return (s.query.Name == "" || s.query.Name == o.GetName()) &&
+		(s.query.Namespace == "" || s.query.Namespace == o.GetNamespace()) &&
+		s.selector.Matches(labels.Set(o.GetLabels()))
+}
+
+// Reader is one goal's object.View. It remembers what the goal read, and wakes it when that changes.
+type Reader struct {
+	hub           *Hub
+	wake          func()
+	subscriptions []*subscription
+	byQuery       map[object.Query]*subscription // only for the few readers with many subscriptions
+	condition     Condition
+}
+
+// Condition says how far the reads of one look can be trusted.
+type Condition struct {
+	// Busy is set if a read, first or fresh, is under way.
+	Busy bool
+	// Trouble is the error of a stream that has lost the server.
+	Trouble error
+}
+
+// Sound reports whether all that was read is current.
+func (c Condition) Sound() bool { return !c.Busy && c.Trouble == nil }
+
+// Look runs judge, and drops the subscriptions that it no longer uses.
+func (r *Reader) Look(judge func(object.View)) Condition {
+	r.condition = Condition{}
+	judge(r)
+	kept := r.subscriptions[:0]
+	for _, s := range r.subscriptions {
+		if s.used {
+			s.used, s.gone = false, nil
+			kept = append(kept, s)
+		} else {
+			delete(r.byQuery, s.query)
+			r.hub.unsubscribe(s)
+		}
+	}
+	clear(r.subscriptions[len(kept):])
+	r.subscriptions = kept
+	return r.condition
+}
+
+// Close drops all subscriptions.
+func (r *Reader) Close() { r.Look(func(object.View) {}) }
+
+// Read implements object.View.
+func (r *Reader) Read(q object.Query) object.Seen { return r.read(q, false) }
+
+// Members implements object.View.
+func (r *Reader) Members(q object.Query) object.Seen { return r.read(q, true) }
+
+// ServerTime implements object.View.
+func (r *Reader) ServerTime() time.Time { return r.hub.source.ServerTime() }
+
+func (r *Reader) read(q object.Query, membersOnly bool) object.Seen {
+	if !q.Namespaced {
+		q.Namespace = ""
+	}
+	s := r.find(q)
+	if s == nil {
+		s = r.subscribe(q)
+	}
+	s.membersOnly = membersOnly && (s.membersOnly || !s.used)
+	s.used = true
+	m := s.mirror
+	if m == nil {
+		r.condition.Busy = true
+		return object.Seen{}
+	}
+	r.note(m.sight == object.Loading || m.refreshing, m.trouble)
+	if m.sight == object.Denied {
+		r.hub.warnDenied(q)
+	}
+	return object.Seen{Sight: m.sight, Items: m.matching(s), Gone: s.gone, Err: m.err}
+}
+
+func (r *Reader) note(busy bool, trouble error) {
+	if trouble != nil {
+		r.condition.Trouble = trouble
+	} else if busy {
+		r.condition.Busy = true
+	}
+}
+
+const fewSubscriptions = 16
+
+func (r *Reader) find(q object.Query) *subscription {
+	if r.byQuery != nil {
+		return r.byQuery[q]
+	}
+	for _, s := range r.subscriptions {
+		if s.query == q {
+			return s
+		}
+	}
+	return nil
+}
+
+func (r *Reader) subscribe(q object.Query) *subscription {
+	selector, err := labels.Parse(q.Selector)
+	if err != nil {
+		r.hub.fail(reason.InvalidArguments.Errorf("label selector %q: %w", q.Selector, err))
+		selector = labels.Nothing()
+	}
+	s := &subscription{reader: r, query: q, selector: selector, tags: tagsFor(q, selector)}
+	r.subscriptions = append(r.subscriptions, s)
+	if r.byQuery != nil {
+		r.byQuery[q] = s
+	} else if len(r.subscriptions) > fewSubscriptions {
+		r.byQuery = map[object.Query]*subscription{}
+		for _, each := range r.subscriptions {
+			r.byQuery[each.query] = each
+		}
+	}
+	r.hub.subscribe(s)
+	return s
+}
+
+func tagsFor(q object.Query, selector labels.Selector) []tag {
+	if q.Name != "" {
+		return []tag{nameTag(q.Name)}
+	}
+	var tags []tag
+	requirements, _ := selector.Requirements()
+	for _, requirement := range requirements {
+		values, operator := requirement.ValuesUnsorted(), requirement.Operator()
+		if len(values) == 1 && (operator == selection.Equals || operator == selection.DoubleEquals || operator == selection.In) {
+			tags = append(tags, tag{requirement.Key(), values[0]})
+		}
+	}
+	if len(tags) == 0 {
+		return []tag{{}}
+	}
+	return tags
+}

@@ -1,0 +1,98 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"settled.k8s/module_utils/object"
+)
+
+// Old members of a series get trimmed, so a missing number does not prove the end.
+const (
+	seriesStart = 300 // how far to look for the first member
+	seriesGap   = 100 // how many numbers in a row must be missing on the first search
+	seriesStep  = 2   // and on each later one
+)
+
+// series is what is known of numbered objects that may be read but not listed.
+type series map[int]object.Object
+
+// getSeries finds the members by name. Only the newest ones change, so later polls read just those.
+func (s *stream) getSeries(ctx context.Context) error {
+	found := series{}
+	from, until, gap := 1, seriesStart, seriesGap
+	if len(s.series) > 0 {
+		newest := slices.Max(slices.Collect(maps.Keys(s.series)))
+		from, until, gap = max(1, newest-1), newest+seriesStep, seriesStep
+		for number, member := range s.series {
+			if number < from {
+				found[number] = member
+			}
+		}
+	}
+	for from <= until {
+		batch, err := s.getRange(ctx, from, min(until, 2*from))
+		if err != nil {
+			return err
+		}
+		from = min(until, 2*from) + 1
+		for number, member := range batch {
+			found[number], until = member, max(until, number+gap)
+		}
+	}
+	if len(s.series) > 0 && !s.series.keptIn(found) {
+		s.series = nil
+		return s.getSeries(ctx)
+	}
+	if len(found) == 0 {
+		resource := schema.GroupResource{Group: s.query.Group, Resource: s.query.Plural}
+		return apierrors.NewForbidden(resource, "", fmt.Errorf("none of %s1 to %d exists, and only the right to list can show that there is no later one", s.query.Series, seriesStart))
+	}
+	s.series = found
+	s.loaded(slices.Collect(maps.Values(found)))
+	return nil
+}
+
+func (known series) keptIn(found series) bool {
+	for number := range known {
+		if found[number] == nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *stream) getRange(ctx context.Context, from, to int) (series, error) {
+	members := make([]object.Object, to-from+1)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for i := range members {
+		q := s.query
+		q.Name = q.Series + strconv.Itoa(from+i)
+		group.Go(func() error {
+			member, err := s.source.Get(ctx, q)
+			if apierrors.IsNotFound(err) {
+				return nil
+			}
+			members[i] = member
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	found := series{}
+	for i, member := range members {
+		if member != nil {
+			found[from+i] = member
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,116 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/wait"
+)
+
+// This many targets are described in the message, and the rest are counted.
+const describedTargets = 3
+
+// summary returns the reason and the message of the whole task. A failure names only what failed.
+func (rep Reporter) summary(o wait.Outcome, all []*wait.Result) (reason.Code, string) {
+	blamed := culprits(all)
+	if len(blamed) == 0 {
+		return "", rep.success(o.Results, all)
+	}
+	if worst := blamed[0]; worst.State == verdict.Failed {
+		blamed = slices.DeleteFunc(blamed, func(r *wait.Result) bool { return r.State != verdict.Failed })
+	} else if worst.Reason == reason.Unreachable {
+		blamed = blamed[:1]
+	}
+	var lines []string
+	for _, r := range blamed[:min(len(blamed), describedTargets)] {
+		lines = append(lines, rep.describe(r))
+	}
+	if rest := blamed[len(lines):]; len(rest) > 0 {
+		lines = append(lines, "Also: "+text.Some(shortNames(rest), 5)+".")
+	}
+	if o.TimedOut {
+		lines[0] = fmt.Sprintf("Timed out after %s. %s", o.Elapsed.Truncate(time.Second), lines[0])
+	}
+	return blamed[0].Reason, strings.Join(lines, "\n")
+}
+
+func shortNames(results []*wait.Result) []string {
+	names := make([]string, len(results))
+	for i, r := range results {
+		names[i] = text.Clean(r.Subject.Short())
+	}
+	return names
+}
+
+func (rep Reporter) success(roots, all []*wait.Result) string {
+	all = slices.DeleteFunc(slices.Clone(all), func(r *wait.Result) bool { return !listed(r) || r.Explains })
+	switch {
+	case len(all) == 0:
+		return "There is nothing to wait for."
+	case len(all) == 1:
+		return rep.describe(all[0])
+	case len(roots) == 1 && listed(roots[0]):
+		return fmt.Sprintf("%s Ready with it: %s.", rep.describe(roots[0]), text.Count(len(all)-1, "object"))
+	}
+	return fmt.Sprintf("All %d targets are ready.", len(all))
+}
+
+// describe gives a result's verdict, and then its cause: a finding, or the part that is to blame.
+func (rep Reporter) describe(r *wait.Result) string {
+	msg := sentence(text.Clean(r.Subject.String()) + ": " + rep.line(r.Msg))
+	if len(r.Findings) > 0 {
+		return msg + " " + rep.cause(r)
+	}
+	if part := explanation(r); part != nil {
+		return msg + " " + rep.describe(part)
+	}
+	return msg
+}
+
+// explanation returns the part that best explains why r is not ready, or nil.
+func explanation(r *wait.Result) (best *wait.Result) {
+	if !r.PartsExplain || r.State == verdict.Ready {
+		return nil
+	}
+	for _, part := range wait.Flatten(r.Below) {
+		if part.State != verdict.Ready && (part.State == verdict.Failed || len(part.Findings) > 0 || part.Reason.Fault()) && (best == nil || part.Urgency() > best.Urgency()) {
+			best = part
+		}
+	}
+	return best
+}
+
+func (rep Reporter) cause(r *wait.Result) string {
+	f := r.Findings[0]
+	where := "Pod " + f.Pod.Name
+	if f.Container != "" {
+		where += ", container " + f.Container
+	}
+	cause := sentence(where + ": " + rep.line(f.Msg))
+	lines := slices.DeleteFunc(strings.Split(rep.Secrets.Scrub(r.Logs[0]), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	if len(lines) == 0 {
+		return cause
+	}
+	last := lines[len(lines)-1]
+	// Helm's error is followed by its own advice, and by the traces of the script that runs it.
+	for _, line := range slices.Backward(lines) {
+		if strings.HasPrefix(line, "Error: ") && line != last {
+			return fmt.Sprintf("%s Logged: %s Last log line: %s", cause, sentence(text.Head(text.OneLine(line), 500)), text.Head(text.OneLine(last), 200))
+		} else if line == last && strings.HasPrefix(line, "Error: ") {
+			break
+		}
+	}
+	return cause + " Last log line: " + text.Head(text.OneLine(last), 500)
+}
+
+func sentence(s string) string {
+	if strings.HasSuffix(s, ".") || strings.HasSuffix(s, "?") {
+		return s
+	}
+	return s + "."
+}

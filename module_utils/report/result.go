@@ -1,0 +1,206 @@
+// Package report turns the outcome of a wait into what people and playbooks read.
+// All text from the cluster passes through it, to be bounded, cleaned and scrubbed of secrets.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"settled.k8s/module_utils/evidence"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/wait"
+)
+
+// Bounds on a result.
+const (
+	maxFindings = 5  // different ones, for each target
+	maxPods     = 10 // named in each finding
+	maxWarnings = 20
+	maxMessage  = 1000
+	maxLog      = 16 << 10
+)
+
+// Result is what both modules return.
+type Result struct {
+	Changed  bool        `json:"changed"`
+	Failed   bool        `json:"failed"`
+	Msg      string      `json:"msg"`
+	State    string      `json:"state"`
+	Reason   reason.Code `json:"reason"`
+	TimedOut bool        `json:"timed_out"`
+	Elapsed  float64     `json:"elapsed"`
+	Targets  []Target    `json:"targets"`
+	Warnings []string    `json:"warnings,omitempty"`
+}
+
+// IsFailure reports whether the task fails.
+func (r Result) IsFailure() bool { return r.Failed }
+
+// Common returns the part that every module's result has.
+func (r Result) Common() Result { return r }
+
+// Target is the answer for one object.
+type Target struct {
+	Kind       string           `json:"kind"`
+	APIVersion string           `json:"api_version"`
+	Namespace  string           `json:"namespace"`
+	Name       string           `json:"name"`
+	State      string           `json:"state"`
+	Reason     reason.Code      `json:"reason"`
+	Msg        string           `json:"msg"`
+	Revision   *int64           `json:"revision"`
+	Elapsed    float64          `json:"elapsed"`
+	Replicas   verdict.Replicas `json:"replicas"`
+	Findings   []Finding        `json:"findings"`
+	Events     []evidence.Event `json:"events"`
+	*Config
+}
+
+// Config is what a DeploymentConfig adds.
+type Config struct {
+	LatestVersion int64  `json:"latest_version"`
+	Phase         string `json:"phase"`
+}
+
+// Finding is what is the matter with one container of one or more pods. Pod is the one that the rest describes.
+type Finding struct {
+	Pod       string      `json:"pod"`
+	Pods      []string    `json:"pods"`
+	Count     int         `json:"count"`
+	Container string      `json:"container"`
+	Reason    reason.Code `json:"reason"`
+	Msg       string      `json:"msg"`
+	Restarts  int32       `json:"restarts"`
+	ExitCode  *int32      `json:"exit_code"`
+	Log       string      `json:"log"`
+}
+
+// Reporter writes results.
+type Reporter struct {
+	Secrets *text.Secrets
+	// Once is set for a single look, whose verdict does not fail the task.
+	Once bool
+	// Unlisted reports whether a result is left out of the targets, because the module shows it elsewhere.
+	Unlisted func(*wait.Result) bool
+}
+
+// Result describes an outcome.
+func (rep Reporter) Result(o wait.Outcome) Result {
+	all := wait.Flatten(o.Results)
+	result := Result{
+		State: stateWord(o.State), TimedOut: o.TimedOut, Elapsed: seconds(o.Elapsed),
+		Targets: []Target{}, Warnings: rep.warnings(o, all),
+	}
+	for _, r := range all {
+		if listed(r) && (rep.Unlisted == nil || !rep.Unlisted(r)) {
+			result.Targets = append(result.Targets, rep.target(r))
+		}
+	}
+	if o.Err != nil {
+		result.Reason, _ = reason.Of(o.Err)
+		result.Failed, result.Msg = true, rep.line(o.Err.Error())
+		return result
+	}
+	result.Reason, result.Msg = rep.summary(o, all)
+	unanswerable := result.Reason == reason.Unreachable || result.Reason == reason.ReleaseUnreadable
+	result.Failed = o.State != verdict.Ready && (!rep.Once || unanswerable)
+	return result
+}
+
+func listed(r *wait.Result) bool { return !r.Hidden && r.Subject.Kind != "" }
+
+func stateWord(state verdict.State) string {
+	return map[verdict.State]string{verdict.Waiting: "progressing", verdict.Ready: "ready", verdict.Failed: "failed"}[state]
+}
+
+func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
+
+// line makes text from the cluster fit to print. It is scrubbed before it is cut, so that no half of a secret is left.
+func (rep Reporter) line(s string) string {
+	return text.Head(text.OneLine(rep.Secrets.Scrub(s)), maxMessage)
+}
+
+func (rep Reporter) target(r *wait.Result) Target {
+	t := Target{
+		Kind: text.Clean(r.Subject.Kind), APIVersion: text.Clean(r.Subject.APIVersion),
+		Namespace: text.Clean(r.Subject.Namespace), Name: text.Clean(r.Subject.Name),
+		State: stateWord(r.State), Reason: r.Reason, Msg: rep.describe(r), Elapsed: seconds(r.Elapsed),
+		Findings: rep.findings(r), Events: make([]evidence.Event, len(r.Events)),
+	}
+	if r.Revision != 0 {
+		t.Revision = &r.Revision
+	}
+	if r.Replicas != nil {
+		t.Replicas = *r.Replicas
+	}
+	for i, event := range r.Events {
+		event.Type, event.Reason, event.Msg = rep.line(event.Type), rep.line(event.Reason), rep.line(event.Msg)
+		t.Events[i] = event
+	}
+	if details, ok := r.Details.(verdict.ConfigDetails); ok {
+		t.Config = &Config{details.LatestVersion, rep.line(details.Phase)}
+	}
+	return t
+}
+
+// findings groups those that are alike.
+func (rep Reporter) findings(r *wait.Result) []Finding {
+	groups := []Finding{}
+	var firsts []verdict.Finding
+	for index, f := range r.Findings {
+		i := slices.IndexFunc(firsts, f.Like)
+		if i < 0 && len(groups) == maxFindings {
+			continue
+		}
+		if i < 0 {
+			i, firsts = len(groups), append(firsts, f)
+			groups = append(groups, Finding{
+				Pod: f.Pod.Name, Container: f.Container, Reason: f.Reason, Msg: rep.line(f.Msg),
+				Restarts: f.Restarts, ExitCode: f.ExitCode, Log: text.Tail(rep.Secrets.Scrub(r.Logs[index]), maxLog),
+			})
+		}
+		if groups[i].Count++; len(groups[i].Pods) < maxPods {
+			groups[i].Pods = append(groups[i].Pods, f.Pod.Name)
+		}
+	}
+	return groups
+}
+
+// warnings says each thing once, however many targets it is true of.
+func (rep Reporter) warnings(o wait.Outcome, all []*wait.Result) []string {
+	var order []string
+	subjects := map[string][]string{}
+	for _, r := range all {
+		for _, warning := range r.Warnings {
+			if r.Explains {
+				continue
+			}
+			if subjects[warning] == nil {
+				order = append(order, warning)
+			}
+			subjects[warning] = append(subjects[warning], r.Subject.String())
+		}
+	}
+	warnings := slices.Clone(o.Warnings)
+	for _, warning := range order {
+		warnings = append(warnings, text.Some(subjects[warning], 3)+": "+warning)
+	}
+	if extra := len(warnings) - maxWarnings; extra > 0 {
+		warnings = append(warnings[:maxWarnings], fmt.Sprintf("and %d more warnings", extra))
+	}
+	for i, warning := range warnings {
+		warnings[i] = rep.line(warning)
+	}
+	return warnings
+}
+
+// culprits returns the results that keep the wait from succeeding, the most urgent first.
+func culprits(all []*wait.Result) []*wait.Result {
+	all = slices.DeleteFunc(slices.Clone(all), func(r *wait.Result) bool { return r.Explains || r.State == verdict.Ready })
+	slices.SortStableFunc(all, func(a, b *wait.Result) int { return cmp.Compare(b.Urgency(), a.Urgency()) })
+	return all
+}

@@ -1,0 +1,124 @@
+package verdict
+
+import (
+	_ "crypto/sha256" // the digests that reference accepts
+	_ "crypto/sha512"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/distribution/reference"
+	corev1 "k8s.io/api/core/v1"
+
+	"settled.k8s/module_utils/object"
+)
+
+// Images maps container names to the images that they must run.
+type Images map[string]Image
+
+// Image is an image reference in its parts. Any may be empty.
+type Image struct {
+	source, repository, tag, digest string
+}
+
+// ParseImage takes a reference as a pod spells it, or a bare digest.
+func ParseImage(source string) (Image, error) {
+	image := Image{source: source}
+	parsed, err := reference.ParseAnyReference(strings.TrimPrefix(strings.TrimSpace(source), "@"))
+	if err != nil {
+		return image, fmt.Errorf("%q is not an image or a digest: %w", source, err)
+	}
+	if named, ok := parsed.(reference.Named); ok {
+		image.repository, parsed = named.Name(), reference.TagNameOnly(named)
+	}
+	if tagged, ok := parsed.(reference.Tagged); ok {
+		image.tag = tagged.Tag()
+	}
+	if digested, ok := parsed.(reference.Digested); ok {
+		image.digest = digested.Digest().String()
+	}
+	return image, nil
+}
+
+// admits reports whether a container with the image source can be running want. For a digest
+// behind a tag only the pod can tell.
+func (want Image) admits(source string) bool {
+	got, err := ParseImage(source)
+	switch {
+	case err != nil || want.repository == "" && want.digest == "":
+		return source == want.source
+	case want.digest != "" && got.digest != "":
+		return want.digest == got.digest
+	case want.digest != "":
+		return want.repository == "" || (want.repository == got.repository && (want.tag == "" || want.tag == got.tag))
+	}
+	return want.repository == got.repository && want.tag == got.tag
+}
+
+func imagesOf(spec *corev1.PodSpec) map[string]string {
+	images := map[string]string{}
+	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
+		for i := range containers {
+			images[containers[i].Name] = containers[i].Image
+		}
+	}
+	return images
+}
+
+func sameImages(a, b *corev1.PodSpec) bool { return maps.Equal(imagesOf(a), imagesOf(b)) }
+
+// check says how a spec differs. It is empty if it does not.
+func (images Images) check(spec *corev1.PodSpec) string {
+	if len(images) == 0 {
+		return ""
+	}
+	has := imagesOf(spec)
+	for _, name := range slices.Sorted(maps.Keys(images)) {
+		got, found := has[name]
+		if !found {
+			return fmt.Sprintf("has no container %s, only %s", name, strings.Join(slices.Sorted(maps.Keys(has)), ", "))
+		}
+		if !images[name].admits(got) {
+			return fmt.Sprintf("container %s has the image %s, not %s", name, got, images[name].source)
+		}
+	}
+	return ""
+}
+
+// needPods reports whether a digest is asked for that the spec does not name.
+func (images Images) needPods(spec *corev1.PodSpec) bool {
+	for name, want := range images {
+		if !strings.HasSuffix(imagesOf(spec)[name], want.digest) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkPods compares what the ready pods run. A pod's own image is checked only where the workload's
+// status cannot vouch for it, since an admission webhook may have pointed it at a mirror.
+func (images Images) checkPods(w workload, pods podSet) string {
+	byDigest := images.needPods(w.spec)
+	if len(images) == 0 || (!byDigest && !w.checkPods) {
+		return ""
+	}
+	ready := slices.DeleteFunc(slices.Clone(pods.current), func(pod *corev1.Pod) bool { return !serving(pod) })
+	if w.replicas.Desired > 0 && len(ready) == 0 {
+		if pods.sight == object.Denied {
+			return "has pods that may not be read, so their images are unknown"
+		}
+		return "has no ready pod with the images asked for"
+	}
+	for _, pod := range ready {
+		if mismatch := images.check(&pod.Spec); w.checkPods && mismatch != "" {
+			return "pod " + pod.Name + ": " + mismatch
+		}
+		for _, c := range containersOf(pod) {
+			if digest := images[c.Name].digest; !strings.HasSuffix(c.ImageID, digest) && !strings.HasSuffix(c.Image, digest) {
+				return fmt.Sprintf("pod %s, container %s runs %s, not %s", pod.Name, c.Name, c.ImageID, digest)
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,64 @@
+package verdict
+
+import (
+	"cmp"
+	"strings"
+
+	"settled.k8s/module_utils/manifest"
+	"settled.k8s/module_utils/object"
+)
+
+// Manifest says how to wait for the objects of a manifest.
+type Manifest struct {
+	// Target gives the default namespace, the policy and the epoch.
+	Target
+	Exclude Exclusions
+	// MatchImages makes each workload wait for the images that the manifest gives it.
+	MatchImages bool
+}
+
+// Goals returns a goal for each object that is not excluded.
+func (m Manifest) Goals(items []manifest.Item) []Goal {
+	var goals []Goal
+	for _, item := range items {
+		resource, known := item.Kind.Known()
+		if !known {
+			_, group, _, _ := item.Kind.Parts()
+			resource = object.Resource{Group: group, Kind: item.Kind.Name, Plural: plural(item.Kind.Name)}
+		}
+		if m.Exclude.Cover(resource, item.Name) {
+			continue
+		}
+		t := m.Target
+		t.Kind, t.Namespace, t.Name, t.Expires = item.Kind, cmp.Or(item.Namespace, m.Namespace), item.Name, item.Expires
+		if t.Images = m.imagesFor(item); !resource.RunsPods() {
+			t.MinReplicas = 0
+		}
+		goals = append(goals, t.Goal())
+	}
+	return goals
+}
+
+// imagesFor applies each of the user's images to the workloads that have a container of its name.
+func (m Manifest) imagesFor(item manifest.Item) Images {
+	images := Images{}
+	for name, source := range item.Images {
+		if image, asked := m.Images[name]; asked {
+			images[name] = image
+		} else if image, err := ParseImage(source); err == nil && m.MatchImages {
+			images[name] = image
+		}
+	}
+	return images
+}
+
+// plural guesses as kubectl does without discovery.
+func plural(kind string) string {
+	switch kind = strings.ToLower(kind); {
+	case strings.HasSuffix(kind, "s"):
+		return kind + "es"
+	case strings.HasSuffix(kind, "y") && !strings.HasSuffix(kind, "ay"):
+		return kind[:len(kind)-1] + "ies"
+	}
+	return kind + "s"
+}

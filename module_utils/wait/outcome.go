@@ -1,0 +1,103 @@
+package wait
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"settled.k8s/module_utils/evidence"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/verdict"
+)
+
+// Outcome is the answer for all the goals.
+type Outcome struct {
+	State    verdict.State
+	TimedOut bool
+	// Err is set if the question could not be answered. Results then holds what was last seen.
+	Err      error
+	Elapsed  time.Duration
+	Results  []*Result
+	Warnings []string
+}
+
+// Result is the answer for one goal.
+type Result struct {
+	verdict.Verdict
+	evidence.Evidence
+	// Elapsed is how long the goal took to be ready or to fail, or the whole wait if it did neither.
+	Elapsed time.Duration
+	// Below are the results of the verdict's parts.
+	Below []*Result
+	// Explains is set for a result that does not count towards the outcome.
+	Explains bool
+}
+
+// Flatten lists results and all below them, wholes before their parts.
+func Flatten(results []*Result) []*Result {
+	var all []*Result
+	for _, r := range results {
+		all = append(append(all, r), Flatten(r.Below)...)
+	}
+	return all
+}
+
+func (l *loop) outcome(now time.Time, err error) Outcome {
+	o := Outcome{Err: err, Elapsed: now.Sub(l.started), Results: l.results(l.roots, now), Warnings: slices.Clone(l.hub.Warnings())}
+	switch {
+	case err != nil || l.provenFailure():
+		o.State = verdict.Failed
+	case len(l.unready) == 0:
+		o.State = verdict.Ready
+	default:
+		o.TimedOut = l.timedOut
+	}
+	return o
+}
+
+func (l *loop) results(nodes []*node, now time.Time) []*Result {
+	results := make([]*Result, len(nodes))
+	// A read that is merely slow matters only if nothing else is amiss.
+	onlySilence := len(l.waiting) == 0 && len(l.troubled) == 0 && !l.provenFailure()
+	for i, n := range nodes {
+		r := &Result{Verdict: n.verdict, Elapsed: now.Sub(l.started), Below: l.results(n.parts, now), Explains: n.explains}
+		switch {
+		case n.condition.Trouble != nil:
+			r.Verdict = unreachable(n, "cannot reach %s: %v", l.source.Address(), n.condition.Trouble)
+		case n.condition.Busy && onlySilence && (!n.heard || r.State != verdict.Waiting):
+			r.Verdict = unreachable(n, "%s has not answered", l.source.Address())
+		case r.State != verdict.Waiting:
+			r.Elapsed = n.settledAt.Sub(l.started)
+		}
+		results[i] = r
+	}
+	return results
+}
+
+func unreachable(n *node, format string, args ...any) verdict.Verdict {
+	v := n.verdict.Wait(reason.Unreachable, format, args...)
+	if v.Findings, v.Related, v.Hidden = nil, nil, false; n.heard {
+		v.Msg += ". When last seen: " + n.verdict.Msg
+	}
+	return v
+}
+
+// explain adds logs and events to the results that need them most.
+func (l *loop) explain(ctx context.Context, o *Outcome) {
+	needy := slices.DeleteFunc(Flatten(o.Results), func(r *Result) bool {
+		// A single look stays cheap unless something is wrong.
+		wrong := r.State == verdict.Failed || r.Reason.Fault()
+		return r.State == verdict.Ready || len(r.Related)+len(r.Findings) == 0 || (l.Once && !wrong)
+	})
+	slices.SortStableFunc(needy, func(a, b *Result) int { return b.Urgency() - a.Urgency() })
+	needy = needy[:min(len(needy), evidence.Targets)]
+	verdicts := make([]verdict.Verdict, len(needy))
+	for i, r := range needy {
+		verdicts[i] = r.Verdict
+	}
+	for i, found := range l.evidence.Gather(ctx, verdicts) {
+		needy[i].Evidence = found
+		needy[i].Verdict = evidence.Refine(needy[i].Verdict, found.Events)
+	}
+	o.Warnings = append(o.Warnings, l.evidence.Warnings()...)
+}

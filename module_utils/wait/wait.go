@@ -1,0 +1,199 @@
+// Package wait is the only loop: it judges goals as the cluster changes, until there is an answer.
+package wait
+
+import (
+	"context"
+	"time"
+
+	"settled.k8s/module_utils/evidence"
+	"settled.k8s/module_utils/observe"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/verdict"
+)
+
+const (
+	// With the evidence's own two seconds, a wait ends within five of its timeout.
+	lastLook = 2 * time.Second
+	// A failure waits this long for the other targets to be read, so that the result has them all.
+	stragglers = time.Second
+	// A single look tries for this long to reach the server.
+	onceTrouble = 5 * time.Second
+)
+
+// Source is a cluster.
+type Source interface {
+	observe.Source
+	evidence.Source
+	Address() string
+}
+
+// Options says how to wait.
+type Options struct {
+	Timeout time.Duration
+	// Once looks once, and does not watch.
+	Once bool
+	// Forever ignores verdicts and the timeout. Only an error or the context ends the wait.
+	Forever  bool
+	LogLines int
+	// Observe is shown the state after a change, at most once in each ObserveEvery.
+	Observe      func(Outcome)
+	ObserveEvery time.Duration
+}
+
+// loop is the state of one wait.
+type loop struct {
+	Options
+	*tree
+	source   Source
+	evidence *evidence.Collector
+	started  time.Time
+
+	following bool
+	// confirming is set while an answer is checked against a fresh read, which began at confirmingSince.
+	confirming      bool
+	confirmingSince time.Time
+	troubledSince   time.Time
+	timedOut        bool
+	// alarm is the next time at which the loop has something to do by itself.
+	alarm time.Time
+
+	unobserved bool
+	observedAt time.Time
+}
+
+// Run waits for all the goals under one deadline.
+func Run(ctx context.Context, source Source, goals []verdict.Goal, options Options) Outcome {
+	streams, stop := context.WithCancel(ctx)
+	defer stop()
+	l := &loop{
+		Options: options, source: source, started: time.Now(), evidence: evidence.NewCollector(source, options.LogLines),
+		tree: newTree(streams, observe.NewHub(streams, source), goals, options.Once),
+	}
+	l.onFindings = func(findings []verdict.Finding) {
+		if !options.Once && !options.Forever {
+			l.evidence.Keep(streams, findings)
+		}
+	}
+	err := l.run(ctx)
+	outcome := l.outcome(time.Now(), err)
+	if err == nil {
+		l.explain(ctx, &outcome)
+	}
+	return outcome
+}
+
+func (l *loop) run(ctx context.Context) error {
+	timer := time.NewTimer(time.Hour)
+	defer timer.Stop()
+	for {
+		now := time.Now()
+		l.alarm = now.Add(time.Hour)
+		l.unobserved = l.judge(now) || l.unobserved
+		if err := l.hub.Err(); err != nil {
+			return err
+		}
+		if l.err != nil {
+			return l.err
+		}
+		if l.decide(now) {
+			return nil
+		}
+		l.show(now)
+		timer.Reset(l.alarm.Sub(now))
+		select {
+		case change := <-l.hub.Changes():
+			change()
+			for range len(l.hub.Changes()) {
+				(<-l.hub.Changes())()
+			}
+		case n := <-l.due:
+			l.wake(n)
+		case <-timer.C:
+		case <-ctx.Done():
+			return reason.Interrupted.Errorf("%w", context.Cause(ctx))
+		}
+	}
+}
+
+// past reports whether the time has come, and otherwise sets the alarm for it.
+func (l *loop) past(at, now time.Time) bool {
+	if now.Before(at) && at.Before(l.alarm) {
+		l.alarm = at
+	}
+	return !now.Before(at)
+}
+
+// decide reports whether the wait is over.
+func (l *loop) decide(now time.Time) bool {
+	switch {
+	case l.Forever:
+		l.follow()
+		return false
+	case l.Once:
+		return l.lookedOnce(now)
+	}
+	failed, ready := l.provenFailure(), len(l.unready) == 0
+	switch {
+	case ready && (l.confirming || !l.following || len(l.doubtful) == 0):
+		return true
+	case failed && l.confirming:
+		if len(l.busy) == 0 || l.past(l.confirmingSince.Add(stragglers), now) {
+			return true
+		}
+	case ready || failed:
+		// Streams lag behind one another, and a silent one looks like a cluster at rest.
+		l.confirm(now)
+	case len(l.busy) == 0 && l.confirming:
+		l.confirming = false
+	}
+	if len(l.waiting) > 0 || len(l.troubled) > 0 {
+		l.follow()
+	}
+	return l.outOfTime(now)
+}
+
+func (l *loop) follow() {
+	l.following = true
+	l.hub.Follow()
+}
+
+func (l *loop) confirm(now time.Time) {
+	l.confirming, l.confirmingSince, l.alarm = true, now, now
+	l.hub.Refresh()
+}
+
+// outOfTime ends the wait after one last fresh look.
+func (l *loop) outOfTime(now time.Time) bool {
+	deadline := l.started.Add(l.Timeout)
+	if !l.past(deadline, now) {
+		return false
+	}
+	if !l.timedOut {
+		l.timedOut, l.alarm = true, now
+		if !l.confirming && l.Timeout > 0 {
+			l.confirm(now)
+		}
+		return false
+	}
+	return (len(l.busy) == 0 && l.alarm.After(now)) || l.past(deadline.Add(lastLook), now)
+}
+
+func (l *loop) lookedOnce(now time.Time) bool {
+	if len(l.troubled) == 0 {
+		l.troubledSince = time.Time{}
+		return len(l.busy) == 0 || l.past(l.started.Add(l.Timeout+lastLook), now)
+	}
+	if l.troubledSince.IsZero() {
+		l.troubledSince = now
+	}
+	return l.past(l.troubledSince.Add(onceTrouble), now) || l.past(l.started.Add(l.Timeout), now)
+}
+
+// show reports progress, once all that was asked for has been read.
+func (l *loop) show(now time.Time) {
+	if l.Observe == nil || !l.unobserved || !l.following || len(l.busy) > 0 || !l.past(l.observedAt.Add(l.ObserveEvery), now) {
+		return
+	}
+	l.unobserved, l.observedAt = false, now
+	l.Observe(l.outcome(now, nil))
+}
