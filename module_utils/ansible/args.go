@@ -2,6 +2,7 @@ package ansible
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,7 +25,23 @@ type Invocation struct {
 }
 
 // ReadInvocation reads the arguments file at path, or standard input for "-".
-func ReadInvocation(path string) (Invocation, error) {
+// A pipe that never ends does not outlast ctx.
+func ReadInvocation(ctx context.Context, path string) (invocation Invocation, err error) {
+	done := make(chan func(), 1)
+	go func() {
+		read, readErr := readInvocation(path)
+		done <- func() { invocation, err = read, readErr }
+	}()
+	select {
+	case set := <-done:
+		set()
+		return invocation, err
+	case <-ctx.Done():
+		return Invocation{}, reason.Interrupted.Errorf("%w", context.Cause(ctx))
+	}
+}
+
+func readInvocation(path string) (Invocation, error) {
 	var data []byte
 	var err error
 	if path == "-" {

@@ -30,7 +30,7 @@ func (p parser) coerce(option Option, value any, name string) (any, error) {
 	case List:
 		return p.list(option, value, name)
 	case Dict:
-		dict, ok := structured(value).(map[string]any)
+		dict, ok := Structured(value).(map[string]any)
 		if !ok {
 			return nil, wrong(option, name, "a dict", value)
 		}
@@ -93,13 +93,13 @@ func coerceWord(option Option, word string) (value any, expected string) {
 }
 
 func (p parser) list(option Option, value any, name string) (any, error) {
-	items, isList := structured(value).([]any)
-	if word, isWord := structured(value).(string); isWord && !option.Whole {
+	items, isList := Structured(value).([]any)
+	if word, isWord := Structured(value).(string); isWord && !option.Whole {
 		for part := range strings.SplitSeq(word, ",") {
 			items = append(items, part)
 		}
 	} else if !isList {
-		items = []any{structured(value)}
+		items = []any{Structured(value)}
 	}
 	option.Type = option.Elements
 	coerced := []any{}
@@ -116,8 +116,8 @@ func (p parser) list(option Option, value any, name string) (any, error) {
 	return coerced, nil
 }
 
-// structured reads a list or a dict that was turned into a string, as JSON or by Python.
-func structured(value any) any {
+// Structured reads a list or a dict that was turned into a string, as JSON or by Python.
+func Structured(value any) any {
 	word, _ := value.(string)
 	if word = strings.TrimSpace(word); !strings.HasPrefix(word, "[") && !strings.HasPrefix(word, "{") {
 		return value

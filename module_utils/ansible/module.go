@@ -32,6 +32,12 @@ type Return struct {
 type Call struct {
 	Values          Values
 	CheckMode, Diff bool
+	// NoLog is set if the task's output is hidden. Ansible would still print warnings.
+	NoLog bool
+	// Command is set when the module is run from a shell, where kubectl's habits hold.
+	Command bool
+	// Follow, if set, is shown the result after each change, and no verdict ends the run.
+	Follow func(result any)
 	// Secrets must be scrubbed from all text that the module returns.
 	Secrets *text.Secrets
 	// Progress shows a line to the user while the module runs. It is nil if nobody is looking.

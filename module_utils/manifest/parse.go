@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v2"
 
@@ -25,6 +26,20 @@ func Parse(data []byte) ([]Item, error) { return parse(data, true) }
 
 // ParseRendered reads the manifest of a Helm release. It accepts what Helm did.
 func ParseRendered(manifest string) ([]Item, error) { return parse([]byte(manifest), false) }
+
+// Documents returns the documents of a rendered manifest as they are. It stops at one that cannot be parsed.
+func Documents(manifest string) []any {
+	documents := []any{}
+	for decoder := yaml.NewDecoder(strings.NewReader(manifest)); ; {
+		var next document
+		if decoder.Decode(&next) != nil {
+			return documents
+		}
+		if next.value != nil {
+			documents = append(documents, next.value)
+		}
+	}
+}
 
 func parse(data []byte, strict bool) ([]Item, error) {
 	if len(data) > MaxBytes {

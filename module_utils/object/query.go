@@ -25,6 +25,8 @@ type Query struct {
 	Once bool
 	// Optional marks a resource that many clusters do not serve, so its absence is not polled.
 	Optional bool
+	// Quiet marks a query that few users have the right to make, so that its denial is no warning.
+	Quiet bool
 	// Series is the prefix of the objects' names if they are numbered from 1, which lets
 	// them be found without the right to list.
 	Series string

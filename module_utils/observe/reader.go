@@ -97,7 +97,7 @@ func (r *Reader) read(q object.Query, membersOnly bool) object.Seen {
 		return object.Seen{}
 	}
 	r.note(m.sight == object.Loading || m.refreshing, m.trouble)
-	if m.sight == object.Denied {
+	if m.sight == object.Denied && !q.Quiet {
 		r.hub.warnDenied(q)
 	}
 	return object.Seen{Sight: m.sight, Items: m.matching(s), Gone: s.gone, Err: m.err}

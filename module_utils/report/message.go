@@ -27,8 +27,14 @@ func (rep Reporter) summary(o wait.Outcome, all []*wait.Result) (reason.Code, st
 		blamed = blamed[:1]
 	}
 	var lines []string
-	for _, r := range blamed[:min(len(blamed), describedTargets)] {
-		lines = append(lines, rep.describe(r))
+	described := blamed[:min(len(blamed), describedTargets)]
+	told := slices.Clone(described)
+	for _, r := range described {
+		line := rep.describe(r)
+		if whole := r.Whole; whole != nil && !whole.Hidden && !slices.Contains(told, whole) {
+			line, told = rep.describe(whole)+" "+line, append(told, whole)
+		}
+		lines = append(lines, line)
 	}
 	if rest := blamed[len(lines):]; len(rest) > 0 {
 		lines = append(lines, "Also: "+text.Some(shortNames(rest), 5)+".")
@@ -62,7 +68,7 @@ func (rep Reporter) success(roots, all []*wait.Result) string {
 
 // describe gives a result's verdict, and then its cause: a finding, or the part that is to blame.
 func (rep Reporter) describe(r *wait.Result) string {
-	msg := sentence(text.Clean(r.Subject.String()) + ": " + rep.line(r.Msg))
+	msg := sentence(text.Clean(r.Subject.String()) + ": " + rep.Line(r.Msg))
 	if len(r.Findings) > 0 {
 		return msg + " " + rep.cause(r)
 	}
@@ -91,7 +97,7 @@ func (rep Reporter) cause(r *wait.Result) string {
 	if f.Container != "" {
 		where += ", container " + f.Container
 	}
-	cause := sentence(where + ": " + rep.line(f.Msg))
+	cause := sentence(where + ": " + rep.Line(f.Msg))
 	lines := slices.DeleteFunc(strings.Split(rep.Secrets.Scrub(r.Logs[0]), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	if len(lines) == 0 {
 		return cause

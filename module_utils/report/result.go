@@ -40,9 +40,6 @@ type Result struct {
 // IsFailure reports whether the task fails.
 func (r Result) IsFailure() bool { return r.Failed }
 
-// Common returns the part that every module's result has.
-func (r Result) Common() Result { return r }
-
 // Target is the answer for one object.
 type Target struct {
 	Kind       string           `json:"kind"`
@@ -84,6 +81,8 @@ type Reporter struct {
 	Secrets *text.Secrets
 	// Once is set for a single look, whose verdict does not fail the task.
 	Once bool
+	// NoWarnings is set where they would be printed although the result is hidden.
+	NoWarnings bool
 	// Unlisted reports whether a result is left out of the targets, because the module shows it elsewhere.
 	Unlisted func(*wait.Result) bool
 }
@@ -97,12 +96,12 @@ func (rep Reporter) Result(o wait.Outcome) Result {
 	}
 	for _, r := range all {
 		if listed(r) && (rep.Unlisted == nil || !rep.Unlisted(r)) {
-			result.Targets = append(result.Targets, rep.target(r))
+			result.Targets = append(result.Targets, rep.Target(r))
 		}
 	}
 	if o.Err != nil {
 		result.Reason, _ = reason.Of(o.Err)
-		result.Failed, result.Msg = true, rep.line(o.Err.Error())
+		result.Failed, result.Msg = true, rep.Line(o.Err.Error())
 		return result
 	}
 	result.Reason, result.Msg = rep.summary(o, all)
@@ -119,17 +118,22 @@ func stateWord(state verdict.State) string {
 
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
 
-// line makes text from the cluster fit to print. It is scrubbed before it is cut, so that no half of a secret is left.
-func (rep Reporter) line(s string) string {
+// Line makes text from the cluster fit to print. It is scrubbed before it is cut, so that no half of a secret is left.
+func (rep Reporter) Line(s string) string {
 	return text.Head(text.OneLine(rep.Secrets.Scrub(s)), maxMessage)
 }
 
-func (rep Reporter) target(r *wait.Result) Target {
+// Target describes one result. Its state is that of the worst of its parts.
+func (rep Reporter) Target(r *wait.Result) Target {
 	t := Target{
 		Kind: text.Clean(r.Subject.Kind), APIVersion: text.Clean(r.Subject.APIVersion),
 		Namespace: text.Clean(r.Subject.Namespace), Name: text.Clean(r.Subject.Name),
 		State: stateWord(r.State), Reason: r.Reason, Msg: rep.describe(r), Elapsed: seconds(r.Elapsed),
 		Findings: rep.findings(r), Events: make([]evidence.Event, len(r.Events)),
+	}
+	if worst := Worst(r); worst != r {
+		t.State, t.Reason, t.Msg = stateWord(worst.State), worst.Reason, t.Msg+" "+rep.describe(worst)
+		t.Findings, t.Elapsed = rep.findings(worst), seconds(worst.Elapsed)
 	}
 	if r.Revision != 0 {
 		t.Revision = &r.Revision
@@ -138,11 +142,11 @@ func (rep Reporter) target(r *wait.Result) Target {
 		t.Replicas = *r.Replicas
 	}
 	for i, event := range r.Events {
-		event.Type, event.Reason, event.Msg = rep.line(event.Type), rep.line(event.Reason), rep.line(event.Msg)
+		event.Type, event.Reason, event.Msg = rep.Line(event.Type), rep.Line(event.Reason), rep.Line(event.Msg)
 		t.Events[i] = event
 	}
 	if details, ok := r.Details.(verdict.ConfigDetails); ok {
-		t.Config = &Config{details.LatestVersion, rep.line(details.Phase)}
+		t.Config = &Config{details.LatestVersion, rep.Line(details.Phase)}
 	}
 	return t
 }
@@ -159,7 +163,7 @@ func (rep Reporter) findings(r *wait.Result) []Finding {
 		if i < 0 {
 			i, firsts = len(groups), append(firsts, f)
 			groups = append(groups, Finding{
-				Pod: f.Pod.Name, Container: f.Container, Reason: f.Reason, Msg: rep.line(f.Msg),
+				Pod: f.Pod.Name, Container: f.Container, Reason: f.Reason, Msg: rep.Line(f.Msg),
 				Restarts: f.Restarts, ExitCode: f.ExitCode, Log: text.Tail(rep.Secrets.Scrub(r.Logs[index]), maxLog),
 			})
 		}
@@ -172,6 +176,9 @@ func (rep Reporter) findings(r *wait.Result) []Finding {
 
 // warnings says each thing once, however many targets it is true of.
 func (rep Reporter) warnings(o wait.Outcome, all []*wait.Result) []string {
+	if rep.NoWarnings {
+		return nil
+	}
 	var order []string
 	subjects := map[string][]string{}
 	for _, r := range all {
@@ -193,9 +200,19 @@ func (rep Reporter) warnings(o wait.Outcome, all []*wait.Result) []string {
 		warnings = append(warnings[:maxWarnings], fmt.Sprintf("and %d more warnings", extra))
 	}
 	for i, warning := range warnings {
-		warnings[i] = rep.line(warning)
+		warnings[i] = rep.Line(warning)
 	}
 	return warnings
+}
+
+// Worst returns the result, r or one of its parts, that most keeps r from being ready. If none does, it is r.
+func Worst(r *wait.Result) *wait.Result {
+	if len(r.Below) > 0 {
+		if blamed := culprits(wait.Flatten([]*wait.Result{r})); len(blamed) > 0 {
+			return blamed[0]
+		}
+	}
+	return r
 }
 
 // culprits returns the results that keep the wait from succeeding, the most urgent first.

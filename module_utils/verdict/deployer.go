@@ -65,7 +65,9 @@ func (l *look) deployerFailed(v Verdict, rc *corev1.ReplicationController, who s
 			hooks = append(hooks, exits(pod, reason.HookFailed)...)
 		}
 	}
-	if len(hooks) > 0 || slices.ContainsFunc(deployer, func(f Finding) bool { return strings.Contains(f.LastWords, " hook failed") && !strings.Contains(f.LastWords, "ignoring") }) {
+	if len(hooks) > 0 || slices.ContainsFunc(deployer, func(f Finding) bool {
+		return strings.Contains(f.LastWords, " hook failed") && !strings.Contains(f.LastWords, "ignoring")
+	}) {
 		v.Findings = slices.Concat(hooks, deployer)
 		return v.Fail(reason.HookFailed, "%s", v.account(who, "has failed in a lifecycle hook"))
 	}

@@ -59,7 +59,7 @@ func (l *look) admit(o object.Object, template *corev1.PodTemplateSpec, r revisi
 		h.template, h.generation = template, o.GetGeneration()
 	}
 	switch {
-	case h.changed && r.reused():
+	case h.changed && !l.Endless && r.reused():
 		return l.v.Fail(reason.RolledBack, "was rolled back to the template of an older %s during the wait", r.noun), false
 	case l.Revision != 0 && max(r.number, r.latest) > l.Revision:
 		return l.v.Fail(reason.Superseded, "%s %d was replaced by %s %d", r.noun, l.Revision, r.noun, max(r.number, r.latest)), false
@@ -71,7 +71,7 @@ func (l *look) admit(o object.Object, template *corev1.PodTemplateSpec, r revisi
 	if h.first == 0 {
 		h.first = r.number
 	}
-	if r.number > h.first {
+	if r.number > h.first && !l.Endless {
 		l.v = l.v.Warn("%s %d replaced %s %d during the wait, and was followed", r.noun, r.number, r.noun, h.first)
 	}
 	l.v.Confirm = h.changed

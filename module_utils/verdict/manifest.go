@@ -2,6 +2,8 @@ package verdict
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"settled.k8s/module_utils/manifest"
@@ -31,12 +33,20 @@ func (m Manifest) Goals(items []manifest.Item) []Goal {
 		}
 		t := m.Target
 		t.Kind, t.Namespace, t.Name, t.Expires = item.Kind, cmp.Or(item.Namespace, m.Namespace), item.Name, item.Expires
-		if t.Images = m.imagesFor(item); !resource.RunsPods() {
-			t.MinReplicas = 0
-		}
+		t.Images = m.imagesFor(item)
 		goals = append(goals, t.Goal())
 	}
 	return goals
+}
+
+// UnknownContainer returns a name in Images that no workload has, or "". Its image would go unchecked.
+func (m Manifest) UnknownContainer(items []manifest.Item) string {
+	for _, name := range slices.Sorted(maps.Keys(m.Images)) {
+		if !slices.ContainsFunc(items, func(item manifest.Item) bool { return item.Images[name] != "" }) {
+			return name
+		}
+	}
+	return ""
 }
 
 // imagesFor applies each of the user's images to the workloads that have a container of its name.

@@ -23,6 +23,8 @@ func (l *look) pod(pod *corev1.Pod) Verdict {
 	switch {
 	case pod.Status.ObservedGeneration != 0 && pod.Status.ObservedGeneration < pod.Generation:
 		w.pending = "has a change that the kubelet has yet to see"
+	case l.Hook:
+		w.pending = "is running"
 	case serving(pod):
 		w.replicas.Ready, w.replicas.Available = 1, 1
 	default:

@@ -23,6 +23,8 @@ type Policy struct {
 	WaitForOldPods bool
 	// AwaitRecreation waits for a deleted object to come back.
 	AwaitRecreation bool
+	// Endless is set for a watch that outlives rollouts, to which an undo is just the next one.
+	Endless bool
 
 	// Delegates judge the kinds whose rules live in other packages, by group and kind.
 	Delegates map[string]func(Target) Goal

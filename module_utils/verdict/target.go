@@ -27,6 +27,8 @@ type Target struct {
 	Applied, Expires bool
 	// Installer is set for a Job whose backoffLimit is too high to ever end a crash loop.
 	Installer bool
+	// Hook is set for a pod that is ready only once it has succeeded.
+	Hook bool
 
 	selector string // that the object was found by, so that it needs no stream of its own
 }
@@ -62,7 +64,7 @@ type life struct {
 	readySince time.Time
 	restarts   int32
 	// clocks has, for each fault that is not a container's, when it was first seen.
-	clocks   map[string]time.Time
+	clocks map[string]time.Time
 	// withinDeadline is set once a Deployment was seen before its progress deadline had passed.
 	withinDeadline bool
 }
@@ -174,6 +176,7 @@ func (l *look) present(o object.Object) Verdict {
 	}
 	v = l.stable(l.meetExpectations(o, v))
 	l.life.clocks = l.clocks
+	v.MovedAt, _ = object.LastWrite(o, func(subresource string) bool { return subresource != "status" || !v.Reason.Fault() })
 	if l.final && v.State != Waiting {
 		l.finished = &v
 	}

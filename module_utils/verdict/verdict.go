@@ -62,6 +62,8 @@ type Verdict struct {
 	// Details is what the goal's module adds to the result.
 	Details any
 
+	// MovedAt is when the object was last written, on the server's clock. The churn of a fault does not count.
+	MovedAt time.Time
 	// RecheckAt is set when time alone can change the answer.
 	RecheckAt time.Time
 	// Starting is set for a target on its way up, with no fault of its own.

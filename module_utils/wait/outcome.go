@@ -29,6 +29,8 @@ type Result struct {
 	Elapsed time.Duration
 	// Below are the results of the verdict's parts.
 	Below []*Result
+	// Whole is the result that this one is a part of, or nil.
+	Whole *Result
 	// Explains is set for a result that does not count towards the outcome.
 	Explains bool
 }
@@ -68,6 +70,9 @@ func (l *loop) results(nodes []*node, now time.Time) []*Result {
 			r.Verdict = unreachable(n, "%s has not answered", l.source.Address())
 		case r.State != verdict.Waiting:
 			r.Elapsed = n.settledAt.Sub(l.started)
+		}
+		for _, part := range r.Below {
+			part.Whole = r
 		}
 		results[i] = r
 	}

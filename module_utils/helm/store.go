@@ -1,0 +1,133 @@
+package helm
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/release"
+)
+
+// ErrRaced means that someone else has written to the release since it was judged.
+var ErrRaced = errors.New("another writer has changed the release")
+
+// body is a record's JSON, of which only what is meant to change is ever decoded.
+// Helm's own structs would drop the fields of other versions, such as apply_method.
+type body map[string]json.RawMessage
+
+func (b body) with(key string, value any) body {
+	changed := maps.Clone(b)
+	changed[key], _ = json.Marshal(value) // all that is passed here can be encoded
+	return changed
+}
+
+// withInfo sets fields of info, and keeps the others.
+func (b body) withInfo(fields map[string]any) body {
+	info := body{}
+	_ = json.Unmarshal(b["info"], &info) // release.Decode has accepted it
+	for key, value := range fields {
+		info = info.with(key, value)
+	}
+	return b.with("info", info)
+}
+
+// record is a revision as it is stored.
+type record struct {
+	object *unstructured.Unstructured
+	body   body
+}
+
+// store reads and writes the records of one release. Every write is conditional.
+type store struct {
+	release.Storage
+	objects dynamic.ResourceInterface
+}
+
+func (s store) get(ctx context.Context, revision int) (*record, error) {
+	o, err := s.objects.Get(ctx, s.RecordName(revision), metav1.GetOptions{})
+	if err != nil {
+		return nil, raced(err)
+	}
+	word, _, _ := unstructured.NestedString(o.Object, "data", "release")
+	stored := []byte(word)
+	if s.Driver == object.Secrets {
+		stored, _ = base64.StdEncoding.DecodeString(word) // the server encoded it
+	}
+	r := &record{object: o}
+	var data []byte
+	if _, err = release.Decode(stored); err == nil {
+		data, err = release.Unpack(stored)
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &r.body)
+	}
+	if err != nil {
+		return nil, reason.ReleaseUnreadable.Errorf("the record %s cannot be read: %w", o.GetName(), err)
+	}
+	return r, nil
+}
+
+// encode returns the record's object with its body. The status label always follows the body.
+func (s store) encode(r *record) (*unstructured.Unstructured, error) {
+	var parsed struct{ Info struct{ Status string } }
+	data, err := json.Marshal(r.body)
+	if err == nil {
+		err = json.Unmarshal(data, &parsed)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("encoding the record %s: %w", r.object.GetName(), err)
+	}
+	stored := release.Pack(data)
+	if s.Driver == object.Secrets {
+		stored = base64.StdEncoding.AppendEncode(nil, stored)
+	}
+	o := r.object.DeepCopy()
+	return o, errors.Join(
+		unstructured.SetNestedField(o.Object, string(stored), "data", "release"),
+		unstructured.SetNestedField(o.Object, parsed.Info.Status, "metadata", "labels", "status"),
+	)
+}
+
+// put creates the record, or updates it if it is still at the resourceVersion that was read.
+func (s store) put(ctx context.Context, r *record) error {
+	o, err := s.encode(r)
+	if err != nil {
+		return err
+	}
+	if o.GetResourceVersion() == "" {
+		o, err = s.objects.Create(ctx, o, metav1.CreateOptions{FieldManager: fieldManager})
+	} else {
+		o, err = s.objects.Update(ctx, o, metav1.UpdateOptions{FieldManager: fieldManager})
+	}
+	if err != nil {
+		return raced(err)
+	}
+	r.object = o
+	return nil
+}
+
+func (s store) remove(ctx context.Context, o object.Object) error {
+	uid, version := o.GetUID(), o.GetResourceVersion()
+	err := s.objects.Delete(ctx, o.GetName(), metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &uid, ResourceVersion: &version}})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return raced(err)
+}
+
+func raced(err error) error {
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
+		return ErrRaced
+	}
+	return err
+}

@@ -1,0 +1,149 @@
+// Package command runs the modules from a shell, with their options as flags.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
+	"settled.k8s/modules/catalog"
+	"settled.k8s/modules/helmrelease"
+	"settled.k8s/modules/options"
+	"settled.k8s/modules/rollout"
+)
+
+// The exit codes.
+const (
+	exitReady = iota
+	exitFailed
+	exitMisuse
+	exitNotYet
+	exitNoAnswer
+	exitInterrupted = 130
+)
+
+const overview = `settled says whether a rollout has finished, and if not, why.
+
+Usage:
+  settled rollout KIND/NAME... [flags]    wait for workloads and other objects
+  settled helm RELEASE... [flags]         read, wait on or repair Helm releases
+  settled COMMAND --help                  list a command's flags
+  settled --version
+`
+
+const exitCodes = `
+Exit codes: 0 ready, 1 failed, 2 misuse, 3 timed out (or not ready, with --wait=false),
+4 no answer (credentials, rights, or an unreachable server with --wait=false), 130 interrupted.
+`
+
+// subcommand is a module, and how its operands become options.
+type subcommand struct {
+	module   func() ansible.Module
+	operands string
+	place    func(words []string, arguments map[string]any)
+}
+
+var subcommands = map[string]subcommand{
+	"rollout": {rollout.Module, "[KIND/NAME... | KIND NAME... | KIND -l SELECTOR | -f FILE]", placeTargets},
+	"helm":    {helmrelease.Module, "RELEASE...", func(words []string, arguments map[string]any) { appendAll(arguments, "releases", words) }},
+}
+
+// placeTargets takes the forms of kubectl rollout status, the word "status" included.
+func placeTargets(words []string, arguments map[string]any) {
+	if len(words) > 0 && words[0] == "status" {
+		words = words[1:]
+	}
+	if len(words) > 0 && !strings.Contains(words[0], "/") && arguments["kind"] == nil && (len(words) > 1 || arguments["label_selectors"] != nil) {
+		arguments["kind"], words = words[0], words[1:]
+	}
+	if len(words) == 1 && arguments["name"] == nil && arguments["targets"] == nil {
+		arguments["name"], words = words[0], nil
+	}
+	appendAll(arguments, "targets", words)
+}
+
+func appendAll(arguments map[string]any, name string, words []string) {
+	for _, word := range words {
+		list, _ := arguments[name].([]any)
+		arguments[name] = append(list, word)
+	}
+}
+
+// Takes reports whether args are for the command, as opposed to the path of a module's arguments file.
+func Takes(args []string) bool {
+	if len(args) != 1 {
+		return true
+	}
+	_, isSubcommand := subcommands[args[0]]
+	_, err := os.Stat(args[0])
+	return isSubcommand || (args[0] != "-" && err != nil && !strings.ContainsAny(args[0], "/."))
+}
+
+// Run runs the command and returns its exit code.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	say := func(w io.Writer, code int, format string, args ...any) int {
+		_, _ = fmt.Fprintf(w, format, args...) // there is nowhere else to say it
+		return code
+	}
+	// Like kubectl, it takes connection flags before the subcommand too.
+	at := slices.IndexFunc(args, func(word string) bool { return subcommands[word].module != nil })
+	switch {
+	case len(args) == 0:
+		return say(stderr, exitMisuse, "%s", overview)
+	case args[0] == "--version" || args[0] == "version":
+		return say(stdout, exitReady, "settled %s\n", catalog.Version)
+	case at < 0 && slices.Contains([]string{"-h", "--help", "help"}, args[0]):
+		return say(stdout, exitReady, "%s%s", overview, exitCodes)
+	case at < 0:
+		return say(stderr, exitMisuse, "settled: unknown command %q%s\n\n%s", args[0], text.Suggest(args[0], []string{"rollout", "helm"}), overview)
+	}
+	name := args[at]
+	sub := subcommands[name]
+	module := sub.module()
+	module.Options = append(module.Options, options.CommandConnection()...)
+	flags := newFlags(module.Options)
+	err := flags.parse(slices.Delete(slices.Clone(args), at, at+1))
+	if errors.Is(err, pflag.ErrHelp) || args[0] == "help" {
+		return say(stdout, exitReady, "%s.\n\nUsage:\n  settled %s %s [flags]\n\nFlags:\n%s%s", module.Summary, name, sub.operands, flags.FlagUsagesWrapped(110), exitCodes)
+	}
+	if err != nil {
+		return say(stderr, exitMisuse, "settled: %s\nSee settled %s --help.\n", text.Clean(err.Error()), name)
+	}
+	sub.place(flags.Args(), flags.arguments)
+	out := printer{stdout: stdout, stderr: stderr, json: flags.output == "json"}
+	call := ansible.Call{Command: true, CheckMode: flags.dryRun, Secrets: &text.Secrets{}}
+	if flags.follow {
+		return follow(ctx, module, flags.arguments, call, out)
+	}
+	if isTerminal(stderr) || flags.Changed("progress") {
+		call.Progress = func(line string) { say(stderr, 0, "%s\n", line) }
+	}
+	return exitCode(out.result(module.Execute(ctx, flags.arguments, call)))
+}
+
+func exitCode(a answer) int {
+	switch {
+	case a.Reason == reason.Interrupted:
+		return exitInterrupted
+	case a.State == "ready":
+		return exitReady
+	case a.TimedOut:
+		return exitNotYet
+	case a.Reason == reason.InvalidArguments, a.Reason == reason.UnknownKind && a.State == "failed":
+		return exitMisuse
+	case slices.Contains([]reason.Code{reason.Unauthorized, reason.Forbidden, reason.Unreachable, reason.Internal}, a.Reason):
+		return exitNoAnswer
+	case a.State == "failed":
+		return exitFailed
+	}
+	return exitNotYet
+}

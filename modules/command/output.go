@@ -1,0 +1,86 @@
+package command
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"settled.k8s/module_utils/ansible"
+	"settled.k8s/modules/helmrelease"
+)
+
+// answer is any result: that of helm_release_state has all the keys of the others.
+type answer = helmrelease.Result
+
+func answerOf(result any) (a answer, encoded []byte) {
+	var buffer bytes.Buffer
+	ansible.Print(&buffer, result)
+	_ = json.Unmarshal(buffer.Bytes(), &a) // it was encoded a line ago
+	return a, buffer.Bytes()
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+type printer struct {
+	stdout, stderr io.Writer
+	json           bool
+}
+
+func (p printer) print(w io.Writer, s string) { _, _ = io.WriteString(w, s) } // there is nowhere else to say it
+
+func (p printer) result(result any) answer {
+	a, encoded := answerOf(result)
+	if p.json {
+		p.print(p.stdout, string(encoded))
+		return a
+	}
+	for _, warning := range a.Warnings {
+		p.print(p.stderr, "Warning: "+warning+"\n")
+	}
+	if code := exitCode(a); code == exitMisuse || code == exitNoAnswer {
+		p.print(p.stderr, fmt.Sprintf("settled: %s: %s\n", a.Reason, a.Msg))
+	} else {
+		p.print(p.stdout, headline(a)+diagnosis(a))
+	}
+	return a
+}
+
+// headline reads "degraded (CrashLoop): deployment/web ...".
+func headline(a answer) string {
+	word := a.State
+	if a.Phase != "" {
+		word = a.Phase
+	}
+	if a.Reason != "" {
+		word += " (" + string(a.Reason) + ")"
+	}
+	return word + ": " + a.Msg + "\n"
+}
+
+// diagnosis has the logs and the warning events that the message had no room for.
+func diagnosis(a answer) string {
+	var b strings.Builder
+	for _, target := range a.Targets {
+		for _, f := range target.Findings {
+			if f.Log != "" {
+				fmt.Fprintf(&b, "\nLog of pod %s, container %s:\n  %s\n", f.Pod, f.Container, strings.ReplaceAll(f.Log, "\n", "\n  "))
+			}
+		}
+		title := fmt.Sprintf("\nEvents of %s/%s:\n", strings.ToLower(target.Kind), target.Name)
+		for _, event := range target.Events {
+			if event.Type == "Warning" {
+				fmt.Fprintf(&b, "%s  %s %s (x%d): %s\n", title, event.Object, event.Reason, event.Count, event.Msg)
+				title = ""
+			}
+		}
+	}
+	return b.String()
+}

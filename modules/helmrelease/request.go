@@ -1,0 +1,94 @@
+package helmrelease
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/modules/options"
+)
+
+const maxReleases = 1000
+
+// Helm's own rule (helm pkg/chartutil, ValidateReleaseName).
+var releaseName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$`)
+
+// request is one release, what was asked of it, and what has been done to it.
+type request struct {
+	release.Target
+	helmChart      bool
+	repair         string
+	allowUninstall bool
+	include        []string
+
+	// plan is the write that was made or, in check mode, would be. There is at most one of each sort.
+	plan *release.Plan
+}
+
+func (r *request) goal() verdict.Goal {
+	if r.helmChart {
+		return r.ChartGoal()
+	}
+	return r.Goal()
+}
+
+func readRequests(call ansible.Call) ([]*request, error) {
+	return options.Entries(call.Values, "releases", maxReleases, []string{"name"}, func(entry ansible.Values) (*request, error) {
+		return readRequest(call, entry.Over(call.Values))
+	})
+}
+
+func readRequest(call ansible.Call, v ansible.Values) (r *request, err error) {
+	r = &request{helmChart: v.String("source") == "helmchart", repair: v.String("repair"), allowUninstall: v.Bool("allow_uninstall"), include: v.Strings("include")}
+	r.Target = release.Target{
+		Storage: release.Storage{Name: v.String("name"), Namespace: v.String("namespace")},
+		Version: release.Version{
+			Revision: v.Int("revision"), NewerThan: v.Int("newer_than"),
+			Chart: v.String("chart_version"), App: v.String("app_version"), Values: v.Dict("release_values"),
+		},
+		Want: v.String("state"), Workloads: v.Bool("workloads"), StaleAfter: v.Duration("stale_after"), Secrets: call.Secrets,
+		Repairs: r.repair != release.Never, WithHistory: slices.Contains(r.include, "history"), WithFallback: v.String("on_failure") == release.Rollback,
+	}
+	switch {
+	case r.Name == "":
+		return nil, errors.New("name is required, or releases")
+	case !releaseName.MatchString(r.Name):
+		return nil, fmt.Errorf("name: %q is not a release's: that has up to 53 lower-case letters, digits, dashes and dots", text.Head(r.Name, 100))
+	case call.Follow != nil && (r.Repairs || r.WithFallback):
+		return nil, errors.New("--follow only watches, and does not go with repair or on_failure")
+	case r.Version.Revision != 0 && r.Version.Revision <= r.Version.NewerThan:
+		return nil, fmt.Errorf("revision %d is not newer_than %d", r.Version.Revision, r.Version.NewerThan)
+	}
+	if r.Namespace != "" {
+		if err := options.CheckNamespace(r.Namespace); err != nil {
+			return nil, err
+		}
+	}
+	if r.Driver, err = readDriver(v.String("driver")); err != nil {
+		return nil, err
+	}
+	if r.Objects.Policy, r.Objects.Exclude, err = options.Policy(call, v); err != nil {
+		return nil, err
+	}
+	r.Objects.Delegates = release.Delegates(r.Objects.Exclude, r.StaleAfter, call.Secrets)
+	return r, r.Version.Check()
+}
+
+func readDriver(name string) (object.Resource, error) {
+	switch strings.TrimSuffix(strings.ToLower(name), "s") {
+	case "secret":
+		return object.Secrets, nil
+	case "configmap":
+		return object.ConfigMaps, nil
+	case "sql", "memory":
+		return object.Resource{}, fmt.Errorf("driver (or HELM_DRIVER): %s keeps no records in the cluster, and is not supported; only secret and configmap are", name)
+	}
+	return object.Resource{}, fmt.Errorf("driver (or HELM_DRIVER): expected secret or configmap, got %q", text.Head(name, 60))
+}

@@ -1,0 +1,119 @@
+package rollout
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/manifest"
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/text"
+	"settled.k8s/modules/options"
+)
+
+var (
+	kindWord = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9.-]{0,320}$`)
+	// RBAC's names may have colons and capitals, so only what no name can have is refused.
+	nameWord = regexp.MustCompile(`^[^\s/%\pC]{1,253}$`)
+)
+
+func checkKind(kind object.Kind) error {
+	if kind.Name == "" {
+		return errors.New("kind is missing: give it, or write the name as kind/name")
+	}
+	if !kindWord.MatchString(kind.Name) {
+		return fmt.Errorf("kind: %q is not one", text.Head(kind.Name, 100))
+	}
+	return nil
+}
+
+func checkName(name string) error {
+	if !nameWord.MatchString(name) || name == "." || name == ".." {
+		return fmt.Errorf("name: %q is not a name, or kind/name", text.Head(name, 100))
+	}
+	return nil
+}
+
+func (r *request) readName(v ansible.Values) error {
+	r.Kind, r.Name = object.Kind{Name: v.String("kind"), APIVersion: v.String("api_version")}, v.String("name")
+	if kind, name, both := strings.Cut(r.Name, "/"); both {
+		prefix := object.Kind{Name: strings.TrimSpace(kind), APIVersion: r.Kind.APIVersion}
+		a, aKnown := prefix.Known()
+		b, bKnown := r.Kind.Known()
+		if v.Has("kind") && (aKnown || bKnown) && a != b {
+			return fmt.Errorf("name %q and kind %q disagree", text.Head(r.Name, 100), text.Head(r.Kind.Name, 100))
+		}
+		r.Kind, r.Name = prefix, strings.TrimSpace(name)
+	}
+	return cmp.Or(checkName(r.Name), checkKind(r.Kind))
+}
+
+func (r *request) readSelector(v ansible.Values) error {
+	r.Kind = object.Kind{Name: v.String("kind"), APIVersion: v.String("api_version")}
+	r.allNamespaces, r.minCount = v.Bool("all_namespaces"), v.Int("min_count")
+	selector, err := labels.Parse(strings.Join(v.Strings("label_selectors"), ","))
+	if err != nil {
+		return fmt.Errorf("label_selectors: %w", err)
+	}
+	if r.selector = selector.String(); r.selector == "" {
+		return errors.New("label_selectors: the list is empty")
+	}
+	return checkKind(r.Kind)
+}
+
+func (r *request) readManifest(v ansible.Values, option string) (err error) {
+	if r.Revision != 0 || v.Has("kind") {
+		return fmt.Errorf("kind and revision do not go with %s; use exclude to leave objects out", option)
+	}
+	r.MatchImages = v.Bool("match_images")
+	if option == "definition" {
+		r.items, err = manifest.From(v["definition"])
+	} else {
+		r.items, err = readFile(v.String("src"))
+	}
+	if err == nil {
+		err = r.checkItems()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", option, err)
+	}
+	return nil
+}
+
+func readFile(path string) ([]manifest.Item, error) {
+	var data []byte
+	var err error
+	switch {
+	case strings.Contains(path, "://"):
+		return nil, errors.New("a URL is not fetched; pass its content as definition, with the url lookup")
+	case path == "-":
+		data, err = text.Read(os.Stdin, manifest.MaxBytes)
+	default:
+		data, err = text.ReadFile(path, manifest.MaxBytes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Parse(data)
+}
+
+func (r *request) checkItems() error {
+	if len(r.items) == 0 {
+		return errors.New("it holds no objects")
+	}
+	for _, item := range r.items {
+		if err := cmp.Or(checkKind(item.Kind), checkName(item.Name), options.CheckNamespace(cmp.Or(item.Namespace, "default"))); err != nil {
+			return err
+		}
+	}
+	if name := r.UnknownContainer(r.items); name != "" {
+		return fmt.Errorf("images names the container %q, which no workload in it has", text.Head(name, 100))
+	}
+	return nil
+}
