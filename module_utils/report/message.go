@@ -118,5 +118,5 @@ func sentence(s string) string {
 	if strings.HasSuffix(s, ".") || strings.HasSuffix(s, "?") {
 		return s
 	}
-	return s + "."
+	return strings.TrimSuffix(s, ":") + "."
 }

@@ -1,0 +1,76 @@
+# Tools are installed under $(SETTLED_TOOLS). Everything else that is made goes to bin, library, dist and .build.
+export SETTLED_TOOLS := $(shell tests/tools/install --where)
+export CGO_ENABLED := 0
+export GOFLAGS := -trimpath -buildvcs=false
+export PYTHONDONTWRITEBYTECODE := 1
+export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/.build/collections
+export ANSIBLE_HOME := $(CURDIR)/.build/ansible
+
+BUILD := go build -ldflags='-s -w -buildid='
+TOOLS := PATH="$(SETTLED_TOOLS)/ansible/bin:$(SETTLED_TOOLS)/lint/bin:$$PATH"
+WITH_CLUSTER := SETTLED_TEST_BINARY="$(CURDIR)/bin/settled" .build/with
+DIST_PLATFORMS := linux-amd64 linux-arm64 darwin-arm64
+BUNDLE_PLATFORMS := $(DIST_PLATFORMS) darwin-amd64
+GALAXY_LIMIT := 20000000
+# Options for go test, such as ARGS='-run Repair'.
+ARGS :=
+
+.PHONY: build docs demo test lint unit live fuzz bench dist bundle clean cluster tools FORCE
+.NOTPARALLEL:
+
+build:
+	$(BUILD) -o bin/settled ./modules
+	@mkdir -p library
+	@for name in library/rollout_status library/helm_release_state bin/kubectl-settled; do ln -f bin/settled $$name; done
+
+docs:
+	go run ./modules/gendocs
+
+demo: cluster
+	$(WITH_CLUSTER) ansible-playbook -i localhost, -c local examples/demo/demo.yml </dev/null
+
+test: lint unit live
+
+lint: tools
+	@tests/tools/install lint
+	go vet ./modules/... ./module_utils/...
+	$(TOOLS) golangci-lint run
+	$(TOOLS) ruff check . && $(TOOLS) ruff format --check .
+	$(TOOLS) mypy
+	$(TOOLS) shellcheck .ci/run tests/tools/install
+	$(TOOLS) ansible-lint </dev/null
+
+unit:
+	go test $(ARGS) ./modules/... ./module_utils/... ./tests/rules/... ./tests/cluster/... ./tests/compat/...
+
+live: cluster dist
+	@tests/tools/install ssh
+	go test -c -o .build/live.test ./tests/live
+	cd tests/live && $(subst .build,../../.build,$(WITH_CLUSTER)) go tool test2json -t ../../.build/live.test -test.v=test2json
+
+clean:
+	rm -rf bin library dist .build
+
+tools:
+	@tests/tools/install ansible
+	@mkdir -p .build/collections/ansible_collections/settled/k8s
+	@for part in galaxy.yml meta plugins roles; do ln -sfn "$(CURDIR)/$$part" .build/collections/ansible_collections/settled/k8s/$$part; done
+
+cluster: build tools
+	@tests/tools/install cluster
+	go -C tests/cluster/etcd build -o "$(SETTLED_TOOLS)/bin/etcd" .
+	go build -o .build/with ./tests/cluster/with
+	@if [ "$$(.build/with --mode)" = real ]; then tests/tools/install node; fi
+
+.build/bin/settled-%: FORCE
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(BUILD) -o $@ ./modules
+
+dist: tools $(DIST_PLATFORMS:%=.build/bin/settled-%)
+	$(TOOLS) python3 tools/dist.py dist $(filter .build/%,$^)
+	@test "$$(cat dist/settled-k8s-*.tar.gz | wc -c)" -le $(GALAXY_LIMIT) || { echo "dist: larger than Galaxy takes" >&2; exit 1; }
+
+bundle: tools $(BUNDLE_PLATFORMS:%=.build/bin/settled-%)
+	rm -rf dist/bundle
+	$(TOOLS) python3 tools/dist.py dist/bundle $(filter .build/%,$^)
+	cp $(filter .build/%,$^) dist/bundle/
+	cd dist/bundle && $$(command -v sha256sum || echo shasum -a 256) settled-* >SHA256SUMS

@@ -1,0 +1,27 @@
+// Command gendocs writes what is generated from the option spec: run it in the collection's root.
+package main
+
+import (
+	"log"
+	"os"
+
+	"settled.k8s/modules/catalog"
+)
+
+func main() {
+	for path, content := range generate() {
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// generate returns the content of each file.
+func generate() map[string]string {
+	files := map[string]string{}
+	for _, module := range catalog.Modules() {
+		files["plugins/modules/"+module.Name+".py"] = python(module)
+		files["docs/"+module.Name+".md"] = markdown(module)
+	}
+	return files
+}

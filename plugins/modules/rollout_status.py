@@ -1,0 +1,664 @@
+#!/usr/bin/python
+# Generated from the Go option spec by "make docs". Do not edit.
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+attributes:
+  async:
+    description: Needs Python 3.7 or later on the host, which nothing else does.
+    support: full
+  check_mode:
+    description: Waits as usual, and writes nothing.
+    support: full
+author:
+- The settled.k8s authors
+description:
+- Watches DeploymentConfigs, Deployments, StatefulSets, DaemonSets, Jobs, HelmCharts
+  and any other objects until their current spec has rolled out.
+- Fails as soon as a rollout cannot succeed, and names the pod, the container, the
+  exit code and the last log line.
+- Never writes to the cluster. Durations are seconds, or text such as C(90s) and C(10m).
+module: rollout_status
+options:
+  all_namespaces:
+    default: false
+    description: Apply C(label_selectors) to every namespace.
+    type: bool
+  api_key:
+    description: A bearer token. Also from C(K8S_AUTH_API_KEY).
+    type: str
+  api_version:
+    aliases:
+    - api
+    - version
+    description: Needed only where groups share a kind. With a group given, a kind
+      that is not served yet is waited for.
+    type: str
+  ca_cert:
+    aliases:
+    - ssl_ca_cert
+    description: The file of the CA that signed the server's certificate. Also from
+      C(K8S_AUTH_CA_CERT) or C(K8S_AUTH_SSL_CA_CERT).
+    type: path
+  client_cert:
+    aliases:
+    - cert_file
+    description: The file of a client certificate. Also from C(K8S_AUTH_CLIENT_CERT)
+      or C(K8S_AUTH_CERT_FILE).
+    type: path
+  client_key:
+    aliases:
+    - key_file
+    description: The file of its key. Also from C(K8S_AUTH_CLIENT_KEY) or C(K8S_AUTH_KEY_FILE).
+    type: path
+  context:
+    aliases:
+    - kube_context
+    description: The context of the kubeconfig to use. Also from C(K8S_AUTH_CONTEXT)
+      or C(K8S_AUTH_KUBE_CONTEXT).
+    type: str
+  definition:
+    aliases:
+    - resource_definition
+    description: 'Wait for every object of a manifest: YAML text, a dict, a list,
+      or the registered result of C(kubernetes.core.k8s).'
+    type: raw
+  exclude:
+    description: C(kind) or C(kind/name) entries to leave out of a manifest or a selector.
+    elements: str
+    type: list
+  expect:
+    description: Fields that must have a value as well.
+    elements: dict
+    suboptions:
+      equals:
+        description: The value.
+        type: raw
+      matches:
+        description: 'Instead of C(equals): a regular expression (RE2) to find in
+          the value.'
+        type: str
+      path:
+        description: A JSONPath, such as C(.status.phase). It must select something,
+          and all that it selects must pass.
+        required: true
+        type: str
+    type: list
+  fail_fast:
+    default: true
+    description: If false, faults that could heal (a crash loop, a failed pull) wait
+      for C(timeout) instead of C(grace).
+    type: bool
+  grace:
+    default: 60
+    description: How long a fault that could heal may last.
+    type: raw
+  host:
+    description: The URL of the API server. With a token, a password or a certificate
+      pair, no kubeconfig is loaded. Also from C(K8S_AUTH_HOST).
+    type: str
+  images:
+    description: Container names and the images or digests that they must run. Until
+      the spec has them, the old rollout is ignored.
+    type: dict
+  impersonate_groups:
+    description: The groups to act as. Also from C(K8S_AUTH_IMPERSONATE_GROUPS).
+    elements: str
+    type: list
+  impersonate_user:
+    description: The user to act as. Also from C(K8S_AUTH_IMPERSONATE_USER).
+    type: str
+  kind:
+    description: 'Any spelling that kubectl takes, in any case: C(Deployment), C(deploy),
+      C(deployments.apps).'
+    type: str
+  kubeconfig:
+    aliases:
+    - kubeconfig_path
+    description: 'A path, several joined by C(:), or the kubeconfig itself as a dict.
+      Without it: the pod''s service account, else C($KUBECONFIG), else C(~/.kube/config).
+      Also from C(K8S_AUTH_KUBECONFIG) or C(K8S_AUTH_KUBECONFIG_PATH).'
+    type: raw
+  label_selectors:
+    description: 'Instead of C(name): all objects of the kind that match every selector,
+      those that appear during the wait too.'
+    elements: str
+    type: list
+  log_lines:
+    default: 20
+    description: How many lines of each failing container's log to return. 0 reads
+      no logs.
+    type: int
+  match_images:
+    default: false
+    description: Each workload of C(definition) or C(src) must run the images that
+      the manifest gives it.
+    type: bool
+  max_unavailable:
+    default: "0"
+    description: A number or a percentage (rounded down) of pods that may be unavailable.
+      One pod must be available, and no old one may still serve.
+    type: str
+  min_count:
+    default: 1
+    description: How many objects C(label_selectors) must match.
+    type: int
+  min_replicas:
+    default: 0
+    description: A workload that is scaled below this is not ready.
+    type: int
+  name:
+    description: The object's name, or C(kind/name). It need not exist yet.
+    type: str
+  namespace:
+    description: 'Without it: the context''s, else C(default).'
+    type: str
+  no_proxy:
+    description: Hosts, domains and networks to reach without the proxy, separated
+      by commas. Also from C(K8S_AUTH_NO_PROXY).
+    type: str
+  on_delete:
+    choices:
+    - fail
+    - wait
+    default: fail
+    description: 'What to do when a target is deleted during the wait. C(fail): a
+      named one fails the task, and one that a selector matched drops out. C(wait):
+      wait for it to come back.'
+    type: str
+  password:
+    description: The password for basic authentication. Also from C(K8S_AUTH_PASSWORD).
+    type: str
+  persist_config:
+    description: Whether to save a refreshed OIDC token in the kubeconfig. Also from
+      C(K8S_AUTH_PERSIST_CONFIG).
+    type: bool
+  progress:
+    default: true
+    description: Show a line on the console when something changes. Never under C(no_log)
+      or C(async), or from a bare C(library/). Also from C(SETTLED_PROGRESS).
+    type: bool
+  proxy:
+    description: The URL of a proxy. Also from C(K8S_AUTH_PROXY).
+    type: str
+  proxy_headers:
+    description: Headers for the proxy. Also from C(K8S_AUTH_PROXY_HEADERS).
+    suboptions:
+      basic_auth:
+        description: C(user:password) for Authorization. Also from C(K8S_AUTH_PROXY_HEADERS_BASIC_AUTH).
+        type: str
+      proxy_basic_auth:
+        description: C(user:password) for Proxy-Authorization. Also from C(K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH).
+        type: str
+      user_agent:
+        description: The User-Agent. Also from C(K8S_AUTH_PROXY_HEADERS_USER_AGENT).
+        type: str
+    type: dict
+  revision:
+    description: Only this revision counts. Without it a newer one is followed, with
+      a warning.
+    type: int
+  src:
+    description: As C(definition), from a file on the host that runs the task.
+    type: path
+  stable_for:
+    description: How long a target must stay ready, without a restart. Without it,
+      a container that has no readiness probe and starts during the wait must stay
+      up for 5 s.
+    type: raw
+  targets:
+    description: Several targets, all waited for at once. Each is C(kind/name), or
+      a dict of the options from C(kind) to C(wait_for_old_pods), for which the top-level
+      values are the defaults.
+    elements: raw
+    type: list
+  timeout:
+    aliases:
+    - wait_timeout
+    default: 600
+    description: How long the whole task may wait.
+    type: raw
+  username:
+    description: The user for basic authentication. Also from C(K8S_AUTH_USERNAME).
+    type: str
+  validate_certs:
+    aliases:
+    - verify_ssl
+    description: Whether to verify the server's certificate. Also from C(K8S_AUTH_VALIDATE_CERTS)
+      or C(K8S_AUTH_VERIFY_SSL).
+    type: bool
+  wait:
+    default: true
+    description: If false, look once and report. The verdict then does not fail the
+      task.
+    type: bool
+  wait_condition:
+    description: A condition that must hold as well. One from an older generation
+      does not count. One that a ready object cannot have, such as a Job's C(Failed),
+      replaces the usual rule.
+    suboptions:
+      reason:
+        description: The reason that it must give.
+        type: str
+      status:
+        default: "True"
+        description: C(True), C(False) or C(Unknown).
+        type: str
+      type:
+        description: The condition's type.
+        required: true
+        type: str
+    type: dict
+  wait_for_old_pods:
+    default: false
+    description: Also wait until the terminating pods of older revisions are gone.
+    type: bool
+short_description: Wait for a rollout to finish, or say why it did not
+version_added: 1.0.0
+"""
+
+EXAMPLES = r"""
+- name: Wait for an OpenShift router
+  settled.k8s.rollout_status:
+    name: dc/router
+    namespace: default
+
+- name: Wait for a database, and for one version of the application
+  settled.k8s.rollout_status:
+    namespace: shop
+    timeout: 5m
+    targets:
+      - sts/db
+      - kind: Deployment
+        name: web
+        images:
+          app: "{{ web_image }}"
+
+- name: Wait for every Cluster API provider
+  settled.k8s.rollout_status:
+    kind: Deployment
+    label_selectors: [cluster.x-k8s.io/provider]
+    all_namespaces: true
+    min_count: 2
+
+- name: Wait for all that a manifest holds
+  settled.k8s.rollout_status:
+    src: shop.yml
+    namespace: shop
+
+- name: Wait until Rancher reports its new version
+  settled.k8s.rollout_status:
+    name: settings.management.cattle.io/server-version
+    expect:
+      - path: .value
+        equals: v2.12.1
+
+- name: Look once, without failing
+  settled.k8s.rollout_status:
+    name: deploy/web
+    namespace: shop
+    wait: false
+  register: web
+"""
+
+RETURN = r"""
+elapsed:
+  description: The seconds that the answer took.
+  returned: always
+  type: float
+msg:
+  description: The answer and its cause, for people.
+  returned: always
+  type: str
+reason:
+  description: Why it is not ready, such as C(CrashLoop). Empty if it is.
+  returned: always
+  type: str
+state:
+  description: C(ready), C(progressing) or C(failed).
+  returned: always
+  type: str
+targets:
+  contains:
+    api_version:
+      description: Its API version.
+      returned: always
+      type: str
+    elapsed:
+      description: The seconds until it was ready or failed.
+      returned: always
+      type: float
+    events:
+      description: Up to 10 events, each with C(object), C(type), C(reason), C(msg),
+        C(count) and C(last_seen). Read for up to 10 targets that are not ready.
+      returned: always
+      type: list
+    findings:
+      contains:
+        container:
+          description: The container, if it is about one.
+          returned: always
+          type: str
+        count:
+          description: How many pods have it.
+          returned: always
+          type: int
+        exit_code:
+          description: Its last exit code, or null.
+          returned: always
+          type: int
+        log:
+          description: The last C(log_lines) of its log, up to 16 KiB.
+          returned: always
+          type: str
+        msg:
+          description: What the cluster says.
+          returned: always
+          type: str
+        pod:
+          description: The pod that the entry describes.
+          returned: always
+          type: str
+        pods:
+          description: Up to 10 pods with this finding.
+          returned: always
+          type: list
+        reason:
+          description: A reason.
+          returned: always
+          type: str
+        restarts:
+          description: The container's restarts.
+          returned: always
+          type: int
+      description: 'What is the matter with its pods: at most 5 entries, alike pods
+        in one.'
+      returned: always
+      type: list
+    kind:
+      description: Its kind.
+      returned: always
+      type: str
+    latest_version:
+      description: Its C(status.latestVersion).
+      returned: for a DeploymentConfig
+      type: int
+    msg:
+      description: As at the top level.
+      returned: always
+      type: str
+    name:
+      description: Its name. Empty for a selector that matches too few.
+      returned: always
+      type: str
+    namespace:
+      description: Its namespace. Empty if it has none.
+      returned: always
+      type: str
+    phase:
+      description: The C(openshift.io/deployment.phase) of that version.
+      returned: for a DeploymentConfig
+      type: str
+    reason:
+      description: As at the top level.
+      returned: always
+      type: str
+    replicas:
+      description: C(desired), C(updated), C(ready) and C(available). The last two
+        count all revisions; for a Job, succeeded pods.
+      returned: always
+      type: dict
+    revision:
+      description: The revision that runs the current spec, or null.
+      returned: always
+      type: int
+    state:
+      description: As at the top level.
+      returned: always
+      type: str
+  description: The answer for each object.
+  returned: always
+  type: list
+timed_out:
+  description: Whether the timeout ended the wait.
+  returned: always
+  type: bool
+"""
+
+from ansible_collections.settled.k8s.plugins.module_utils.launch import launch
+
+ARGUMENT_SPEC = {
+    "all_namespaces": {
+        "default": False,
+        "type": "bool"
+    },
+    "api_key": {
+        "no_log": True,
+        "type": "str"
+    },
+    "api_version": {
+        "aliases": [
+            "api",
+            "version"
+        ],
+        "type": "str"
+    },
+    "ca_cert": {
+        "aliases": [
+            "ssl_ca_cert"
+        ],
+        "type": "path"
+    },
+    "client_cert": {
+        "aliases": [
+            "cert_file"
+        ],
+        "type": "path"
+    },
+    "client_key": {
+        "aliases": [
+            "key_file"
+        ],
+        "no_log": False,
+        "type": "path"
+    },
+    "context": {
+        "aliases": [
+            "kube_context"
+        ],
+        "type": "str"
+    },
+    "definition": {
+        "aliases": [
+            "resource_definition"
+        ],
+        "no_log": True,
+        "type": "raw"
+    },
+    "exclude": {
+        "elements": "str",
+        "type": "list"
+    },
+    "expect": {
+        "elements": "dict",
+        "options": {
+            "equals": {
+                "type": "raw"
+            },
+            "matches": {
+                "type": "str"
+            },
+            "path": {
+                "required": True,
+                "type": "str"
+            }
+        },
+        "type": "list"
+    },
+    "fail_fast": {
+        "default": True,
+        "type": "bool"
+    },
+    "grace": {
+        "default": 60,
+        "type": "raw"
+    },
+    "host": {
+        "type": "str"
+    },
+    "images": {
+        "type": "dict"
+    },
+    "impersonate_groups": {
+        "elements": "str",
+        "type": "list"
+    },
+    "impersonate_user": {
+        "type": "str"
+    },
+    "kind": {
+        "type": "str"
+    },
+    "kubeconfig": {
+        "aliases": [
+            "kubeconfig_path"
+        ],
+        "no_log": True,
+        "type": "raw"
+    },
+    "label_selectors": {
+        "elements": "str",
+        "type": "list"
+    },
+    "log_lines": {
+        "default": 20,
+        "type": "int"
+    },
+    "match_images": {
+        "default": False,
+        "type": "bool"
+    },
+    "max_unavailable": {
+        "default": "0",
+        "type": "str"
+    },
+    "min_count": {
+        "default": 1,
+        "type": "int"
+    },
+    "min_replicas": {
+        "default": 0,
+        "type": "int"
+    },
+    "name": {
+        "type": "str"
+    },
+    "namespace": {
+        "type": "str"
+    },
+    "no_proxy": {
+        "type": "str"
+    },
+    "on_delete": {
+        "choices": [
+            "fail",
+            "wait"
+        ],
+        "default": "fail",
+        "type": "str"
+    },
+    "password": {
+        "no_log": True,
+        "type": "str"
+    },
+    "persist_config": {
+        "type": "bool"
+    },
+    "progress": {
+        "default": True,
+        "type": "bool"
+    },
+    "proxy": {
+        "type": "str"
+    },
+    "proxy_headers": {
+        "options": {
+            "basic_auth": {
+                "no_log": True,
+                "type": "str"
+            },
+            "proxy_basic_auth": {
+                "no_log": True,
+                "type": "str"
+            },
+            "user_agent": {
+                "type": "str"
+            }
+        },
+        "type": "dict"
+    },
+    "revision": {
+        "type": "int"
+    },
+    "src": {
+        "type": "path"
+    },
+    "stable_for": {
+        "type": "raw"
+    },
+    "targets": {
+        "elements": "raw",
+        "type": "list"
+    },
+    "timeout": {
+        "aliases": [
+            "wait_timeout"
+        ],
+        "default": 600,
+        "type": "raw"
+    },
+    "username": {
+        "type": "str"
+    },
+    "validate_certs": {
+        "aliases": [
+            "verify_ssl"
+        ],
+        "type": "bool"
+    },
+    "wait": {
+        "default": True,
+        "type": "bool"
+    },
+    "wait_condition": {
+        "options": {
+            "reason": {
+                "type": "str"
+            },
+            "status": {
+                "default": "True",
+                "type": "str"
+            },
+            "type": {
+                "required": True,
+                "type": "str"
+            }
+        },
+        "type": "dict"
+    },
+    "wait_for_old_pods": {
+        "default": False,
+        "type": "bool"
+    }
+}
+
+
+def main() -> None:
+    """Run the binary for an async task, or check the arguments for a linter."""
+    launch("rollout_status", ARGUMENT_SPEC)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+"""Runs the binary for a task. Checking, coercion, redaction and deadlines are all the binary's."""
+
+from __future__ import annotations
+
+import datetime
+import json
+import math
+import os
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence, Set
+from typing import IO, Any
+
+import ansible.template
+from ansible.errors import AnsibleError
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ansible_collections.settled.k8s.plugins.module_utils.launch import BINARY_ARGUMENT
+from ansible_collections.settled.k8s.plugins.plugin_utils import binary
+from ansible_collections.settled.k8s.plugins.plugin_utils.remote import Remote
+
+display = Display()
+
+PROGRESS_MARK = "settled: "
+# For each option that names a file, the one that takes a vaulted file's content.
+FILE_OPTIONS = {"kubeconfig": "kubeconfig", "kubeconfig_path": "kubeconfig_path", "src": "definition"}
+
+
+def plain(value: Any) -> Any:
+    """Return value as JSON can hold it. Inline vault values and YAML dates become text."""
+    if value is None or isinstance(value, (bool, int)) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, bytes):
+        return decode(value)
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    # A vault value of ansible-core 2.16 is a sequence of characters.
+    if isinstance(value, (Sequence, Set)) and not hasattr(value, "casefold"):
+        return [plain(item) for item in value]
+    return str(value)
+
+
+def decode(data: bytes) -> str:
+    """Return the text of a file as an editor saved it."""
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+
+
+def failure(reason: str, message: str) -> dict[str, Any]:
+    """Return a failed result with the keys that every result has."""
+    result = {"changed": False, "failed": True, "state": "failed", "timed_out": False, "elapsed": 0, "targets": []}
+    return {**result, "reason": reason, "msg": message}
+
+
+def parse(stdout: str, stderr: str) -> dict[str, Any]:
+    """Return the result among the output, which a login shell or a terminal may have added to."""
+    for line in reversed(stdout.split("\n")):
+        if line.lstrip().startswith("{"):
+            try:
+                return dict(json.loads(line))
+            except ValueError:
+                continue
+    return failure("Internal", f"the binary gave no result: {(stderr or stdout).strip()[-1000:]}")
+
+
+def untrusted(result: dict[str, Any]) -> dict[str, Any]:
+    """Keep text from the cluster from ever being a template. From ansible-core 2.19, no result is one."""
+    if hasattr(ansible.template, "trust_as_template"):
+        return result
+    from ansible.utils.unsafe_proxy import wrap_var  # pylint: disable=import-outside-toplevel
+
+    return dict(wrap_var(result))
+
+
+class BinaryAction(ActionBase):  # type: ignore[misc]
+    """Runs the binary in place where it can, and otherwise from a cache on the host."""
+
+    module = ""
+    _supports_check_mode = True
+    _supports_async = True
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        """Run the task."""
+        super().run(tmp, task_vars)
+        task_vars = task_vars or {}
+        self._host = task_vars.get("inventory_hostname", "localhost")
+        arguments = plain(self._task.args)
+        local = self._connection.transport == "local"
+        try:
+            if local:
+                self._find_files(arguments)
+            if self._task.async_val:
+                arguments[BINARY_ARGUMENT] = Remote(self).install()
+                result = self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=True)
+                return dict(result)
+            return untrusted(self._run(arguments, in_place=local and not self._connection.become))
+        except binary.UnavailableError as error:
+            return failure("Internal", str(error))
+        finally:
+            if not self._task.async_val:
+                self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    def _run(self, arguments: dict[str, Any], *, in_place: bool) -> dict[str, Any]:
+        quiet = bool(self._task.no_log or self._play_context.no_log)
+        arguments.update(_ansible_check_mode=self._task.check_mode, _ansible_diff=self._task.diff, _ansible_no_log=quiet)
+        environment: dict[str, Any] = {}
+        self._compute_environment_string(environment)
+        environment = {str(name): str(value) for name, value in environment.items()}
+        if in_place:
+            return parse(*self._run_in_place(json.dumps(arguments), environment))
+        show = None if quiet else self._show
+        return parse(*Remote(self).run(self.module, json.dumps(arguments), environment, show))
+
+    def _find_files(self, arguments: dict[str, Any]) -> None:
+        """Look in files/ and open a vault, as kubernetes.core does. The binary reports a file that is missing."""
+        for option, inline in FILE_OPTIONS.items():
+            name = arguments.get(option)
+            if not isinstance(name, str) or not name.strip() or "\n" in name or name.lstrip().startswith("{"):
+                continue
+            try:
+                arguments[option] = path = self._find_needle("files", os.path.expanduser(name.strip()))
+                with open(path, "rb") as file:
+                    head = file.read(len(b"$ANSIBLE_VAULT;"))
+                    vaulted = head + file.read() if head == b"$ANSIBLE_VAULT;" else None
+            except (AnsibleError, OSError):
+                continue
+            if vaulted:
+                del arguments[option]
+                arguments[inline] = decode(self._loader._vault.decrypt(vaulted)) + "\n"
+
+    def _show(self, line: str) -> bool:
+        """Show a line if it is one of progress, and report whether it was."""
+        if not line.startswith(PROGRESS_MARK):
+            return False
+        words = "".join(c for c in line[len(PROGRESS_MARK) :] if c.isprintable())
+        display.display(f"[{self._host}] {words}")
+        return True
+
+    def _run_in_place(self, arguments: str, environment: dict[str, str]) -> tuple[str, str]:
+        command = [str(binary.find(binary.local_platform()).path()), self.module, "-"]
+        environment = {**os.environ, **environment, "SETTLED_PROGRESS_FILE": "-"}
+        complaints: list[str] = []
+
+        def listen(stream: IO[str]) -> None:
+            complaints.extend(line for line in stream if not self._show(line))
+
+        pipe, cwd = subprocess.PIPE, self._loader.get_basedir()
+        try:
+            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, cwd=cwd, encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise binary.UnavailableError(f"cannot run {command[0]}: {error}") from error
+        stderr, process.stderr = process.stderr, None
+        listener = threading.Thread(target=listen, args=(stderr,), daemon=True)
+        listener.start()
+        try:
+            stdout = process.communicate(arguments)[0]
+        finally:
+            # The task's timeout ends the wait above with an exception, and the binary must not go on to write.
+            process.terminate()
+        listener.join(1)
+        return stdout, "".join(complaints)

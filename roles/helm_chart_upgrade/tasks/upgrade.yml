@@ -1,0 +1,44 @@
+---
+- name: Check that there is a chart to install
+  ansible.builtin.assert:
+    that: _helm_chart_upgrade_exists or helm_chart_upgrade_chart | length > 0
+    fail_msg: >-
+      There is no HelmChart {{ helm_chart_upgrade_name }} in {{ helm_chart_upgrade_namespace }}.
+      Set helm_chart_upgrade_chart to create it, or helm_chart_upgrade_skip_if_absent.
+    quiet: true
+
+- name: Set the version and the values
+  kubernetes.core.k8s:
+    merge_type: [merge]
+    definition:
+      apiVersion: helm.cattle.io/v1
+      kind: HelmChart
+      metadata:
+        name: "{{ helm_chart_upgrade_name }}"
+        namespace: "{{ helm_chart_upgrade_namespace }}"
+      spec: "{{ _helm_chart_upgrade_change }}"
+  no_log: "{{ helm_chart_upgrade_no_log }}"
+  register: _helm_chart_upgrade_set
+
+- name: Wait for its Job, its release and its pods
+  settled.k8s.helm_release_state:
+    source: helmchart
+    name: "{{ helm_chart_upgrade_name }}"
+    namespace: "{{ helm_chart_upgrade_namespace }}"
+    chart_version: "{{ helm_chart_upgrade_version }}"
+    app_version: "{{ helm_chart_upgrade_app_version }}"
+    timeout: "{{ helm_chart_upgrade_timeout }}"
+    grace: "{{ helm_chart_upgrade_grace }}"
+  when: not (ansible_check_mode and _helm_chart_upgrade_set is changed)
+  register: helm_chart_upgrade_result
+
+- name: Verify that the component runs that version
+  settled.k8s.rollout_status:
+    namespace: "{{ helm_chart_upgrade_result.status.namespace }}"
+    targets: "{{ helm_chart_upgrade_verify }}"
+    timeout: "{{ helm_chart_upgrade_timeout }}"
+    grace: "{{ helm_chart_upgrade_grace }}"
+  when:
+    - helm_chart_upgrade_result is not skipped
+    - helm_chart_upgrade_verify | length > 0
+  register: helm_chart_upgrade_verified

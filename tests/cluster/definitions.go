@@ -1,0 +1,49 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"settled.k8s/module_utils/object"
+)
+
+// rancherSettings is where Rancher reports its version.
+var rancherSettings = object.Resource{Group: "management.cattle.io", Version: "v3", Plural: "settings", Kind: "Setting"}
+
+// installDefinitions serves the kinds of OpenShift, k3s and Rancher, without their schemas or defaults.
+func (c *Cluster) installDefinitions(ctx context.Context) error {
+	resources := []object.Resource{object.DeploymentConfigs, object.Routes, object.HelmCharts, object.HelmChartConfigs, rancherSettings}
+	client := c.Client.CoreV1().RESTClient()
+	for _, r := range resources {
+		scope, short, status := "Cluster", "", ""
+		if r.Namespaced {
+			scope, status = "Namespaced", "status: {}"
+		}
+		if r == object.DeploymentConfigs {
+			short = "dc"
+		}
+		definition := fmt.Sprintf(`
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %s}
+spec:
+  group: %s
+  scope: %s
+  names: {kind: %s, plural: %s, singular: %s, shortNames: [%s]}
+  versions:
+  - {name: %s, served: true, storage: true, subresources: {%s}, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+`, r, r.Group, scope, r.Kind, r.Plural, strings.ToLower(r.Kind), short, r.Version, status)
+		err := client.Post().AbsPath("/apis/apiextensions.k8s.io/v1/customresourcedefinitions").
+			SetHeader("Content-Type", "application/yaml").Body([]byte(definition)).Do(ctx).Error()
+		if err != nil {
+			return err
+		}
+	}
+	for _, r := range resources {
+		if err := c.await(ctx, "kube-apiserver", func() error { return client.Get().AbsPath("/apis", r.APIVersion(), r.Plural).Do(ctx).Error() }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

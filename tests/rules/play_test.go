@@ -1,0 +1,58 @@
+// Package rules_test plays recorded and written histories through the real wait loop, on a fake clock.
+package rules_test
+
+import (
+	"os"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/report"
+	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/wait"
+	"settled.k8s/tests/replay"
+)
+
+func TestMain(m *testing.M) {
+	klog.SetLogger(logr.Discard())
+	os.Exit(m.Run())
+}
+
+// target has the modules' default options.
+func target(kind, namespace, name string) verdict.Target {
+	t := verdict.Target{Kind: object.Kind{Name: kind}, Namespace: namespace, Name: name}
+	t.FailFast, t.Grace, t.Delegates = true, time.Minute, release.Delegates(nil, release.DefaultStaleAfter, &text.Secrets{})
+	return t
+}
+
+type answer struct {
+	report.Result
+	outcome wait.Outcome
+}
+
+// word is the answer as the traces spell it.
+func (a answer) word() string {
+	switch {
+	case a.State == "ready":
+		return "ready"
+	case a.State == "progressing":
+		return "waiting:" + string(a.Reason)
+	}
+	return string(a.Reason)
+}
+
+func play(t *testing.T, cluster *replay.Cluster, options wait.Options, goals ...verdict.Goal) (a answer) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		cluster.Begin()
+		a.outcome = wait.Run(t.Context(), cluster, goals, options)
+		a.Result = report.Reporter{Secrets: &text.Secrets{}, Once: options.Once}.Result(a.outcome)
+	})
+	return a
+}

@@ -1,0 +1,110 @@
+"""Packs the collection with its binaries, the same bytes every time.
+
+Usage: dist.py OUTPUT_FOLDER BINARY...   where each binary is named settled-OS-ARCH
+"""
+
+from __future__ import annotations
+
+import gzip
+import hashlib
+import io
+import json
+import lzma
+import subprocess
+import sys
+import tarfile
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+# Packing takes a minute, so its results are kept under the digest of what went in.
+PACKED = ROOT / ".build" / "packed"
+
+Files = dict[str, bytes | None]  # None for a folder
+
+
+def sha256(content: bytes) -> str:
+    """Return the digest in hex."""
+    return hashlib.sha256(content).hexdigest()
+
+
+def pack(architecture: str, content: bytes) -> bytes:
+    """Compress the binaries of one architecture. The dictionary spans a binary, so the second costs little."""
+    kept = PACKED / f"{architecture}-{sha256(content)}.xz"
+    if not kept.exists():
+        branches = [{"id": lzma.FILTER_X86}] if architecture == "amd64" else []
+        filters = [*branches, {"id": lzma.FILTER_LZMA2, "preset": 9, "dict_size": 48 << 20}]
+        PACKED.mkdir(parents=True, exist_ok=True)
+        kept.with_suffix(".partial").write_bytes(lzma.compress(content, filters=filters))
+        kept.with_suffix(".partial").replace(kept)
+    return kept.read_bytes()
+
+
+def prebuilt(binaries: list[Path]) -> Files:
+    """Return the files that plugins/plugin_utils/binary.py unpacks."""
+    streams: dict[str, bytes] = {}
+    index = {}
+    # Linux comes first in each stream, and so is the quickest to unpack.
+    for path in sorted(binaries, key=lambda path: path.name, reverse=True):
+        platform, content = path.name.removeprefix("settled-"), path.read_bytes()
+        architecture = platform.split("-")[1]
+        before = streams.get(architecture, b"")
+        index[platform] = {"file": f"{architecture}.xz", "offset": len(before), "size": len(content), "sha256": sha256(content)}
+        streams[architecture] = before + content
+    with ThreadPoolExecutor() as pool:
+        packed = dict(zip(streams, pool.map(pack, streams, streams.values()), strict=True))
+    files: Files = {f"prebuilt/{architecture}.xz": content for architecture, content in packed.items()}
+    return {**files, "prebuilt": None, "prebuilt/index.json": json.dumps(index, indent=1, sort_keys=True).encode()}
+
+
+def collection() -> tuple[str, Files]:
+    """Return the name and the files of the archive that ansible-galaxy builds."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["ansible-galaxy", "collection", "build", "--output-path", folder, str(ROOT)]
+        built = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        if built.returncode:
+            sys.exit(built.stderr)
+        (path,) = Path(folder).iterdir()
+        with tarfile.open(path) as archive:
+            opened = {member.name: archive.extractfile(member) for member in archive}
+            return path.name, {name: file.read() if file else None for name, file in opened.items()}
+
+
+def listed(files: Files) -> Files:
+    """Return the files with a FILES.json and a MANIFEST.json that cover them all."""
+    manifest = json.loads(files["MANIFEST.json"] or "")
+    content = {name: data for name, data in sorted(files.items()) if name not in ("FILES.json", "MANIFEST.json")}
+    entries = [
+        {"name": name, "ftype": "dir", "chksum_type": None, "chksum_sha256": None, "format": 1}
+        if data is None
+        else {"name": name, "ftype": "file", "chksum_type": "sha256", "chksum_sha256": sha256(data), "format": 1}
+        for name, data in {".": None, **content}.items()
+    ]
+    listing = json.dumps({"files": entries, "format": 1}, indent=1).encode()
+    manifest["file_manifest_file"]["chksum_sha256"] = sha256(listing)
+    return {"MANIFEST.json": json.dumps(manifest, indent=1).encode(), "FILES.json": listing, **content}
+
+
+def write(path: Path, files: Files) -> None:
+    """Write an archive that has no times and no owners."""
+    with path.open("wb") as raw, gzip.GzipFile("", "wb", fileobj=raw, mtime=0) as packed, tarfile.open(fileobj=packed, mode="w") as archive:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            if data is None:
+                member.type, member.mode = tarfile.DIRTYPE, 0o755
+            member.size = len(data or b"")
+            archive.addfile(member, io.BytesIO(data or b""))
+
+
+def main(output: str, *binaries: str) -> None:
+    """Write the archive into the output folder."""
+    name, files = collection()
+    Path(output).mkdir(parents=True, exist_ok=True)
+    path = Path(output) / name
+    write(path, listed({**files, **prebuilt([Path(binary) for binary in binaries])}))
+    sys.stdout.write(f"{path}: {path.stat().st_size} bytes\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
