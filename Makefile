@@ -1,5 +1,6 @@
 # Tools are installed under $(SETTLED_TOOLS). Everything else that is made goes to bin, library, dist and .build.
 export SETTLED_TOOLS := $(shell tests/tools/install --where)
+export SETTLED_TEST_BINARY := $(CURDIR)/bin/settled
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath -buildvcs=false
 export PYTHONDONTWRITEBYTECODE := 1
@@ -8,12 +9,14 @@ export ANSIBLE_HOME := $(CURDIR)/.build/ansible
 
 BUILD := go build -ldflags='-s -w -buildid='
 TOOLS := PATH="$(SETTLED_TOOLS)/ansible/bin:$(SETTLED_TOOLS)/lint/bin:$$PATH"
-WITH_CLUSTER := SETTLED_TEST_BINARY="$(CURDIR)/bin/settled" .build/with
+WITH_CLUSTER := '$(CURDIR)/.build/with'
 DIST_PLATFORMS := linux-amd64 linux-arm64 darwin-arm64
 BUNDLE_PLATFORMS := $(DIST_PLATFORMS) darwin-amd64
 GALAXY_LIMIT := 20000000
 # Options for go test, such as ARGS='-run Repair'.
 ARGS :=
+# How many live tests run at once. Most of their time is spent waiting.
+PARALLEL := 10
 
 .PHONY: build docs demo test lint unit live fuzz bench dist bundle clean cluster tools FORCE
 .NOTPARALLEL:
@@ -45,8 +48,7 @@ unit:
 
 live: cluster dist
 	@tests/tools/install ssh
-	go test -c -o .build/live.test ./tests/live
-	cd tests/live && $(subst .build,../../.build,$(WITH_CLUSTER)) go tool test2json -t ../../.build/live.test -test.v=test2json
+	go test -exec "$(WITH_CLUSTER)" -v -count=1 -parallel=$(PARALLEL) -timeout=40m $(ARGS) ./tests/live
 
 clean:
 	rm -rf bin library dist .build

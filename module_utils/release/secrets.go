@@ -15,10 +15,13 @@ var (
 )
 
 // privateValues returns the values that must not show if a log, an event or Helm's description repeats them.
-// The names and images of the release's objects are exempt: a result cannot name a cause without them.
+// The names and images of the release's objects and hooks are exempt: a result cannot name a cause without them.
 func privateValues(values map[string]any, r *Record, items []manifest.Item) []string {
 	var public strings.Builder
 	public.WriteString(r.Name + "\n" + r.Namespace + "\n" + r.ChartName() + "\n" + r.Chart.Metadata.AppVersion)
+	for _, hook := range r.Hooks {
+		public.WriteString("\n" + hook.Name + "\n" + strings.Join(hook.Events, "\n"))
+	}
 	for _, item := range items {
 		public.WriteString("\n" + item.Kind.Name + "\n" + item.Namespace + "\n" + item.Name)
 		for name, image := range item.Images {

@@ -1,0 +1,194 @@
+package rules_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/report"
+	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/wait"
+	"settled.k8s/tests/replay"
+)
+
+// record is a revision of the release web, whose chart's version is REVISION.0.0, written at the second.
+func record(revision int, status, description string, second float64, more map[string]any) string {
+	body := map[string]any{
+		"name": "web", "version": revision, "info": map[string]any{"status": status, "description": description, "deleted": ""},
+		"chart":    map[string]any{"metadata": map[string]any{"name": "web", "version": fmt.Sprint(revision, ".0.0")}},
+		"manifest": "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n",
+	}
+	for key, value := range more {
+		body[key] = value
+	}
+	data, _ := json.Marshal(body)
+	return fmt.Sprintf("{kind: Secret, metadata: {name: sh.helm.release.v1.web.v%d, creationTimestamp: '%s', labels: {owner: helm, name: web, status: %s}}, data: {release: %s}}",
+		revision, stamp(second), status, base64.StdEncoding.EncodeToString(release.Pack(data)))
+}
+
+func revision(number int, status string) string { return record(number, status, "", 0, nil) }
+
+func releaseTarget(change func(*release.Target)) release.Target {
+	t := release.Target{Storage: release.Storage{Driver: object.Secrets, Namespace: "shop", Name: "web"}, Want: release.WantDeployed, Workloads: true, StaleAfter: 100 * time.Second, Secrets: &text.Secrets{}}
+	if t.Objects.Policy = target("", "", "").Policy; change != nil {
+		change(&t)
+	}
+	return t
+}
+
+func theRelease(change func(*release.Target)) func() []verdict.Goal {
+	return func() []verdict.Goal { return []verdict.Goal{releaseTarget(change).Goal()} }
+}
+
+var installed = story{0: {revision(1, "deployed"), web(1, "app:1", counts(1, 1, 1, 1))}}
+
+func TestRelease(t *testing.T) {
+	plain, unlocked := theRelease(nil), theRelease(func(t *release.Target) { t.Want = release.WantUnlocked })
+	version := func(v release.Version) func() []verdict.Goal { return theRelease(func(t *release.Target) { t.Version = v }) }
+	pending := installed.then(story{0: {revision(2, "pending-upgrade")}})
+	upgraded := []string{web(2, "app:2", counts(1, 1, 1, 1)), revision(1, "superseded"), revision(2, "deployed")}
+	hooked := installed.then(story{0: {
+		record(2, "pending-upgrade", "", 0, map[string]any{"hooks": []any{map[string]any{"name": "migrate", "kind": "Job", "last_run": map[string]any{"phase": "Running"}}}}),
+		job("migrate", "", "None"),
+	}})
+	moved := edited(web(1, "app:1", counts(1, 1, 1, 1)), "metadata: {name", "metadata: {managedFields: [{time: '"+stamp(90)+"', subresource: status}], name")
+	values := story{0: {record(1, "deployed", "", 0, map[string]any{"config": map[string]any{"db": map[string]any{"port": 5432, "tls": true}}}), installed[0][1]}}
+	expiring := story{0: {record(1, "deployed", "", 0, map[string]any{"manifest": "{kind: Job, metadata: {name: seed}, spec: {ttlSecondsAfterFinished: 0}}"})}}
+	run(t, []scenario{
+		{name: "deployed and ready", goals: plain, story: installed, want: "ready"},
+		{name: "deployed, with a bad image", goals: plain, story: installed.then(rolling(waiting("InvalidImageName"))), want: "InvalidImage", says: "is deployed. deployment/web"},
+		{name: "deployed, without workloads", goals: theRelease(func(t *release.Target) { t.Workloads = false }), story: installed.then(rolling(unready)), want: "ready"},
+		{name: "deployed, with no objects", goals: plain, story: story{0: {record(1, "deployed", "", 0, map[string]any{"manifest": ""})}}, want: "ready", says: "has no objects"},
+		{name: "deployed, and its Job has expired", goals: plain, story: expiring, want: "ready", says: "TTL"},
+		{name: "the old release during an upgrade", goals: plain, story: pending.then(story{20: upgraded, 30: rolledOut}), want: "ready", at: 30},
+		{name: "the old release before an upgrade", goals: version(release.Version{Chart: ">=2"}), story: installed.then(story{20: upgraded, 30: rolledOut}), want: "ready", at: 30},
+		{name: "the old failure before an upgrade", goals: version(release.Version{NewerThan: 1}), story: story{0: {revision(1, "failed")}, 20: upgraded, 30: rolledOut}, want: "ready", at: 30},
+		{name: "revision 10 comes after revision 9", goals: plain, story: installed.then(story{0: {revision(9, "deployed"), revision(10, "failed")}}), want: "ReleaseFailed"},
+		{name: "a pinned revision that was replaced", goals: version(release.Version{Revision: 1}), story: story{0: upgraded}, want: "Superseded"},
+		{name: "values that are there", goals: version(release.Version{Values: map[string]any{"db": map[string]any{"port": "5432"}}}), story: values, want: "ready"},
+		{name: "values that are not", goals: version(release.Version{Values: map[string]any{"db": map[string]any{"tls": false}}}), story: values, want: "waiting:VersionMismatch", says: "db.tls"},
+		{name: "failed, and nothing has changed", goals: plain, story: installed.then(story{0: {record(2, "failed", "Upgrade failed: boom", 0, nil)}}), want: "ReleaseFailed", says: "boom"},
+		{name: "failed is unlocked", goals: unlocked, story: story{0: {revision(1, "failed")}}, want: "ready"},
+		{name: "absent is unlocked", goals: unlocked, want: "ready"},
+		{name: "absent is not deployed", goals: plain, story: story{0: {revision(1, "uninstalled")}}, want: "waiting:NotFound"},
+		{name: "a first install is not absent", goals: theRelease(func(t *release.Target) { t.Want = release.WantAbsent }), story: story{0: {revision(1, "pending-install")}}, want: "ReleaseStuck", at: 100},
+		{name: "undone by --atomic", goals: plain, story: pending.then(story{9: {record(2, "failed", "timed out", 0, nil), record(3, "deployed", "Rollback to 1", 9, nil)}}), want: "RolledBack", at: 9, says: "timed out"},
+		{name: "a stuck record under a later rollback", goals: plain, story: pending.then(story{0: {record(3, "deployed", "Rollback to 1", 0, nil)}}), want: "ready"},
+		{name: "killed in an upgrade", goals: unlocked, story: pending, want: "ReleaseStuck", at: 100},
+		{name: "its workloads still move", goals: unlocked, story: pending.then(story{90: {moved}}), want: "ReleaseStuck", at: 190},
+		{name: "its hook still runs", goals: unlocked, story: hooked, want: "waiting:Progressing", says: "hook job/migrate is running"},
+		{name: "its hook has ended", goals: unlocked, story: hooked.then(story{150: {job("migrate", "", "Complete")}}), want: "ReleaseStuck", at: 150},
+		{name: "a repair that was killed", goals: unlocked, story: story{0: {edited(revision(3, "pending-rollback"), "labels: {", "annotations: {"+release.Heartbeat+": x}, labels: {")}}, want: "ReleaseStuck", at: 10},
+		{name: "a record that cannot be read", goals: plain, once: true, story: installed.then(story{0: {"{kind: Secret, metadata: {name: sh.helm.release.v1.web.v2, labels: {owner: helm, name: web}}, data: {release: eA==}}"}}), want: "ReleaseUnreadable", says: "sh.helm.release.v1.web.v2"},
+	})
+}
+
+func look(t *testing.T, s story) (*release.Details, string) {
+	t.Helper()
+	result := scenario{story: s, goals: theRelease(nil), once: true}.play(t).outcome.Results[0]
+	details := result.Details.(*release.Details)
+	return details, details.Phase(report.Worst(result).Verdict)
+}
+
+func TestPhases(t *testing.T) {
+	for want, s := range map[string]story{
+		"absent": {}, "ready": installed, "failed": {0: {revision(1, "failed")}},
+		"installing": {0: {revision(1, "pending-install")}}, "stuck": {0: {record(1, "pending-install", "", -101, nil)}},
+		"upgrading": installed.then(story{0: {revision(2, "pending-upgrade")}}), "rolling_back": {0: {revision(3, "pending-rollback")}},
+		"uninstalling": {0: {revision(1, "uninstalling")}}, "starting": installed.then(rolling(unready)), "degraded": installed.then(rolling(crashed(3))),
+	} {
+		if _, got := look(t, s); got != want || !slices.Contains(release.Phases, got) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestPlans(t *testing.T) {
+	for _, c := range []struct {
+		history        string // status:description, oldest first
+		mode           string
+		allowUninstall bool
+		want           string
+	}{
+		{"deployed, failed, pending-upgrade", "rollback", true, "roll back from revision 3 to revision 1"},
+		{"deployed, pending-upgrade", "mark_failed", true, "mark revision 2 failed"},
+		{"superseded:Install complete, superseded:Upgrade complete, pending-upgrade", "rollback", false, "roll back from revision 3 to revision 2"},
+		{`superseded:Install complete, superseded:Upgrade "web" failed, pending-upgrade`, "rollback", false, "roll back from revision 3 to revision 1"},
+		{`superseded:Install complete, superseded:Rollback to 1, failed:Rollback "web" failed, pending-upgrade`, "rollback", false, "roll back from revision 4 to revision 1"},
+		{"superseded:Install complete, superseded:Uninstallation complete, pending-install", "rollback", false, "mark revision 3 failed"},
+		{"pending-install", "rollback", false, "mark revision 1 failed"},
+		{"failed, pending-upgrade", "rollback", true, "uninstall it"},
+		{"superseded:Install complete, uninstalling", "rollback", true, "uninstall it"},
+		{"superseded:Install complete, uninstalling", "rollback", false, "needs allow_uninstall"},
+	} {
+		s := story{}
+		for i, entry := range strings.Split(c.history, ", ") {
+			status, description, _ := strings.Cut(entry, ":")
+			s[0] = append(s[0], record(i+1, status, description, -500, nil))
+		}
+		details, _ := look(t, s)
+		plan, err := details.PlanRepair(c.mode, c.allowUninstall)
+		if got := fmt.Sprint(err); (err == nil && plan.String() != c.want) || (err != nil && !strings.Contains(got, c.want)) {
+			t.Errorf("%s: got %v, %v; want %s", c.history, plan.Action, err, c.want)
+		}
+	}
+}
+
+func TestReadsDoNotGrowWithTheHistory(t *testing.T) {
+	requests := func(revisions int) int {
+		s := story{0: {installed[0][1]}}
+		for i := 1; i < revisions; i++ {
+			s[0] = append(s[0], record(i, "superseded", "Upgrade complete", 0, nil))
+		}
+		cluster := &replay.Cluster{History: s.then(story{0: {revision(revisions, "pending-upgrade")}}).history(t)}
+		play(t, cluster, wait.Options{Timeout: time.Minute, Once: true}, releaseTarget(nil).Goal())
+		return len(cluster.Requests())
+	}
+	if few, many := requests(3), requests(100); few != many {
+		t.Errorf("%d requests for 3 revisions, but %d for 100", few, many)
+	}
+}
+
+func TestHelmChart(t *testing.T) {
+	chart := func(spec string) string { return "{kind: HelmChart, metadata: {name: web}, spec: {chart: web, " + spec + "}}" }
+	installer := func(uid, env, condition string) string {
+		return edited(job("helm-install-web", "", condition), "metadata: {name", "metadata: {uid: "+uid+", name", "{name: app,", "{name: app, env: ["+env+"],")
+	}
+	passed := func(key, values string) string {
+		return "{kind: Secret, metadata: {name: chart-values-web}, data: {" + key + ": " + base64.StdEncoding.EncodeToString([]byte(values)) + "}}"
+	}
+	const one, two = "{name: VERSION, value: 1.0.0}", "{name: VERSION, value: 2.0.0}"
+	settled := installed.then(story{0: {chart("version: 1.0.0"), installer("old", one, "Complete")}})
+	upgrade := func(env, condition, status string) story {
+		return installed.then(story{0: {chart("version: 2.0.0"), installer("Job/helm-install-web", two+env, condition), revision(2, status)}})
+	}
+	withValues := edited(record(2, "deployed", "", 0, map[string]any{"config": map[string]any{"size": 2}, "chart": map[string]any{"metadata": map[string]any{"version": "1.0.0"}}}), "labels: {", "labels: {a: b, ")
+	helm := func(restarts int) []string { return []string{pod("helm-a", "Job/helm-install-web", "app: helm-install-web", "app:1", crashed(restarts))} }
+	healed := []string{installer("new", two+", {name: CONFIG_HASH, value: h}", "Complete"), edited(revision(2, "deployed"), "labels: {", "labels: {"+release.ConfigHashLabel+": h, ")}
+	const ask = "helmchart/web"
+	run(t, []scenario{
+		{name: "settled", ask: ask, story: settled, want: "ready"},
+		{name: "a new version over the old Job", ask: ask, story: settled.then(story{0: {chart("version: 2.0.0")}}), want: "waiting:Progressing", says: "another version"},
+		{name: "a new set over the old Job", ask: ask, story: settled.then(story{0: {chart("version: 1.0.0, set: {size: 2}")}}), want: "waiting:Progressing", says: "another set"},
+		{name: "new values over the old Job", ask: ask, story: settled.then(story{0: {chart("version: 1.0.0, valuesContent: 'size: 2'"), passed("HelmChartValuesContent", "size: 2")}}), want: "waiting:VersionMismatch"},
+		{name: "a new HelmChartConfig, with an old controller's keys", ask: ask, want: "ready", at: 30, story: settled.then(story{
+			0:  {"{kind: HelmChartConfig, metadata: {name: web}, spec: {valuesContent: 'size: 2'}}", passed("values-01_HelmChart.yaml", " ")},
+			10: {passed("values-10_HelmChartConfig.yaml", "size: 2")}, 30: {installer("new", one, "Complete"), withValues},
+		})},
+		{name: "a Complete Job that did nothing", ask: ask, story: settled.then(story{0: {chart("version: 2.0.0"), installer("new", two, "Complete")}}), want: "waiting:VersionMismatch"},
+		{name: "a Complete Job over a failed release", ask: ask, story: upgrade("", "Complete", "failed"), want: "ReleaseFailed"},
+		{name: "a failed release under abort", ask: ask, story: upgrade(", {name: FAILURE_POLICY, value: abort}", "None", "failed"), want: "ReleaseFailed"},
+		{name: "a failed release that reinstall mends", ask: ask, story: upgrade("", "None", "failed").then(story{100: healed}), want: "ready", at: 100},
+		{name: "a failed release that a rerun mends", ask: ask, story: upgrade(", {name: CONFIG_HASH, value: h}", "Complete", "failed").then(story{40: healed}), want: "ready", at: 40},
+		{name: "a failed release that no rerun mends", ask: ask, story: upgrade(", {name: CONFIG_HASH, value: h}", "Complete", "failed"), want: "ReleaseFailed", at: 60},
+		{name: "a Job that restarts over a pending release", ask: ask, story: upgrade("", "None", "pending-upgrade").then(story{0: helm(2), 30: helm(3)}), want: "CrashLoop", at: 60, says: "is pending-upgrade. job/helm-install-web"},
+		{name: "a finished upgrade with a bad image", ask: ask, story: upgrade("", "Complete", "deployed").then(rolling(waiting("InvalidImageName"))), want: "InvalidImage"},
+	})
+}
