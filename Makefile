@@ -12,9 +12,11 @@ TOOLS := PATH="$(SETTLED_TOOLS)/ansible/bin:$(SETTLED_TOOLS)/lint/bin:$$PATH"
 WITH_CLUSTER := '$(CURDIR)/.build/with'
 DIST_PLATFORMS := linux-amd64 linux-arm64 darwin-arm64
 BUNDLE_PLATFORMS := $(DIST_PLATFORMS) darwin-amd64
+BUNDLE := dist/bundle
 GALAXY_LIMIT := 20000000
 # Options for go test, such as ARGS='-run Repair'.
 ARGS :=
+FUZZTIME := 1m
 # How many live tests run at once. Most of their time is spent waiting.
 PARALLEL := 10
 
@@ -50,6 +52,14 @@ live: cluster dist
 	@tests/tools/install ssh
 	go test -exec "$(WITH_CLUSTER)" -v -count=1 -parallel=$(PARALLEL) -timeout=40m $(ARGS) ./tests/live
 
+bench: cluster
+	go run -exec "$(WITH_CLUSTER)" ./tests/bench $(ARGS)
+
+# Each parser in turn. "make test" runs only their seeds.
+fuzz:
+	for package in module_utils/ansible module_utils/manifest module_utils/release module_utils/text; do \
+	  go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./$$package || exit; done
+
 clean:
 	rm -rf bin library dist .build
 
@@ -68,11 +78,12 @@ cluster: build tools
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(BUILD) -o $@ ./modules
 
 dist: tools $(DIST_PLATFORMS:%=.build/bin/settled-%)
+	rm -f dist/settled-k8s-*.tar.gz
 	$(TOOLS) python3 tools/dist.py dist $(filter .build/%,$^)
 	@test "$$(cat dist/settled-k8s-*.tar.gz | wc -c)" -le $(GALAXY_LIMIT) || { echo "dist: larger than Galaxy takes" >&2; exit 1; }
 
 bundle: tools $(BUNDLE_PLATFORMS:%=.build/bin/settled-%)
-	rm -rf dist/bundle
-	$(TOOLS) python3 tools/dist.py dist/bundle $(filter .build/%,$^)
-	cp $(filter .build/%,$^) dist/bundle/
-	cd dist/bundle && $$(command -v sha256sum || echo shasum -a 256) settled-* >SHA256SUMS
+	rm -f "$(BUNDLE)"/settled-*
+	$(TOOLS) python3 tools/dist.py "$(BUNDLE)" $(filter .build/%,$^)
+	cp $(filter .build/%,$^) "$(BUNDLE)"
+	cd "$(BUNDLE)" && $$(command -v sha256sum || echo shasum -a 256) settled-* >SHA256SUMS

@@ -14,3 +14,10 @@ action_groups:
     - metadata:
         extend_group:
           - settled.k8s.k8s
+# An action plugin with a module's own name would keep ansible-lint from checking its arguments.
+plugin_routing:
+  modules:
+    rollout_status:
+      action_plugin: settled.k8s.run
+    helm_release_state:
+      action_plugin: settled.k8s.run

@@ -74,6 +74,7 @@ func releaseReturns() []ansible.Return {
 			{Name: "notes", Type: "str", When: "with include", Doc: "The chart's notes."},
 			{Name: "history", Type: "list", When: "with include", Doc: "Each revision, oldest first, with `revision` (a number), `updated`, `status`, `chart`, `app_version` and `description`."},
 		}},
+		{Name: "check_mode", Type: "bool", Doc: "Whether the task ran in check mode, by the flag or by the keyword."},
 		{Name: "repair", Type: "dict", Doc: "What was written or, in check mode, would be.", Contains: []ansible.Return{
 			{Name: "action", Type: "str", Doc: "`none`, `rollback`, `mark_failed` or `uninstall`."},
 			{Name: "from_revision", Type: "int", Doc: "The revision that was repaired, or null."},

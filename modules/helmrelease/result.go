@@ -20,7 +20,9 @@ type Result struct {
 	report.Result
 	Standing
 	Releases []Release `json:"releases"`
-	Diff     []diff    `json:"diff,omitempty"`
+	// CheckMode tells a role what ansible_check_mode cannot: that variable ignores the keyword check_mode.
+	CheckMode bool   `json:"check_mode"`
+	Diff      []diff `json:"diff,omitempty"`
 }
 
 // Standing is where one release stands.
@@ -70,7 +72,7 @@ func (t *task) result(outcome wait.Outcome, after map[*request]*wait.Result) Res
 			outcome.Warnings = append(outcome.Warnings, "release/"+r.Name+": "+r.plan.Warning)
 		}
 	}
-	result := Result{Result: t.reporter.Result(outcome)}
+	result := Result{Result: t.reporter.Result(outcome), CheckMode: t.call.CheckMode}
 	urgency, unplanned := -1, false
 	for i, r := range t.requests {
 		seen := outcome.Results[i]

@@ -293,6 +293,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+check_mode:
+  description: Whether the task ran in check mode, by the flag or by the keyword.
+  returned: always
+  type: bool
 elapsed:
   description: The seconds that the answer took.
   returned: always

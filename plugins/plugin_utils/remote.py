@@ -47,7 +47,8 @@ class Remote:
         self._action = action
 
     def _shell(self, command: str, *, become: bool = True) -> dict[str, Any]:
-        return dict(self._action._low_level_execute_command(command, sudoable=become))
+        # Ansible appends to the command, so it must not end in a newline.
+        return dict(self._action._low_level_execute_command(command.strip(), sudoable=become))
 
     def _temporary(self, name: str) -> str:
         shell = self._action._connection._shell

@@ -19,7 +19,7 @@ const Registry = "127.0.0.1:5000/"
 // Tags are those of the image busybox. They are public ones, so the same tests run on any cluster.
 var Tags = []string{"1.35", "1.36", "1.37"}
 
-const applets = "base64 cat date echo false httpd rm sh sleep test touch true"
+const applets = "base64 cat date echo false httpd printf rm sh sleep test touch true"
 
 func ctr(stdin []byte, args ...string) error {
 	cmd := exec.Command(Tool("debian", "usr", "bin", "ctr"), append([]string{"-n", "k8s.io"}, args...)...)
@@ -54,7 +54,9 @@ type file struct {
 	content []byte
 }
 
-func program(name string, content []byte) file { return file{tar.Header{Name: name, Mode: 0o755}, content} }
+func program(name string, content []byte) file {
+	return file{tar.Header{Name: name, Mode: 0o755}, content}
+}
 
 func archive(files ...file) ([]byte, error) {
 	var buffer bytes.Buffer

@@ -56,7 +56,9 @@ func NewProxy(config *rest.Config, intercept func(http.ResponseWriter, *http.Req
 }
 
 // Args are the connection options for the proxy.
-func (p *Proxy) Args() Args { return Args{"host": p.URL, "api_key": "any-token", "validate_certs": false} }
+func (p *Proxy) Args() Args {
+	return Args{"host": p.URL, "api_key": "any-token", "validate_certs": false}
+}
 
 // Requests lists the requests so far, such as "GET /api/v1/pods?watch=true".
 func (p *Proxy) Requests() []string {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -47,12 +48,16 @@ type Run struct {
 }
 
 // Start runs a module of the bare library.
-func Start(module string, args Args, env ...string) *Run {
-	r := &Run{Cmd: exec.Command(Root("library", module), "-"), Waiting: make(chan struct{}), done: make(chan struct{})}
+func Start(module string, args Args) *Run { return StartUnder(nil, module, args) }
+
+// StartUnder is Start through a wrapper, such as time.
+func StartUnder(wrapper []string, module string, args Args) *Run {
+	words := slices.Concat(wrapper, []string{Root("library", module), "-"})
+	r := &Run{Cmd: exec.Command(words[0], words[1:]...), Waiting: make(chan struct{}), done: make(chan struct{})}
 	waiting := sync.OnceFunc(func() { close(r.Waiting) })
 	encoded, err := json.Marshal(args)
 	var stdout bytes.Buffer
-	r.Cmd.Stdin, r.Cmd.Stdout, r.Cmd.Env = bytes.NewReader(encoded), &stdout, append(append(os.Environ(), "SETTLED_PROGRESS_FILE=-"), env...)
+	r.Cmd.Stdin, r.Cmd.Stdout, r.Cmd.Env = bytes.NewReader(encoded), &stdout, append(os.Environ(), "SETTLED_PROGRESS_FILE=-")
 	stderr, pipeErr := r.Cmd.StderrPipe()
 	r.err = errors.Join(err, pipeErr, r.Cmd.Start())
 	go func() {

@@ -104,9 +104,7 @@ func (s shop) hookExists() bool {
 }
 
 func (s shop) background(words ...string) *exec.Cmd {
-	cmd := exec.CommandContext(s.t.Context(), s.program, append(words, "-n", s.Namespace)...)
-	check(s.t, cmd.Start())
-	return cmd
+	return background(s.t, s.program, append(words, "-n", s.Namespace)...)
 }
 
 func (s shop) killHelmWhen(reached func() bool, words ...string) {

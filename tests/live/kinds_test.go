@@ -145,7 +145,9 @@ func TestKindsWithoutPods(t *testing.T) {
 	s.timesOutWith("pvc/lost", "VolumePending", "no-such-class")
 	s.timesOutWith("svc/front", "NotReady", "load balancer")
 
-	status := func(name, patch string) { s.kubectl("patch", name, "--subresource=status", "--type=merge", "-p", `{"status": `+patch+`}`) }
+	status := func(name, patch string) {
+		s.kubectl("patch", name, "--subresource=status", "--type=merge", "-p", `{"status": `+patch+`}`)
+	}
 	status("svc/front", `{"loadBalancer": {"ingress": [{"ip": "192.0.2.1"}]}}`)
 	s.rollout(args{"name": "svc/front"}, "ready", "192.0.2.1")
 	status("widgets."+group+"/x", `{"conditions": [{"type": "Ready", "status": "True"}]}`)
@@ -206,7 +208,9 @@ func TestRequestsForWhatIsReady(t *testing.T) {
 		given["name"] = name
 		s.rollout(given, "ready")
 		proxy.Stop()
-		wasted := func(request string) bool { return strings.Contains(request, "watch=") || !strings.Contains(request, "/namespaces/") }
+		wasted := func(request string) bool {
+			return strings.Contains(request, "watch=") || !strings.Contains(request, "/namespaces/")
+		}
 		if requests := proxy.Requests(); len(requests) > 2 || slices.ContainsFunc(requests, wasted) {
 			t.Errorf("%s took %q", kind, requests)
 		}

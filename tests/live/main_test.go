@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
@@ -137,7 +139,9 @@ func newSpace(t *testing.T) space {
 	t.Helper()
 	stage, err := kit.NewStage(t.Context(), client)
 	check(t, err)
-	t.Cleanup(func() { _ = client.CoreV1().Namespaces().Delete(context.Background(), stage.Namespace, metav1.DeleteOptions{}) })
+	t.Cleanup(func() {
+		_ = client.CoreV1().Namespaces().Delete(context.Background(), stage.Namespace, metav1.DeleteOptions{})
+	})
 	s := space{stage, t}
 	s.until("pods can be created", func() bool {
 		_, err := client.CoreV1().ServiceAccounts(s.Namespace).Get(t.Context(), "default", metav1.GetOptions{})
@@ -192,4 +196,15 @@ func (s space) timesOutWith(name, want string, words ...string) {
 	if result := s.rollout(args{"name": name, "timeout": 1, "grace": 0}, want, words...); !result.TimedOut || !result.Failed || result.State != "progressing" {
 		s.t.Errorf("not a timeout: %s", result.Raw)
 	}
+}
+
+// background starts a program that ends with the test.
+func background(t *testing.T, program string, words ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), program, words...)
+	cmd.Stderr = t.Output()
+	cmd.WaitDelay = time.Second
+	check(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() })
+	return cmd
 }

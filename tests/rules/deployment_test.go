@@ -77,7 +77,9 @@ func TestDeployment(t *testing.T) {
 func TestPodFaults(t *testing.T) {
 	loop := rolling(crashed(0)).then(story{1: newPod(crashed(1)), 11: newPod(crashed(2)), 31: newPod(crashed(3))})
 	pulling := rolling(waiting("ImagePullBackOff"))
-	db := func(available int) string { return workload("Deployment", "db", 1, "db:1", "replicas: 1", counts(1, 1, 1, available)) }
+	db := func(available int) string {
+		return workload("Deployment", "db", 1, "db:1", "replicas: 1", counts(1, 1, 1, available))
+	}
 	both := func() []verdict.Goal {
 		return []verdict.Goal{target("deploy", "shop", "web").Goal(), target("deploy", "shop", "db").Goal()}
 	}
@@ -112,8 +114,12 @@ func TestStability(t *testing.T) {
 	}
 	starting := story{0: state(0, waiting("ContainerCreating")), 2: state(1, up(0, 2))}
 	stableFor := func(d time.Duration) func(*verdict.Target) { return func(t *verdict.Target) { t.StableFor = &d } }
-	tolerate := func(n string) func(*verdict.Target) { return func(t *verdict.Target) { t.MaxUnavailable = intstr.Parse(n) } }
-	four := func(status string) story { return story{0: {workload("Deployment", "web", 1, "app:1", "replicas: 4", status)}} }
+	tolerate := func(n string) func(*verdict.Target) {
+		return func(t *verdict.Target) { t.MaxUnavailable = intstr.Parse(n) }
+	}
+	four := func(status string) story {
+		return story{0: {workload("Deployment", "web", 1, "app:1", "replicas: 4", status)}}
+	}
 	digest := "sha256:" + strings.Repeat("a", 64)
 	pulled := func(digest string) story {
 		return story{0: {web(1, "app:1", counts(1, 1, 1, 1)), set("web", 1, "app:1", 1), webPod(1, "app:1", "imageID: app@"+digest+", "+up(0, -900))}}

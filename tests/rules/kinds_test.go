@@ -65,7 +65,9 @@ func job(name, spec, condition string) string {
 
 func TestJob(t *testing.T) {
 	const ttl = "ttlSecondsAfterFinished: 0"
-	try := func(state string) []string { return []string{pod("migrate-a", "Job/migrate", "app: migrate", "app:1", state)} }
+	try := func(state string) []string {
+		return []string{pod("migrate-a", "Job/migrate", "app: migrate", "app:1", state)}
+	}
 	running := story{0: {job("migrate", ttl, "None")}}
 	failedCondition := func(t *verdict.Target) { t.Condition = &verdict.Condition{Type: "Failed", Status: "True"} }
 	run(t, []scenario{

@@ -51,7 +51,9 @@ var installed = story{0: {revision(1, "deployed"), web(1, "app:1", counts(1, 1, 
 
 func TestRelease(t *testing.T) {
 	plain, unlocked := theRelease(nil), theRelease(func(t *release.Target) { t.Want = release.WantUnlocked })
-	version := func(v release.Version) func() []verdict.Goal { return theRelease(func(t *release.Target) { t.Version = v }) }
+	version := func(v release.Version) func() []verdict.Goal {
+		return theRelease(func(t *release.Target) { t.Version = v })
+	}
 	pending := installed.then(story{0: {revision(2, "pending-upgrade")}})
 	upgraded := []string{web(2, "app:2", counts(1, 1, 1, 1)), revision(1, "superseded"), revision(2, "deployed")}
 	hooked := installed.then(story{0: {
@@ -157,7 +159,9 @@ func TestReadsDoNotGrowWithTheHistory(t *testing.T) {
 }
 
 func TestHelmChart(t *testing.T) {
-	chart := func(spec string) string { return "{kind: HelmChart, metadata: {name: web}, spec: {chart: web, " + spec + "}}" }
+	chart := func(spec string) string {
+		return "{kind: HelmChart, metadata: {name: web}, spec: {chart: web, " + spec + "}}"
+	}
 	installer := func(uid, env, condition string) string {
 		return edited(job("helm-install-web", "", condition), "metadata: {name", "metadata: {uid: "+uid+", name", "{name: app,", "{name: app, env: ["+env+"],")
 	}
@@ -170,7 +174,9 @@ func TestHelmChart(t *testing.T) {
 		return installed.then(story{0: {chart("version: 2.0.0"), installer("Job/helm-install-web", two+env, condition), revision(2, status)}})
 	}
 	withValues := edited(record(2, "deployed", "", 0, map[string]any{"config": map[string]any{"size": 2}, "chart": map[string]any{"metadata": map[string]any{"version": "1.0.0"}}}), "labels: {", "labels: {a: b, ")
-	helm := func(restarts int) []string { return []string{pod("helm-a", "Job/helm-install-web", "app: helm-install-web", "app:1", crashed(restarts))} }
+	helm := func(restarts int) []string {
+		return []string{pod("helm-a", "Job/helm-install-web", "app: helm-install-web", "app:1", crashed(restarts))}
+	}
 	healed := []string{installer("new", two+", {name: CONFIG_HASH, value: h}", "Complete"), edited(revision(2, "deployed"), "labels: {", "labels: {"+release.ConfigHashLabel+": h, ")}
 	const ask = "helmchart/web"
 	run(t, []scenario{

@@ -29,7 +29,7 @@
     app_version: "{{ helm_chart_upgrade_app_version }}"
     timeout: "{{ helm_chart_upgrade_timeout }}"
     grace: "{{ helm_chart_upgrade_grace }}"
-  when: not (ansible_check_mode and _helm_chart_upgrade_set is changed)
+  when: not (_helm_chart_upgrade_managed.check_mode and _helm_chart_upgrade_set is changed)
   register: helm_chart_upgrade_result
 
 - name: Verify that the component runs that version

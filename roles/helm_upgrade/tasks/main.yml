@@ -26,7 +26,7 @@
         values_files: "{{ helm_upgrade_values_files }}"
         create_namespace: "{{ helm_upgrade_create_namespace }}"
         binary_path: "{{ helm_upgrade_binary_path | default(omit, true) }}"
-      when: not (ansible_check_mode and helm_upgrade_unlocked is changed)
+      when: not (helm_upgrade_unlocked.check_mode and helm_upgrade_unlocked is changed)
       no_log: "{{ helm_upgrade_no_log }}"
       failed_when: false
       register: _helm_upgrade_helm
@@ -56,5 +56,5 @@
         on_failure: "{{ helm_upgrade_on_failure }}"
         timeout: "{{ helm_upgrade_timeout }}"
         grace: "{{ helm_upgrade_grace }}"
-      when: not (ansible_check_mode and (helm_upgrade_unlocked is changed or _helm_upgrade_helm is changed))
+      when: not (helm_upgrade_unlocked.check_mode and (helm_upgrade_unlocked is changed or _helm_upgrade_helm is changed))
       register: helm_upgrade_result

@@ -74,10 +74,9 @@ def untrusted(result: dict[str, Any]) -> dict[str, Any]:
     return dict(wrap_var(result))
 
 
-class BinaryAction(ActionBase):  # type: ignore[misc]
+class ActionModule(ActionBase):  # type: ignore[misc]
     """Runs the binary in place where it can, and otherwise from a cache on the host."""
 
-    module = ""
     _supports_check_mode = True
     _supports_async = True
 
@@ -85,6 +84,7 @@ class BinaryAction(ActionBase):  # type: ignore[misc]
         """Run the task."""
         super().run(tmp, task_vars)
         task_vars = task_vars or {}
+        self._module = self._task.action.rpartition(".")[2]
         self._host = task_vars.get("inventory_hostname", "localhost")
         arguments = plain(self._task.args)
         local = self._connection.transport == "local"
@@ -111,7 +111,7 @@ class BinaryAction(ActionBase):  # type: ignore[misc]
         if in_place:
             return parse(*self._run_in_place(json.dumps(arguments), environment))
         show = None if quiet else self._show
-        return parse(*Remote(self).run(self.module, json.dumps(arguments), environment, show))
+        return parse(*Remote(self).run(self._module, json.dumps(arguments), environment, show))
 
     def _find_files(self, arguments: dict[str, Any]) -> None:
         """Look in files/ and open a vault, as kubernetes.core does. The binary reports a file that is missing."""
@@ -139,7 +139,7 @@ class BinaryAction(ActionBase):  # type: ignore[misc]
         return True
 
     def _run_in_place(self, arguments: str, environment: dict[str, str]) -> tuple[str, str]:
-        command = [str(binary.find(binary.local_platform()).path()), self.module, "-"]
+        command = [str(binary.find(binary.local_platform()).path()), self._module, "-"]
         environment = {**os.environ, **environment, "SETTLED_PROGRESS_FILE": "-"}
         complaints: list[str] = []
 
@@ -148,7 +148,9 @@ class BinaryAction(ActionBase):  # type: ignore[misc]
 
         pipe, cwd = subprocess.PIPE, self._loader.get_basedir()
         try:
-            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, cwd=cwd, encoding="utf-8", errors="replace")
+            process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, cwd=cwd, encoding="utf-8", errors="replace"
+            )
         except OSError as error:
             raise binary.UnavailableError(f"cannot run {command[0]}: {error}") from error
         stderr, process.stderr = process.stderr, None

@@ -1,0 +1,68 @@
+package rollout
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/text"
+)
+
+func read(arguments string) (string, error) {
+	call := ansible.Call{Secrets: &text.Secrets{}}
+	given, _ := ansible.Structured("{" + arguments + "}").(map[string]any)
+	var err error
+	if call.Values, err = ansible.Parse(Module().Options, given, call.Secrets); err != nil {
+		return "", err
+	}
+	requests, err := readRequests(call)
+	var keys []string
+	for _, goal := range goals(requests, "here") {
+		keys = append(keys, goal.Key())
+	}
+	return fmt.Sprint(keys), err
+}
+
+func TestTargets(t *testing.T) {
+	for arguments, want := range map[string]string{
+		"name: ' DC / router '":                                                    "[{DC }/here/router/]",
+		"kind: Deployment, name: deploy/web, namespace: shop":                      "[{deploy }/shop/web/]",
+		"kind: dc, api_version: v1, targets: [a, sts/b]":                           "[{dc v1}/here/a/ {sts }/here/b/]",
+		"name: dc/router, targets: [{namespace: a}, {namespace: b}]":               "[{dc }/a/router/ {dc }/b/router/]",
+		"name: dc/router, targets: [sts/db]":                                       "[{dc }/here/router/ {sts }/here/db/]",
+		"kind: deploy, label_selectors: ['a in (b,c)', d], min_count: 2":           "[{deploy }/here?a in (b,c),d]",
+		"kind: deploy, all_namespaces: true, targets: [{label_selectors: a}, web]": "[{deploy }/?a {deploy }/here/web/]",
+		"definition: [{kind: Job, metadata: {name: a}}, {kind: Policy, metadata: {name: b}}, {kind: Pod, metadata: {name: c}}], exclude: [jobs/a, policies]": "[{Pod }/here/c/]",
+	} {
+		if got, err := read(arguments); err != nil || got != want {
+			t.Errorf("%s: got %s, %v", arguments, got, err)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for arguments, want := range map[string]string{
+		"kind: deploy, name: ''":                                          "nothing to wait for",
+		"targets: []":                                                     "nothing to wait for",
+		"name: web":                                                       "kind is missing",
+		"kind: sts, name: deploy/web":                                     "disagree",
+		"name: deploy/a/b":                                                "is not a name",
+		"name: deploy/web, label_selectors: a":                            "cannot be given together",
+		"name: deploy/web, namespace: ../x":                               "namespace:",
+		"kind: deploy, label_selectors: 'a b'":                            "label_selectors:",
+		"kind: deploy, label_selectors: []":                               "the list is empty",
+		"targets: [deploy/web, {nmae: x}]":                                `unknown option "targets[1].nmae"; did you mean "name"?`,
+		"name: deploy/web, max_unavailable: 200%":                         "max_unavailable:",
+		"name: deploy/web, images: {app: ''}":                             "images.app:",
+		"name: deploy/web, expect: [{path: .a}]":                          "either equals or matches",
+		"name: deploy/web, expect: [{path: '.a[', equals: 1}]":            "not JSONPath",
+		"definition: '# nothing'":                                         "holds no objects",
+		"src: 'https://example.test/all.yml'":                             "not fetched",
+		"definition: {kind: Pod, metadata: {name: a}}, images: {typo: a}": `the container "typo"`,
+	} {
+		if _, err := read(arguments); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", arguments, err, want)
+		}
+	}
+}

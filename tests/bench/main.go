@@ -1,0 +1,97 @@
+// Command bench measures the product beside its peers, and prints the tables of docs/benchmarks.md.
+// Its arguments choose among the parts speed, scale, idle, truth and faults. "make bench" runs it.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"settled.k8s/tests/cluster"
+	"settled.k8s/tests/faults"
+	"settled.k8s/tests/kit"
+)
+
+// bench is an API server without controllers, so that only the clients' work is measured.
+type bench struct {
+	*cluster.Cluster
+	ctx context.Context
+}
+
+// A benchmark that cannot set itself up has nothing to report. Its clusters die with it.
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
+
+func table(headings ...string) {
+	fmt.Println()
+	row(headings...)
+	fmt.Println(strings.Repeat("|---", len(headings)) + "|")
+}
+
+func median(samples []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(samples))[len(samples)/2]
+}
+
+func short(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%.0f ms", d.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
+}
+
+func start(ctx context.Context, flags ...string) bench {
+	return bench{must(cluster.Start(ctx, must(os.MkdirTemp("", "settled-bench-")), flags...)), ctx}
+}
+
+func (b bench) stop() {
+	b.Stop()
+	check(os.RemoveAll(b.Dir))
+}
+
+func (b bench) stage() kit.Stage { return must(kit.NewStage(b.ctx, b.Client)) }
+
+func main() {
+	ctx := context.Background()
+	wanted := func(part string) bool { return len(os.Args) == 1 || slices.Contains(os.Args[1:], part) }
+	b := start(ctx, "--disable-admission-plugins=ServiceAccount")
+	defer b.stop()
+	check(os.Setenv("KUBECACHEDIR", b.Path("kubectl")))
+	if wanted("idle") {
+		defer b.idle()()
+	}
+	if wanted("speed") {
+		b.speed()
+	}
+	if wanted("truth") {
+		truth(ctx, b.Path("truth"))
+	}
+	if wanted("faults") {
+		lateness(ctx)
+	}
+	if wanted("scale") {
+		b.scale()
+	}
+}
+
+func lateness(ctx context.Context) {
+	b := start(ctx, faults.ServerFlags...)
+	defer b.stop()
+	table("Fault", "The slower module is late by")
+	for _, fault := range faults.All {
+		row(fault.Name, short(must(fault.Try(ctx, b.Cluster, b.Dir))))
+	}
+}

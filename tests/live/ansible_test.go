@@ -1,0 +1,179 @@
+package live_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"settled.k8s/tests/cluster"
+	"settled.k8s/tests/kit"
+)
+
+var ansibles = map[string]string{"ansible-core 2.20": "ansible", "ansible-core 2.16": "ansible-2.16"}
+
+func archive(t *testing.T, folder string) string {
+	t.Helper()
+	found, _ := filepath.Glob(filepath.Join(folder, "settled-k8s-*.tar.gz"))
+	if len(found) != 1 {
+		t.Fatalf("want one archive in %s, found %v", folder, found)
+	}
+	return found[0]
+}
+
+var installRelease sync.Once
+
+// asUser returns the environment of someone who has installed the release, and has no Go, oc or helm.
+func asUser(t *testing.T) []string {
+	t.Helper()
+	path := filepath.Join(scratch, "collections")
+	env := []string{"ANSIBLE_COLLECTIONS_PATH=" + path, "PATH=" + filepath.Join(scratch, "bin")}
+	installRelease.Do(func() {
+		check(t, os.Mkdir(filepath.Join(scratch, "bin"), 0o755))
+		for _, program := range strings.Fields("sh cat chmod cp find id ls mkdir mv rm sleep touch uname ssh scp sftp") {
+			check(t, os.Symlink(strings.TrimSpace(command(t, []string{"PATH=" + cluster.Tool("ssh", "bin") + ":/usr/bin:/bin"}, "sh", "-c", "command -v "+program)), filepath.Join(scratch, "bin", program)))
+		}
+		command(t, env[:1], "ansible-galaxy", "collection", "install", "--offline", archive(t, kit.Root("dist")), "-p", path)
+	})
+	return env
+}
+
+// playbook runs one, from a folder of its own, with the variable test_namespace.
+func (s space) playbook(ansible, path string, env []string, words ...string) string {
+	s.t.Helper()
+	all := []string{path, "-i", "localhost,", "-e", "test_namespace=" + s.Namespace}
+	if !slices.Contains(words, "-i") {
+		all = append(all, "-c", "local")
+	}
+	output, err := kit.Command("", env, cluster.Tool(ansible, "bin", "ansible-playbook"), append(all, words...)...)
+	if err != nil {
+		s.t.Fatalf("%s", output[max(0, len(output)-6000):])
+	}
+	return output
+}
+
+func processesWith(t *testing.T, variable string) (count int) {
+	t.Helper()
+	files, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, file := range files {
+		if environ, _ := os.ReadFile(file); strings.Contains(string(environ), variable) {
+			count++
+		}
+	}
+	return count
+}
+
+func TestPlaybookWithTheInstalledRelease(t *testing.T) {
+	t.Parallel()
+	needContainers(t)
+	needKind(t, "DeploymentConfig")
+	s, kinds := shop{newSpace(t), helm3}, []string{"DeploymentConfig", "Deployment"}
+	for _, kind := range kinds {
+		crash := kit.PodSpec(1, `printf '{{ 6 * 7 }} is \033[31mred\033[0m\n'; exit 3`)
+		s.apply(kit.Workload(kind, "good", good, ""), kit.Workload(kind, "bad", badImage, ""), kit.Workload(kind, "crash", crash, ""))
+	}
+	s.upgrade("1.0.0", 1)
+	dir := t.TempDir()
+	password, token := write(t, dir+"/password", "vault-password"), config.BearerToken
+	vault := func(words ...string) string {
+		return command(t, nil, "ansible-vault", append(words, "--vault-password-file", password)...)
+	}
+	vault("encrypt", write(t, dir+"/files/kubeconfig.vault", read(t, os.Getenv("KUBECONFIG"))))
+	listed, _ := json.Marshal(kinds)
+	inline := vault("encrypt_string", token+" ", "--name", "test_token")
+	variables := write(t, dir+"/vars.yml", "test_kinds: "+string(listed)+"\n"+inline[strings.Index(inline, "test_token"):])
+	path := write(t, dir+"/e2e.yml", read(t, "testdata/playbooks/e2e.yml"))
+	for version, ansible := range ansibles {
+		t.Run(version, func(t *testing.T) {
+			t.Parallel()
+			s, mark := space{s.Stage, t}, s.Namespace+ansible+"."
+			output := s.playbook(ansible, path, append(asUser(t), "KUBECONFIG=/nonexistent"), "-vvvv", "--vault-password-file", password, "-e", "@"+variables, "-e", "test_mark="+mark)
+			contains(t, output, "[localhost] deployment/shown-name: does not exist")
+			lacks(t, output, "hidden-name", "] deployment/quiet-name", "DEPRECATION", "\x1b[31m")
+			if token != "" {
+				lacks(t, output, token)
+			}
+			s.until("the task that timed out has left no process", func() bool { return processesWith(t, "TEST_MARK="+mark) == 0 })
+		})
+	}
+}
+
+func TestMolecule(t *testing.T) {
+	t.Parallel()
+	roles, _ := filepath.Glob(kit.Root("roles", "*"))
+	for _, role := range roles {
+		role = filepath.Base(role)
+		t.Run(role, func(t *testing.T) {
+			t.Parallel()
+			switch role {
+			case "helm_chart_upgrade":
+				needOwnNode(t)
+			case "helm_upgrade":
+				needContainers(t)
+			case "openshift_hosted_wait":
+				needKind(t, "DeploymentConfig")
+			}
+			chart(t, "shop", "1.0.0")
+			env := []string{
+				"TEST_NAMESPACE=" + newSpace(t).Namespace, "TEST_CHARTS=" + filepath.Dir(chart(t, "shop", "2.0.0")),
+				"MOLECULE_GLOB=" + kit.Root("tests", "molecule", role, "molecule.yml"), "MOLECULE_EPHEMERAL_DIRECTORY=" + t.TempDir(),
+			}
+			output, err := kit.Command("", env, "env", "-C", t.TempDir(), "molecule", "--base-config", kit.Root("tests", "molecule", "base.yml"), "test", "-s", role)
+			if err != nil {
+				t.Fatal(output[max(0, len(output)-5000):])
+			}
+			contains(t, output, "idempotence", "verify")
+		})
+	}
+}
+
+var yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")
+
+// TestExamples runs every YAML block of the README and the docs. The modules' pages have those of ansible-doc.
+func TestExamples(t *testing.T) {
+	t.Parallel()
+	needOwnNode(t)
+	in := func(namespace string) shop {
+		s := space{kit.Stage{Client: client, Namespace: namespace}, t}
+		s.apply("apiVersion: v1\nkind: Namespace\nmetadata: {name: " + namespace + "}")
+		return shop{s, helm3}
+	}
+	s, dir := in("shop"), t.TempDir()
+	provider := func(name string) string {
+		return strings.Replace(kit.Workload("Deployment", name, good, ""), "labels: {", "labels: {cluster.x-k8s.io/provider: "+name+", ", 1)
+	}
+	in("default").apply(kit.Workload("DeploymentConfig", "router", good, ""), kit.Workload("DeploymentConfig", "docker-registry", good, ""), provider("cluster-api"), provider("infrastructure-aws"))
+	s.apply(read(t, write(t, dir+"/files/shop.yml", kit.Workload("StatefulSet", "db", good, "")+kit.Workload("Deployment", "web", good, ""))))
+	s.upgrade("2.4.1", 1)
+	command(t, nil, helm3, "install", "search", chart(t, "shop", "1.0.0"), "--set", "image="+kit.Image(1), "-n", "shop")
+	write(t, dir+"/shop-2.4.1.tgz", read(t, chart(t, "shop", "2.4.1")))
+	in("cattle-system")
+	chart(t, "rancher", "2.12.1")
+	system := in("kube-system")
+	system.apply(helmChart(t, "traefik", "1.0.0", "image: "+kit.Image(1)), "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: rancher}\nspec: {repo: 'file://"+
+		filepath.Dir(chart(t, "rancher", "2.12.0"))+"', chart: rancher, version: 2.12.0, targetNamespace: cattle-system, valuesContent: '{setting: server-version, image: \""+kit.Image(1)+"\"}'}")
+	system.rollout(args{"name": "helmchart/rancher"}, "ready")
+
+	pages, _ := filepath.Glob(kit.Root("docs", "*.md"))
+	plays := "- import_playbook: " + kit.Root("examples", "rancher-upgrade.yml") + "\n"
+	for _, page := range append(pages, kit.Root("README.md")) {
+		for _, block := range yamlBlock.FindAllStringSubmatch(read(t, page), -1) {
+			switch example := block[1]; {
+			case strings.HasPrefix(example, "# Before"): // how it is done without this collection
+			case strings.Contains(example, "kind: Role\n"):
+				s.apply(example)
+			case strings.Contains(example, "\n  hosts: "):
+				plays += example
+			default:
+				plays += "- hosts: localhost\n  gather_facts: false\n  tasks:\n    " + strings.ReplaceAll(example, "\n", "\n    ") + "\n"
+			}
+		}
+	}
+	output := s.playbook("ansible", write(t, dir+"/examples.yml", plays), nil, "-e", "web_image="+kit.Image(1), "-e", "ansible_python_interpreter="+cluster.Tool("ansible", "bin", "python3"))
+	contains(t, output, "Verify that the component runs that version", "Wait for an OpenShift router", "Follow a k3s HelmChart", "failed=0")
+	contains(t, system.kubectl("get", "setting/server-version", "-o=jsonpath={.value}"), "v2.12.1")
+}

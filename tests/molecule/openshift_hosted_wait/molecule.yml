@@ -1,0 +1,4 @@
+---
+# The settings are in ../base.yml.
+scenario:
+  name: openshift_hosted_wait
