@@ -18,7 +18,7 @@ import (
 const (
 	fluxLabel = "helm.toolkit.fluxcd.io/name"
 	k3sOwns   = "k3s's helm-controller owns it through %s, and by default uninstalls a release that is marked failed; change the HelmChart instead"
-	fluxOwns  = "Flux owns it through the HelmRelease %s, and unlocks and rolls back by itself; change the HelmRelease instead"
+	fluxOwns  = "the HelmRelease %s shows that Flux owns it, and unlocks and rolls back by itself; change the HelmRelease instead"
 	// This many of the live objects are looked at for Flux's label.
 	sampledObjects = 3
 )

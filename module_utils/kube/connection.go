@@ -49,10 +49,11 @@ func (c Connection) config() (*rest.Config, string, error) {
 func (c Connection) base() (*rest.Config, string, error) {
 	hasCredentials := c.APIKey != "" || (c.Username != "" && c.Password != "") || (c.ClientCert != "" && c.ClientKey != "")
 	chosen := c.Kubeconfig != "" || c.KubeconfigText != "" || c.Context != ""
-	if c.Host != "" && hasCredentials && (!c.FileFirst || !(chosen || hasDefaultKubeconfig())) {
+	fileWins := c.FileFirst && (chosen || hasDefaultKubeconfig())
+	if c.Host != "" && hasCredentials && !fileWins {
 		return &rest.Config{}, "", nil
 	}
-	if chosen || (c.FileFirst && hasDefaultKubeconfig()) {
+	if chosen || fileWins {
 		return c.fromKubeconfig()
 	}
 	if config, err := rest.InClusterConfig(); err == nil {

@@ -134,12 +134,13 @@ func (t *chartTracker) followInstaller(scene verdict.Scene, v verdict.Verdict, c
 	}
 	t.remember(scene, chart, in, d)
 	d.Upcoming, v.Starting = true, true
+	inEffect := complete && d.Latest != nil && d.Latest.Info.Status == Deployed && in.sameValues(d.Latest)
 	switch {
 	case in.job == nil:
 		return v.Wait(reason.Progressing, "waits for the controller to create its Job%s", standing(d))
 	case in.outdated != "":
 		return v.Wait(reason.Progressing, "waits for the controller to replace its Job, which is for another %s%s", in.outdated, standing(d)).Recheck(scene.Now.Add(replacedWithin))
-	case t.suspect(scene, in) && !(complete && d.Latest != nil && d.Latest.Info.Status == Deployed && in.sameValues(d.Latest)):
+	case t.suspect(scene, in) && !inEffect:
 		return v.Wait(reason.Progressing, "waits for the controller to replace its Job, which is older than its values%s", standing(d)).Recheck(scene.Now.Add(replacedWithin))
 	}
 	v.Starting = false

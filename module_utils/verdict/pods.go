@@ -166,7 +166,7 @@ func (l *look) probationEnd(c container, seenBefore bool) time.Time {
 	}
 	// Stamps are cut to the second, so the container may be that much younger than it seems.
 	age := l.ServerTime().Sub(c.State.Running.StartedAt.Time) - time.Second
-	if age >= probation || !(l.witness || l.life.unready || c.RestartCount > 0) {
+	if doubted := l.witness || l.life.unready || c.RestartCount > 0; age >= probation || !doubted {
 		return time.Time{}
 	}
 	return l.Now.Add(probation - max(age, 0))

@@ -52,7 +52,7 @@ func TestRefusals(t *testing.T) {
 		"name: deploy/web, namespace: ../x":                               "namespace:",
 		"kind: deploy, label_selectors: 'a b'":                            "label_selectors:",
 		"kind: deploy, label_selectors: []":                               "the list is empty",
-		"targets: [deploy/web, {nmae: x}]":                                `unknown option "targets[1].nmae"; did you mean "name"?`,
+		"targets: [deploy/web, {namme: x}]":                               `unknown option "targets[1].namme"; did you mean "name"?`,
 		"name: deploy/web, max_unavailable: 200%":                         "max_unavailable:",
 		"name: deploy/web, images: {app: ''}":                             "images.app:",
 		"name: deploy/web, expect: [{path: .a}]":                          "either equals or matches",

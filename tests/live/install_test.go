@@ -130,12 +130,12 @@ mkdir -m 755 /mnt/root /mnt/guest /mnt/noexec /mnt/etc
 mount -t tmpfs -o noexec,mode=1777 tmpfs /mnt/noexec
 cp "$KUBECONFIG" /mnt/kubeconfig
 mount -t tmpfs -o mode=755 tmpfs /var
-mkdir -m 755 /var/empty
+mkdir -m 755 /var/empty /var/log
 mkdir -m 1777 /var/tmp
 printf 'root::0:0::/mnt/root:/bin/sh\nguest::4242:4242::/mnt/guest:/bin/sh\nsshd::4243:4243::/:/bin/false\n' >/mnt/etc/passwd
 mount --bind /mnt/etc/passwd /etc/passwd
 cd "$0"
-exec "$1" -D -e -f /dev/null -h "$0/key" -o "AuthorizedKeysFile=$0/key.pub" -o StrictModes=no -o PidFile=none \
+exec "$1" -D -e -f /dev/null -h "$0/key" -o "AuthorizedKeysFile=$0/key.pub" -o StrictModes=no -o PidFile=none -o LogLevel=ERROR \
   -o "ListenAddress=127.0.0.1:$2" -o "Subsystem=sftp internal-sftp"
 `
 

@@ -38,10 +38,10 @@ type answer struct {
 
 // word is the answer as the traces spell it.
 func (a answer) word() string {
-	switch {
-	case a.State == "ready":
+	switch a.State {
+	case "ready":
 		return "ready"
-	case a.State == "progressing":
+	case "progressing":
 		return "waiting:" + string(a.Reason)
 	}
 	return string(a.Reason)

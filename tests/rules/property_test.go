@@ -59,9 +59,10 @@ func (w *world) report() {
 		if available += w.serving(revision); revision == w.observed {
 			updated = exists
 		}
-		if w.kind == "Deployment" {
+		switch w.kind {
+		case "Deployment":
 			w.write(set("web", revision, image(revision), exists))
-		} else if w.kind == "DeploymentConfig" {
+		case "DeploymentConfig":
 			w.write(controller(revision, image(revision), "Complete", exists, w.serving(revision)))
 		}
 	}
