@@ -42,7 +42,8 @@ func main() {
 	if len(args) > 0 && moduleNamed(args[0]) != nil {
 		module, args = moduleNamed(args[0]), args[1:]
 	}
-	if command.Takes(args) && (module == nil || len(args) > 0) {
+	askedAbout := len(args) == 1 && (args[0] == "--help" || args[0] == "--version")
+	if askedAbout || (module == nil && command.Takes(args)) {
 		os.Exit(command.Run(ctx, args, os.Stdout, os.Stderr))
 	}
 	if ansible.Print(os.Stdout, runModule(ctx, module, args)) {

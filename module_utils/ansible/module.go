@@ -44,8 +44,8 @@ type Call struct {
 	Progress func(line string)
 }
 
-// Failure is the result of a run that gave no answer. It has the keys that every result has.
-type Failure struct {
+// Answer has the keys that every result begins with.
+type Answer struct {
 	Changed  bool        `json:"changed"`
 	Failed   bool        `json:"failed"`
 	Msg      string      `json:"msg"`
@@ -53,13 +53,21 @@ type Failure struct {
 	Reason   reason.Code `json:"reason"`
 	TimedOut bool        `json:"timed_out"`
 	Elapsed  float64     `json:"elapsed"`
-	Targets  []any       `json:"targets"`
+}
+
+// IsFailure reports whether the task fails.
+func (a Answer) IsFailure() bool { return a.Failed }
+
+// Failure is the result of a run that gave no answer.
+type Failure struct {
+	Answer
+	Targets []any `json:"targets"`
 }
 
 // Fail turns an error into a result.
 func Fail(err error, secrets *text.Secrets) Failure {
 	code, _ := reason.Of(err)
-	return Failure{Failed: true, Msg: text.Head(secrets.Scrub(err.Error()), 2000), State: "failed", Reason: code, Targets: []any{}}
+	return Failure{Answer{Failed: true, Msg: text.Head(secrets.Scrub(err.Error()), 2000), State: "failed", Reason: code}, []any{}}
 }
 
 // How long a module has to answer once its context has ended.
@@ -108,6 +116,3 @@ func Print(w io.Writer, result any) (failed bool) {
 	outcome, ok := result.(interface{ IsFailure() bool })
 	return err != nil || (ok && outcome.IsFailure())
 }
-
-// IsFailure is true of every Failure.
-func (Failure) IsFailure() bool { return true }

@@ -26,6 +26,7 @@ type Event struct {
 }
 
 func (c *Collector) events(ctx context.Context, about verdict.Involved) []Event {
+	defer c.survive()
 	list, err := c.source.List(ctx, about.Events())
 	if err != nil {
 		c.noteRefusal(err, "list events", cmp.Or(about.Namespace, "all namespaces"))

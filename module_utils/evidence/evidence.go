@@ -117,13 +117,23 @@ func (c *Collector) Warnings() []string {
 	return slices.Sorted(slices.Values(c.warnings))
 }
 
-func (c *Collector) noteRefusal(err error, right, namespace string) {
-	if !apierrors.IsForbidden(err) {
-		return
-	}
+func (c *Collector) warn(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if warning := fmt.Sprintf("no right to %s in %s, so what they would tell is missing", right, namespace); !slices.Contains(c.warnings, warning) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(c.warnings, warning) {
 		c.warnings = append(c.warnings, warning)
+	}
+}
+
+func (c *Collector) noteRefusal(err error, right, namespace string) {
+	if apierrors.IsForbidden(err) {
+		c.warn("no right to %s in %s, so what they would tell is missing", right, namespace)
+	}
+}
+
+// survive keeps a panic in one of the collector's goroutines from costing the verdict.
+func (c *Collector) survive() {
+	if cause := recover(); cause != nil {
+		c.warn("some evidence is missing, because of a bug: panic: %v", cause)
 	}
 }

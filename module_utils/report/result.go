@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/evidence"
+	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/text"
 	"settled.k8s/module_utils/verdict"
@@ -26,19 +28,10 @@ const (
 
 // Result is what both modules return.
 type Result struct {
-	Changed  bool        `json:"changed"`
-	Failed   bool        `json:"failed"`
-	Msg      string      `json:"msg"`
-	State    string      `json:"state"`
-	Reason   reason.Code `json:"reason"`
-	TimedOut bool        `json:"timed_out"`
-	Elapsed  float64     `json:"elapsed"`
-	Targets  []Target    `json:"targets"`
-	Warnings []string    `json:"warnings,omitempty"`
+	ansible.Answer
+	Targets  []Target `json:"targets"`
+	Warnings []string `json:"warnings,omitempty"`
 }
-
-// IsFailure reports whether the task fails.
-func (r Result) IsFailure() bool { return r.Failed }
 
 // Target is the answer for one object.
 type Target struct {
@@ -91,7 +84,7 @@ type Reporter struct {
 func (rep Reporter) Result(o wait.Outcome) Result {
 	all := wait.Flatten(o.Results)
 	result := Result{
-		State: stateWord(o.State), TimedOut: o.TimedOut, Elapsed: seconds(o.Elapsed),
+		Answer:  ansible.Answer{State: stateWord(o.State), TimedOut: o.TimedOut, Elapsed: seconds(o.Elapsed)},
 		Targets: []Target{}, Warnings: rep.warnings(o, all),
 	}
 	for _, r := range all {
@@ -145,7 +138,7 @@ func (rep Reporter) Target(r *wait.Result) Target {
 		event.Type, event.Reason, event.Msg = rep.Line(event.Type), rep.Line(event.Reason), rep.Line(event.Msg)
 		t.Events[i] = event
 	}
-	if details, ok := r.Details.(verdict.ConfigDetails); ok {
+	if details, _ := r.Details.(verdict.ConfigDetails); r.Subject.Kind == object.DeploymentConfigs.Kind {
 		t.Config = &Config{details.LatestVersion, rep.Line(details.Phase)}
 	}
 	return t

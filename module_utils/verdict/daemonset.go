@@ -34,7 +34,7 @@ func (l *look) daemonSet(set *appsv1.DaemonSet) Verdict {
 	if l.curious(w) {
 		pods = daemonSetPods(set, l.children(object.Pods, selector), current)
 	}
-	if v, ok := l.admit(set, &set.Spec.Template, r); !ok {
+	if v, ok := l.admit(set, &set.Spec.Template, w.replicas, r); !ok {
 		return v
 	}
 	w.who = r.String()

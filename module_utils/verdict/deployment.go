@@ -49,7 +49,7 @@ func (l *look) deployment(d *appsv1.Deployment) Verdict {
 		pods = l.deploymentPods(d, sets)
 	}
 	r := l.deploymentRevision(d, w, sets)
-	if v, ok := l.admit(d, &d.Spec.Template, r); !ok {
+	if v, ok := l.admit(d, &d.Spec.Template, w.replicas, r); !ok {
 		return v
 	}
 	if w.who = r.String(); sets.current != nil {

@@ -43,7 +43,7 @@ func (l *look) deploymentConfig(dc *openshiftv1.DeploymentConfig) Verdict {
 		return l.v.Unread(seen)
 	}
 	w := configWorkload(dc, all)
-	l.v.Replicas, l.v.Details = &w.replicas, ConfigDetails{dc.Status.LatestVersion, phaseOf(all.latest)}
+	l.v.Details = ConfigDetails{dc.Status.LatestVersion, phaseOf(all.latest)}
 	r := revision{noun: "version", latest: dc.Status.LatestVersion}
 	current := all.latest != nil && runsTemplate(all.latest, dc.Spec.Template)
 	if current {
@@ -54,7 +54,7 @@ func (l *look) deploymentConfig(dc *openshiftv1.DeploymentConfig) Verdict {
 			return versionOf(rc) < r.latest && runsTemplate(rc, dc.Spec.Template)
 		})
 	}
-	if v, ok := l.admit(dc, dc.Spec.Template, r); !ok {
+	if v, ok := l.admit(dc, dc.Spec.Template, w.replicas, r); !ok {
 		return v
 	}
 	if !current {

@@ -47,9 +47,9 @@ func (h *history) noteOlder(name string) {
 }
 
 // admit checks that the workload is at the version that the user means. If not, its state is beside the point.
-func (l *look) admit(o object.Object, template *corev1.PodTemplateSpec, r revision) (v Verdict, ok bool) {
+func (l *look) admit(o object.Object, template *corev1.PodTemplateSpec, replicas Replicas, r revision) (v Verdict, ok bool) {
 	h := &l.life.history
-	l.v.Revision = r.number
+	l.v.Revision, l.v.Replicas = r.number, &replicas
 	if h.template != nil && h.generation != o.GetGeneration() && !equality.Semantic.DeepEqual(h.template, template) {
 		h.changed, l.life.pods, l.life.readySince = true, podMemory{}, l.Now
 	}

@@ -23,9 +23,12 @@ type Manifest struct {
 func (m Manifest) Goals(items []manifest.Item) []Goal {
 	var goals []Goal
 	for _, item := range items {
+		_, group, _, _ := item.Kind.Parts()
+		if m.Applied && group != "" {
+			item.Kind.APIVersion = group // the server may have dropped the version since, and kept the object
+		}
 		resource, known := item.Kind.Known()
 		if !known {
-			_, group, _, _ := item.Kind.Parts()
 			resource = object.Resource{Group: group, Kind: item.Kind.Name, Plural: plural(item.Kind.Name)}
 		}
 		if m.Exclude.Cover(resource, item.Name) {

@@ -26,7 +26,7 @@ func (l *look) statefulSet(set *appsv1.StatefulSet) Verdict {
 	if l.curious(w) {
 		pods = statefulSetPods(set, l.children(object.Pods, selector), partition, w.observed)
 	}
-	if v, ok := l.admit(set, &set.Spec.Template, r); !ok {
+	if v, ok := l.admit(set, &set.Spec.Template, w.replicas, r); !ok {
 		return v
 	}
 	w.who = r.String()

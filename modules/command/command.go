@@ -54,7 +54,7 @@ type subcommand struct {
 
 var subcommands = map[string]subcommand{
 	"rollout": {rollout.Module, "[KIND/NAME... | KIND NAME... | KIND -l SELECTOR | -f FILE]", placeTargets},
-	"helm":    {helmrelease.Module, "RELEASE...", func(words []string, arguments map[string]any) { appendAll(arguments, "releases", words) }},
+	"helm":    {helmrelease.Module, "RELEASE...", func(words []string, arguments map[string]any) { placeNames(words, arguments, "releases") }},
 }
 
 // placeTargets takes the forms of kubectl rollout status, the word "status" included.
@@ -65,10 +65,15 @@ func placeTargets(words []string, arguments map[string]any) {
 	if len(words) > 0 && !strings.Contains(words[0], "/") && arguments["kind"] == nil && (len(words) > 1 || arguments["label_selectors"] != nil) {
 		arguments["kind"], words = words[0], words[1:]
 	}
-	if len(words) == 1 && arguments["name"] == nil && arguments["targets"] == nil {
+	placeNames(words, arguments, "targets")
+}
+
+// placeNames makes one word the name, and several the entries of the list option.
+func placeNames(words []string, arguments map[string]any, list string) {
+	if len(words) == 1 && arguments["name"] == nil && arguments[list] == nil {
 		arguments["name"], words = words[0], nil
 	}
-	appendAll(arguments, "targets", words)
+	appendAll(arguments, list, words)
 }
 
 func appendAll(arguments map[string]any, name string, words []string) {

@@ -15,8 +15,15 @@ const retryAfterError = 2 * time.Second
 // follow prints a line at each change of phase, or of state or reason, until it is interrupted or misused.
 func follow(ctx context.Context, module ansible.Module, arguments map[string]any, call ansible.Call, out printer) int {
 	var last string
+	warned := map[string]bool{}
 	call.Follow = func(result any) {
 		a, encoded := answerOf(result)
+		for _, warning := range a.Warnings {
+			if !warned[warning] {
+				out.warn(warning)
+			}
+			warned[warning] = true
+		}
 		standing := fmt.Sprint(a.State, a.Reason)
 		for _, r := range a.Releases {
 			standing += fmt.Sprint(" ", r.Phase, r.Status["revision"])

@@ -36,6 +36,8 @@ type printer struct {
 
 func (p printer) print(w io.Writer, s string) { _, _ = io.WriteString(w, s) } // there is nowhere else to say it
 
+func (p printer) warn(warning string) { p.print(p.stderr, "Warning: "+warning+"\n") }
+
 func (p printer) result(result any) answer {
 	a, encoded := answerOf(result)
 	if p.json {
@@ -43,7 +45,7 @@ func (p printer) result(result any) answer {
 		return a
 	}
 	for _, warning := range a.Warnings {
-		p.print(p.stderr, "Warning: "+warning+"\n")
+		p.warn(warning)
 	}
 	if code := exitCode(a); code == exitMisuse || code == exitNoAnswer {
 		p.print(p.stderr, fmt.Sprintf("settled: %s: %s\n", a.Reason, a.Msg))

@@ -17,24 +17,26 @@ import (
 	"settled.k8s/modules/options"
 )
 
+const longestName = 253
+
 var (
-	kindWord = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9.-]{0,320}$`)
+	kindWord = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9.-]*$`)
 	// RBAC's names may have colons and capitals, so only what no name can have is refused.
-	nameWord = regexp.MustCompile(`^[^\s/%\pC]{1,253}$`)
+	nameWord = regexp.MustCompile(`^[^\s/%\pC]+$`)
 )
 
 func checkKind(kind object.Kind) error {
 	if kind.Name == "" {
 		return errors.New("kind is missing: give it, or write the name as kind/name")
 	}
-	if !kindWord.MatchString(kind.Name) {
+	if !kindWord.MatchString(kind.Name) || len(kind.Name) > 2*longestName {
 		return fmt.Errorf("kind: %q is not one", text.Head(kind.Name, 100))
 	}
 	return nil
 }
 
 func checkName(name string) error {
-	if !nameWord.MatchString(name) || name == "." || name == ".." {
+	if !nameWord.MatchString(name) || len(name) > longestName || name == "." || name == ".." {
 		return fmt.Errorf("name: %q is not a name, or kind/name", text.Head(name, 100))
 	}
 	return nil

@@ -106,7 +106,7 @@ func (b bench) promptness() {
 // process would report this process's memory as its own.
 func (b bench) peak() (wrapper []string, megabytes func() string) {
 	file := b.Path("peak-" + rand.Text())
-	return []string{cluster.Tool("debian", "bin", "busybox"), "time", "-f", "%M", "-o", file}, func() string {
+	return []string{cluster.Tool("debian", "usr", "bin", "time"), "-f", "%M", "-o", file}, func() string {
 		kibibytes := must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(file))))))
 		return fmt.Sprintf("%.0f MB", float64(kibibytes)*1024/1e6)
 	}

@@ -85,7 +85,7 @@ func TestPlaybookWithTheInstalledRelease(t *testing.T) {
 	vault("encrypt", write(t, dir+"/files/kubeconfig.vault", read(t, os.Getenv("KUBECONFIG"))))
 	listed, _ := json.Marshal(kinds)
 	inline := vault("encrypt_string", token+" ", "--name", "test_token")
-	variables := write(t, dir+"/vars.yml", "test_kinds: "+string(listed)+"\n"+inline[strings.Index(inline, "test_token"):])
+	variables := write(t, dir+"/vars.yml", "test_day: 2030-01-01\ntest_kinds: "+string(listed)+"\n"+inline[strings.Index(inline, "test_token"):])
 	path := write(t, dir+"/e2e.yml", read(t, "testdata/playbooks/e2e.yml"))
 	for version, ansible := range ansibles {
 		t.Run(version, func(t *testing.T) {

@@ -69,6 +69,10 @@ func TestRelease(t *testing.T) {
 		{name: "deployed, without workloads", goals: theRelease(func(t *release.Target) { t.Workloads = false }), story: installed.then(rolling(unready)), want: "ready"},
 		{name: "deployed, with no objects", goals: plain, story: story{0: {record(1, "deployed", "", 0, map[string]any{"manifest": ""})}}, want: "ready", says: "has no objects"},
 		{name: "deployed, and its Job has expired", goals: plain, story: expiring, want: "ready", says: "TTL"},
+		{name: "deployed, in an API version that is gone", goals: plain, want: "ready", story: story{0: {
+			record(1, "deployed", "", 0, map[string]any{"manifest": "{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: web}}"}),
+			"{kind: PodDisruptionBudget, metadata: {name: web}}",
+		}}},
 		{name: "the old release during an upgrade", goals: plain, story: pending.then(story{20: upgraded, 30: rolledOut}), want: "ready", at: 30},
 		{name: "the old release before an upgrade", goals: version(release.Version{Chart: ">=2"}), story: installed.then(story{20: upgraded, 30: rolledOut}), want: "ready", at: 30},
 		{name: "the old failure before an upgrade", goals: version(release.Version{NewerThan: 1}), story: story{0: {revision(1, "failed")}, 20: upgraded, 30: rolledOut}, want: "ready", at: 30},

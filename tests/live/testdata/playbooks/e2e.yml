@@ -42,7 +42,7 @@
 
     - name: Look until it is ready, with an inline vault value and a date
       settled.k8s.rollout_status:
-        definition: {kind: Deployment, metadata: {name: good, annotations: {day: 2030-01-01}}}
+        definition: {kind: Deployment, metadata: {name: good, annotations: {day: "{{ test_day }}"}}}
         api_key: "{{ test_token }}"
         wait: false
       register: look
