@@ -62,6 +62,7 @@ func TestRefusals(t *testing.T) {
 		`which has: usual, windows; did you mean "usual"?`: {Kubeconfig: "~/windows:~/.kube/config", Context: "usal"},
 		"no such file":        {Kubeconfig: "~/missing"},
 		"cannot be parsed":    {Kubeconfig: "~/broken"},
+		"is not base64":       {KubeconfigText: "users: [{name: a, user: {client-key-data: hunter2!}}]"},
 		"not an http":         {Host: "ftp://given.test", APIKey: "hunter2"},
 		"Ansible Vault":       {KubeconfigText: "$ANSIBLE_VAULT;1.1;AES256\n"},
 		"spans several lines": {APIKey: "hunter2\nmore"},

@@ -130,6 +130,9 @@ func parseKubeconfig(data []byte, path string) (*api.Config, error) {
 	file, err := clientcmd.Load(data)
 	if err != nil {
 		cause := quotedDocument.ReplaceAllString(err.Error(), "$1")
+		if strings.Contains(cause, "illegal base64") {
+			cause = "certificate-authority-data, client-certificate-data or client-key-data is not base64"
+		}
 		return nil, reason.InvalidArguments.Errorf("%s cannot be parsed: %s", strings.TrimSpace("kubeconfig "+path), text.Head(cause, 300))
 	}
 	for _, cluster := range file.Clusters {

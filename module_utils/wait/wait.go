@@ -189,10 +189,15 @@ func (l *loop) lookedOnce(now time.Time) bool {
 	return l.past(l.troubledSince.Add(onceTrouble), now) || l.past(l.started.Add(l.Timeout), now)
 }
 
-// show reports progress, once all that was asked for has been read.
+// show reports progress, once all that counts has been read. To wait for explanations too would miss a short phase.
 func (l *loop) show(now time.Time) {
-	if l.Observe == nil || !l.unobserved || !l.following || len(l.busy) > 0 || !l.past(l.observedAt.Add(l.ObserveEvery), now) {
+	if l.Observe == nil || !l.unobserved || !l.following || !l.past(l.observedAt.Add(l.ObserveEvery), now) {
 		return
+	}
+	for n := range l.busy {
+		if !n.explains {
+			return
+		}
 	}
 	l.unobserved, l.observedAt = false, now
 	l.Observe(l.outcome(now, nil))

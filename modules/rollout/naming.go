@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/manifest"
@@ -35,9 +36,12 @@ func checkKind(kind object.Kind) error {
 	return nil
 }
 
-func checkName(name string) error {
+func checkName(kind object.Kind, name string) error {
 	if !nameWord.MatchString(name) || len(name) > longestName || name == "." || name == ".." {
 		return fmt.Errorf("name: %q is not a name, or kind/name", text.Head(name, 100))
+	}
+	if resource, _ := kind.Known(); resource.RunsPods() && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return fmt.Errorf("name: no %s can be called %q: it takes lower-case letters and digits, with dashes and dots between them", resource.Kind, name)
 	}
 	return nil
 }
@@ -53,7 +57,7 @@ func (r *request) readName(v ansible.Values) error {
 		}
 		r.Kind, r.Name = prefix, strings.TrimSpace(name)
 	}
-	return cmp.Or(checkName(r.Name), checkKind(r.Kind))
+	return cmp.Or(checkName(r.Kind, r.Name), checkKind(r.Kind))
 }
 
 func (r *request) readSelector(v ansible.Values) error {
@@ -110,7 +114,7 @@ func (r *request) checkItems() error {
 		return errors.New("it holds no objects")
 	}
 	for _, item := range r.items {
-		if err := cmp.Or(checkKind(item.Kind), checkName(item.Name), options.CheckNamespace(cmp.Or(item.Namespace, "default"))); err != nil {
+		if err := cmp.Or(checkKind(item.Kind), checkName(item.Kind, item.Name), options.CheckNamespace(cmp.Or(item.Namespace, "default"))); err != nil {
 			return err
 		}
 	}

@@ -47,6 +47,7 @@ func TestRefusals(t *testing.T) {
 		"targets: []":                                                     "nothing to wait for",
 		"name: web":                                                       "kind is missing",
 		"kind: sts, name: deploy/web":                                     "disagree",
+		"name: deploy/Web":                                                "no Deployment can be called",
 		"name: deploy/a/b":                                                "is not a name",
 		"name: deploy/web, label_selectors: a":                            "cannot be given together",
 		"name: deploy/web, namespace: ../x":                               "namespace:",
