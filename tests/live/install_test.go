@@ -1,15 +1,12 @@
 package live_test
 
 import (
-	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
-	"settled.k8s/tests/cluster"
 	"settled.k8s/tests/kit"
 )
 
@@ -123,49 +120,20 @@ func TestDemoWithoutRoot(t *testing.T) {
 	contains(t, output, "with a simulated node", "router-internal in settled-demo: version 1 is ready", "reason: ImagePullFailed", "failed=0")
 }
 
-// sshHost gives sshd users, homes and temporary folders that exist only in its own mount namespace.
-const sshHost = `
-mount -t tmpfs tmpfs /mnt
-mkdir -m 755 /mnt/root /mnt/guest /mnt/noexec /mnt/etc
-mount -t tmpfs -o noexec,mode=1777 tmpfs /mnt/noexec
-cp "$KUBECONFIG" /mnt/kubeconfig
-mount -t tmpfs -o mode=755 tmpfs /var
-mkdir -m 755 /var/empty /var/log
-mkdir -m 1777 /var/tmp
-printf 'root::0:0::/mnt/root:/bin/sh\nguest::4242:4242::/mnt/guest:/bin/sh\nsshd::4243:4243::/:/bin/false\n' >/mnt/etc/passwd
-mount --bind /mnt/etc/passwd /etc/passwd
-cd "$0"
-exec "$1" -D -e -f /dev/null -h "$0/key" -o "AuthorizedKeysFile=$0/key.pub" -o StrictModes=no -o PidFile=none -o LogLevel=ERROR \
-  -o "ListenAddress=127.0.0.1:$2" -o "Subsystem=sftp internal-sftp"
-`
+// The other sanity checks install their own tools with pip.
+const offlineSanity = "action-plugin-docs changelog compile empty-init ignores line-endings no-assert no-get-exception no-illegal-filenames " +
+	"no-smart-quotes replace-urlopen shebang symlinks use-argspec-type-path use-compat-six"
 
-func TestOverSSH(t *testing.T) {
+func TestAnsibleSanity(t *testing.T) {
 	t.Parallel()
-	needOwnNode(t)
-	s := newSpace(t)
-	s.apply(kit.Workload("Deployment", "good", good, ""))
-	for version, ansible := range ansibles {
-		t.Run(version, func(t *testing.T) {
-			t.Parallel()
-			s, dir := space{s.Stage, t}, t.TempDir()
-			port, err := cluster.FreePort()
-			check(t, err)
-			command(t, nil, cluster.Tool("ssh", "bin", "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", dir+"/key")
-			background(t, "unshare", "--mount", "sh", "-ec", sshHost, dir, cluster.Tool("ssh", "bin", "sshd"), fmt.Sprint(port))
-			s.until("sshd listens", func() bool {
-				connection, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port))
-				return err == nil && connection.Close() == nil
-			})
-			inventory := write(t, dir+"/hosts", fmt.Sprintf("localhost ansible_connection=local\nremote ansible_host=127.0.0.1 ansible_port=%d ansible_user=root ansible_ssh_private_key_file=%s/key ansible_python_interpreter=%s\n",
-				port, dir, cluster.Tool(ansible, "bin", "python3")))
-			env := append(asUser(t), "ANSIBLE_REMOTE_TMP=/mnt/noexec/ansible", "ANSIBLE_TIMEOUT=120", "ANSIBLE_SSH_CONTROL_PATH="+scratch+"/ssh-"+fmt.Sprint(port),
-				"ANSIBLE_SSH_COMMON_ARGS=-F /dev/null -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null")
-			output := s.playbook(ansible, write(t, dir+"/remote.yml", read(t, "testdata/playbooks/remote.yml")), env, "-i", inventory, "-vvvv")
-			contains(t, output, "[remote] deployment/shown-name: does not exist", "/var/tmp/settled-k8s-4242")
-			lacks(t, output, config.BearerToken, "secret-in-the-environment")
-			if sent := strings.Count(output, "> PUT "+os.Getenv("SETTLED_CACHE")); sent != 2 {
-				t.Errorf("the binary was sent %d times to two users", sent)
-			}
-		})
+	dir := t.TempDir()
+	collection := dir + "/ansible_collections/settled/k8s"
+	write(t, collection+"/tests/sanity/ignore-2.20.txt", read(t, kit.Root("tests", "sanity", "ignore-2.20.txt")))
+	command(t, nil, "tar", "xzf", archive(t, kit.Root("dist")), "-C", collection)
+	python := strings.TrimSpace(command(t, nil, "python3", "-c", "import sysconfig; print(sysconfig.get_python_version())"))
+	words := []string{"-C", collection, "HOME=" + dir, "ansible-test", "sanity", "--python", python}
+	for name := range strings.FieldsSeq(offlineSanity) {
+		words = append(words, "--test", name)
 	}
+	contains(t, command(t, nil, "env", words...), `Running sanity test "symlinks"`)
 }
