@@ -48,9 +48,10 @@ lint: tools
 unit:
 	go test $(ARGS) ./modules/... ./module_utils/... ./tests/rules/... ./tests/cluster/... ./tests/compat/...
 
+# Under nice, the tests cannot starve the cluster that they wait on.
 live: cluster dist
 	@tests/tools/install ssh
-	go test -exec "$(WITH_CLUSTER)" -v -count=1 -parallel=$(PARALLEL) -timeout=40m $(ARGS) ./tests/live
+	go test -exec "$(WITH_CLUSTER) nice" -v -count=1 -parallel=$(PARALLEL) -timeout=40m $(ARGS) ./tests/live
 
 bench: cluster
 	go run -exec "$(WITH_CLUSTER)" ./tests/bench $(ARGS)

@@ -24,7 +24,7 @@ const (
 	pollEvery    = time.Second
 	// What is denied, or optional and not served, is unlikely to change.
 	lookAgainEvery = 30 * time.Second
-	// A booting server denies everything until it has loaded RBAC.
+	// A booting server denies everything until it has loaded RBAC, and lacks kinds until it has loaded their CRDs.
 	bootPatience = 10 * time.Second
 )
 
@@ -155,32 +155,31 @@ func (s *stream) report(ctx context.Context, err error) time.Duration {
 		s.send(func(m *mirror) { m.hub.fail(err) })
 		return lookAgainEvery
 	}
-	if apierrors.IsNotFound(err) {
-		s.send(func(m *mirror) { m.blind(object.Unserved, err) })
-		if s.query.Optional {
-			return lookAgainEvery
-		}
-		return 0
-	}
-	if refused(err) {
-		// The first refusal is never believed: the server may have finished booting just after it.
-		first := s.deniedSince.IsZero()
-		if first {
-			s.deniedSince = time.Now()
-		}
-		if s.source.Serving(ctx) || time.Since(s.deniedSince) > bootPatience {
-			if first {
-				return 0
-			}
-			s.send(func(m *mirror) { m.blind(object.Denied, err) })
-			return lookAgainEvery
-		}
-	} else {
+	unserved := apierrors.IsNotFound(err)
+	if !unserved && !refused(err) {
 		s.deniedSince = time.Time{}
+	} else if s.deniedSince.IsZero() {
+		// The first refusal is never believed: the server may have finished booting just after it.
+		s.deniedSince = time.Now()
+		return 0
+	} else if time.Since(s.deniedSince) > bootPatience || s.source.Serving(ctx) {
+		return s.blind(unserved, err)
 	}
 	s.send(func(m *mirror) { m.troubled(err) })
 	seconds, _ := apierrors.SuggestsClientDelay(err)
 	return time.Duration(seconds) * time.Second
+}
+
+func (s *stream) blind(unserved bool, err error) time.Duration {
+	sight := object.Denied
+	if unserved {
+		sight = object.Unserved
+	}
+	s.send(func(m *mirror) { m.blind(sight, err) })
+	if unserved && !s.query.Optional {
+		return 0
+	}
+	return lookAgainEvery
 }
 
 func (s *stream) loaded(items []object.Object) {

@@ -44,6 +44,8 @@ var All = []Fault{
 	{"A paged list whose token expires", false, paging},
 	{"4 s of 429 with Retry-After", false, func(t *trial) error { return burst(t, http.StatusTooManyRequests) }},
 	{"4 s of 503", false, func(t *trial) error { return burst(t, http.StatusServiceUnavailable) }},
+	{"4 s of 403 while the server boots", false, func(t *trial) error { return burst(t, http.StatusForbidden) }},
+	{"4 s of 404 while the server boots", false, func(t *trial) error { return burst(t, http.StatusNotFound) }},
 	{"A broken aggregated API in discovery", false, brokenDiscovery},
 	{"A token file rotates", false, func(t *trial) error {
 		return rotation(t, func(file string) kit.Args { return kit.Args{"tokenFile": file} })
@@ -188,9 +190,13 @@ func paging(t *trial) error {
 
 func burst(t *trial, status int) error {
 	var failing atomic.Bool
-	return t.through(func(w http.ResponseWriter, _ *http.Request) bool {
+	return t.through(func(w http.ResponseWriter, r *http.Request) bool {
 		if !failing.Load() {
 			return false
+		}
+		if r.URL.Path == "/readyz" {
+			w.WriteHeader(http.StatusInternalServerError)
+			return true
 		}
 		if status == http.StatusTooManyRequests {
 			w.Header().Set("Retry-After", "1")

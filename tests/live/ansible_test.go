@@ -83,6 +83,7 @@ func TestPlaybookWithTheInstalledRelease(t *testing.T) {
 		return command(t, nil, "ansible-vault", append(words, "--vault-password-file", password)...)
 	}
 	vault("encrypt", write(t, dir+"/files/kubeconfig.vault", read(t, os.Getenv("KUBECONFIG"))))
+	write(t, dir+"/files/good.yml", kit.Workload("Deployment", "good", good, ""))
 	listed, _ := json.Marshal(kinds)
 	inline := vault("encrypt_string", token+" ", "--name", "test_token")
 	variables := write(t, dir+"/vars.yml", "test_day: 2030-01-01\ntest_kinds: "+string(listed)+"\n"+inline[strings.Index(inline, "test_token"):])

@@ -161,10 +161,16 @@ func TestHelmLiveUpgradeIsLeftAlone(t *testing.T) {
 	needContainers(t)
 	withEachHelm(t, func(t *testing.T, s shop) {
 		s.upgrade("1.0.0", 1)
-		live := s.background(s.upgrading("2.0.0", 2, "--set", "hook=pre-upgrade,hookScript=sleep 8")...)
+		live := s.background(s.upgrading("2.0.0", 2, "--set", "hook=pre-upgrade,hookScript=until test -e /tmp/go; do sleep 1; done")...)
 		s.until("the hook runs", s.hookExists)
 		s.state(args{"wait": false, "repair": "rollback", "stale_after": 0}, "Progressing", "hook job/migrate is running")
-		result := s.state(args{"repair": "rollback", "stale_after": "2m"}, "ready")
+		patient := s.start("helm_release_state", args{"name": "shop", "repair": "rollback", "stale_after": "2m"})
+		<-patient.Waiting
+		s.until("the hook is told to end", func() bool {
+			_, err := kit.Command("", nil, "kubectl", "exec", "job/migrate", "-n", s.Namespace, "--", "touch", "/tmp/go")
+			return err == nil || s.runs(2)
+		})
+		result := s.answer(patient, "ready")
 		if err := live.Wait(); err != nil || result.Changed || result.Status["revision"] != "2" {
 			t.Errorf("Helm: %v; the module: %s", err, result.Raw)
 		}

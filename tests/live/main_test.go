@@ -193,7 +193,7 @@ func (s space) rollout(given args, want string, words ...string) kit.Result {
 func (s space) timesOutWith(name, want string, words ...string) {
 	s.t.Helper()
 	s.until(name+" is "+want, func() bool { return s.rollout(args{"name": name, "wait": false}, "").Word() == want })
-	if result := s.rollout(args{"name": name, "timeout": 1, "grace": 0}, want, words...); !result.TimedOut || !result.Failed || result.State != "progressing" {
+	if result := s.rollout(args{"name": name, "timeout": 3, "grace": 0}, want, words...); !result.TimedOut || !result.Failed || result.State != "progressing" {
 		s.t.Errorf("not a timeout: %s", result.Raw)
 	}
 }

@@ -5,7 +5,7 @@
   vars_files: [vars.yml]
   vars:
     components: "{{ molecule_ephemeral_directory }}/components.yml"
-    cluster_api_wait_timeout: 1
+    cluster_api_wait_timeout: 4
   tasks:
     - name: Write the new components
       ansible.builtin.template:

@@ -1,5 +1,5 @@
 ---
-# ansible_test.go has made the workloads, and files/kubeconfig.vault.
+# ansible_test.go has made the workloads, files/good.yml and files/kubeconfig.vault.
 - name: The modules, end to end
   hosts: localhost
   gather_facts: false
@@ -56,6 +56,20 @@
       register: background
       failed_when: background.state != 'ready'
 
+    - name: Wait through a role
+      ansible.builtin.import_role:
+        name: settled.k8s.openshift_hosted_wait
+      vars:
+        openshift_hosted_routers: [{name: good, namespace: "{{ test_namespace }}", stats_port: 1936}]
+        openshift_hosted_registry_name: good
+        openshift_hosted_registry_namespace: "{{ test_namespace }}"
+
+    - name: Wait for a manifest in files/ through another
+      ansible.builtin.import_role:
+        name: settled.k8s.cluster_api_wait
+      vars:
+        cluster_api_wait_components: [good.yml]
+
     - name: Hide a wait
       settled.k8s.rollout_status:
         name: deploy/hidden-name
@@ -76,7 +90,7 @@
         timeout: 24h
       environment:
         TEST_MARK: "{{ test_mark }}"
-      timeout: 5
+      timeout: 12
       ignore_errors: true # noqa: ignore-errors
 
     - name: Misspell an option

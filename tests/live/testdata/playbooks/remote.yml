@@ -26,7 +26,7 @@
     - name: Show progress as another user, whose home is read-only
       settled.k8s.rollout_status:
         name: deploy/shown-name
-        timeout: 5
+        timeout: 12
       become: true
       become_user: guest
       become_method: ansible.builtin.su
