@@ -115,6 +115,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def _find_files(self, arguments: dict[str, Any]) -> None:
         """Look in files/ and open a vault, as kubernetes.core does. The binary reports a file that is missing."""
+        targets = arguments.get("targets")
+        for target in targets if isinstance(targets, list) else []:
+            if isinstance(target, dict):
+                self._find_files(target)
         for option, inline in FILE_OPTIONS.items():
             name = arguments.get(option)
             if not isinstance(name, str) or not name.strip() or "\n" in name or name.lstrip().startswith("{"):
