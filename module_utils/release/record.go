@@ -43,10 +43,9 @@ type Record struct {
 	Chart struct {
 		Metadata struct{ Name, Version, AppVersion string }
 	}
-	Config      map[string]any
-	Manifest    string
-	Hooks       []Hook
-	ApplyMethod string `json:"apply_method"`
+	Config   map[string]any
+	Manifest string
+	Hooks    []Hook
 }
 
 // Hook is one of a release's hooks.

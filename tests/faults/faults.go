@@ -33,6 +33,10 @@ var All = []Fault{
 	}},
 	{"The API server never returns (after the timeout)", true, neverReturns},
 	{"A connection goes silent", false, silence},
+	{"A connection goes silent, over HTTP/1.1", false, func(t *trial) error {
+		t.wrapper = []string{"env", "DISABLE_HTTP2=1"}
+		return silence(t)
+	}},
 	{"The server closes the watches", false, func(t *trial) error {
 		return t.through(nil, func(proxy *kit.Proxy) error {
 			t.start(proxy.Args())

@@ -31,6 +31,7 @@ type trial struct {
 	ctx     context.Context
 	cluster *cluster.Cluster
 	dir     string
+	wrapper []string
 	runs    []*kit.Run
 	results []kit.Result
 	// late is from when the answer could be known to when the slower module gave it.
@@ -60,7 +61,7 @@ func (t *trial) begin(connection kit.Args) {
 	for module, name := range map[string]string{"rollout_status": "deploy/web", "helm_release_state": "web"} {
 		args := kit.Args{"name": name, "namespace": t.Namespace, "timeout": "3m", "kubeconfig": t.cluster.Kubeconfig}
 		maps.Copy(args, connection)
-		t.runs = append(t.runs, kit.Start(module, args))
+		t.runs = append(t.runs, kit.StartUnder(t.wrapper, module, args))
 	}
 }
 
