@@ -39,8 +39,10 @@ func main() {
 	}
 	ctx, args := ansible.WhileWanted(), os.Args[1:]
 	module := moduleNamed(strings.TrimPrefix(filepath.Base(os.Args[0]), "AnsiballZ_"))
-	if len(args) > 0 && moduleNamed(args[0]) != nil {
-		module, args = moduleNamed(args[0]), args[1:]
+	if len(args) > 0 {
+		if named := moduleNamed(args[0]); named != nil {
+			module, args = named, args[1:]
+		}
 	}
 	askedAbout := len(args) == 1 && (args[0] == "--help" || args[0] == "--version")
 	if askedAbout || (module == nil && command.Takes(args)) {

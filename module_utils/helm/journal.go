@@ -35,15 +35,23 @@ type journal struct {
 	err error
 }
 
-// load reads a record, and shows it to Helm.
-func (j *journal) load(revision int) (*helmrelease.Release, error) {
-	r := j.records[revision]
-	if r == nil {
-		var err error
-		if r, err = j.store.get(j.ctx, revision); err != nil {
+// record reads a revision, once.
+func (j *journal) record(revision int) (*record, error) {
+	if j.records[revision] == nil {
+		r, err := j.store.get(j.ctx, revision)
+		if err != nil {
 			return nil, err
 		}
 		j.records[revision] = r
+	}
+	return j.records[revision], nil
+}
+
+// load reads a record, and shows it to Helm.
+func (j *journal) load(revision int) (*helmrelease.Release, error) {
+	r, err := j.record(revision)
+	if err != nil {
+		return nil, err
 	}
 	// No action here renders, so Helm need not understand the chart.
 	data, err := json.Marshal(r.body.with("chart", map[string]any{"metadata": map[string]any{}}))
@@ -113,12 +121,10 @@ func (j *journal) beat(ctx context.Context, lost context.CancelCauseFunc) {
 }
 
 // markFailed changes the status and the description of a record, and nothing else.
-func (j *journal) markFailed(revision int, description string) (err error) {
-	r := j.records[revision]
-	if r == nil {
-		if r, err = j.store.get(j.ctx, revision); err != nil {
-			return err
-		}
+func (j *journal) markFailed(revision int, description string) error {
+	r, err := j.record(revision)
+	if err != nil {
+		return err
 	}
 	r.body = r.body.withInfo(map[string]any{"status": release.Failed, "description": description})
 	return j.write(r, false)

@@ -34,14 +34,14 @@ func Repair(ctx context.Context, config *rest.Config, plan release.Plan) (wrote 
 	}
 	resource := plan.Driver.GroupVersionKind().GroupVersion().WithResource(plan.Driver.Plural)
 	j := &journal{Memory: driver.NewMemory(), ctx: ctx, plan: plan, store: store{plan.Storage, client.Resource(resource).Namespace(plan.Namespace)}}
-	latest, err := j.store.get(ctx, plan.From())
+	j.records = map[int]*record{}
+	latest, err := j.record(plan.From())
 	if err != nil {
 		return false, err
 	}
 	if latest.object.GetResourceVersion() != plan.Entries[0].GetResourceVersion() {
 		return false, ErrRaced
 	}
-	j.records = map[int]*record{plan.From(): latest}
 	if plan.Action == release.MarkFailed {
 		err := j.markFailed(plan.From(), stuckDescription(plan.Status))
 		return j.wrote, err

@@ -34,7 +34,7 @@ func (b body) with(key string, value any) body {
 // withInfo sets fields of info, and keeps the others.
 func (b body) withInfo(fields map[string]any) body {
 	info := body{}
-	_ = json.Unmarshal(b["info"], &info) // release.Decode has accepted it
+	_ = json.Unmarshal(b["info"], &info) // release.Parse has accepted it
 	for key, value := range fields {
 		info = info.with(key, value)
 	}
@@ -64,9 +64,9 @@ func (s store) get(ctx context.Context, revision int) (*record, error) {
 		stored, _ = base64.StdEncoding.DecodeString(word) // the server encoded it
 	}
 	r := &record{object: o}
-	var data []byte
-	if _, err = release.Decode(stored); err == nil {
-		data, err = release.Unpack(stored)
+	data, err := release.Unpack(stored)
+	if err == nil {
+		_, err = release.Parse(data)
 	}
 	if err == nil {
 		err = json.Unmarshal(data, &r.body)

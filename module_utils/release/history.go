@@ -44,6 +44,9 @@ type history struct {
 	// entries has the newest first.
 	entries []Entry
 	decoded map[int]*decoded
+	// every is what all returned when the latest record was at the version everyAt.
+	every   []*Record
+	everyAt string
 	// onDecode is shown each record once.
 	onDecode func(*Record)
 }
@@ -109,14 +112,22 @@ func (h *history) decode(o object.Object) (*Record, error) {
 func (h *history) all(view object.View) []*Record {
 	q := h.query()
 	q.Once, q.Epoch = true, versionOf(h.entries[0])
+	if h.everyAt == q.Epoch {
+		return h.every
+	}
+	seen := view.Read(q)
+	if seen.Sight != object.Loaded {
+		return nil
+	}
 	var records []*Record
-	for _, o := range view.Read(q).Items {
+	for _, o := range seen.Items {
 		if record, err := h.decode(o); err == nil {
 			record.Manifest, record.Config, record.Hooks = "", nil, nil
 			records = append(records, record)
 		}
 	}
 	slices.SortFunc(records, func(a, b *Record) int { return a.Version - b.Version })
+	h.every, h.everyAt = records, q.Epoch
 	return records
 }
 

@@ -72,13 +72,13 @@ func readInstaller(scene verdict.Scene, chart object.Object, spec ChartSpec) (in
 	if passed == nil || !in.noteInput(passed) {
 		in.inputsAt = time.Time{}
 	}
-	switch {
+	switch setting := spec.differsFrom(in.job); {
 	case in.job.DeletionTimestamp != nil, slices.ContainsFunc(in.job.OwnerReferences, func(owner metav1.OwnerReference) bool {
 		return owner.Kind == object.HelmCharts.Kind && owner.UID != chart.GetUID()
 	}):
 		in.outdated = "spec"
-	case spec.differsFrom(in.job) != "":
-		in.outdated = spec.differsFrom(in.job)
+	case setting != "":
+		in.outdated = setting
 	case passed != nil && !holds(passed, inline, exact):
 		in.outdated = "values"
 	case content != nil && (!slices.Contains(slices.Collect(maps.Values(content.Data)), spec.ChartContent) || in.predates(scene, lastWrite(content))):

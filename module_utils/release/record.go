@@ -124,10 +124,15 @@ func Decode(stored []byte) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Parse(data)
+}
+
+// Parse is Decode for what Unpack has returned.
+func Parse(data []byte) (*Record, error) {
 	record := &Record{}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	err = decoder.Decode(record)
+	err := decoder.Decode(record)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return nil, fmt.Errorf("its field %s has the wrong type", strings.ToLower(wrong.Field))
 	}

@@ -30,7 +30,7 @@ func (t *tracker) locked(scene verdict.Scene, v verdict.Verdict, d *Details) ver
 		v.Parts, v.PartsExplain = t.explanations(d), true
 	}
 	record := d.Entries[0]
-	movedAt, _ := object.LastWrite(record, object.AnyWrite)
+	movedAt := lastWrite(record)
 	patience, probes := t.StaleAfter, t.hooks(d.Latest, "")
 	hooks := len(probes)
 	if record.GetAnnotations()[Heartbeat] != "" {
@@ -83,7 +83,7 @@ func (t *tracker) runningInstaller(scene verdict.Scene) *batchv1.Job {
 		q := object.Query{Resource: object.Jobs, Namespace: namespace, Selector: labels.Set{chartLabel: t.Name}.String(), Quiet: namespace != t.Namespace}
 		for _, job := range object.Items[*batchv1.Job](scene.Read(q)) {
 			target := installerEnv(job)["TARGET_NAMESPACE"]
-			if (target == "" || target == t.Namespace) && !verdict.JobComplete(job) && verdict.JobFailure(job) == nil {
+			if (target == "" || target == t.Namespace) && !verdict.JobEnded(job) {
 				return job
 			}
 		}

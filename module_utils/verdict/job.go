@@ -30,7 +30,8 @@ func JobFailure(job *batchv1.Job) *batchv1.JobCondition {
 // JobComplete reports whether the Job has succeeded.
 func JobComplete(job *batchv1.Job) bool { return jobCondition(job, batchv1.JobComplete) != nil }
 
-func jobEnded(job *batchv1.Job) bool { return JobComplete(job) || JobFailure(job) != nil }
+// JobEnded reports whether the Job has succeeded or failed.
+func JobEnded(job *batchv1.Job) bool { return JobComplete(job) || JobFailure(job) != nil }
 
 // A Job is ready when it is Complete. Failed pods are only retries until the Job says otherwise.
 func (l *look) job(job *batchv1.Job) Verdict {
@@ -40,7 +41,7 @@ func (l *look) job(job *batchv1.Job) Verdict {
 	v, status := l.v, job.Status
 	wanted := replicasOrOne(job.Spec.Completions)
 	v.Replicas = &Replicas{wanted, status.Active + status.Succeeded, status.Succeeded, status.Succeeded}
-	if l.final = jobEnded(job); JobComplete(job) {
+	if l.final = JobEnded(job); JobComplete(job) {
 		return v.Pass("is complete")
 	}
 	v.Tally = fmt.Sprintf("%d of %d complete", status.Succeeded, wanted)

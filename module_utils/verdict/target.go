@@ -143,7 +143,7 @@ func (l *look) absent(dying object.Object, gone []object.Object) Verdict {
 	if last == nil && len(gone) > 0 {
 		last = gone[len(gone)-1]
 	}
-	if job, isJob := last.(*batchv1.Job); isJob && jobEnded(job) && (job.UID == l.life.uid || job.Spec.TTLSecondsAfterFinished != nil) {
+	if job, isJob := last.(*batchv1.Job); isJob && JobEnded(job) && (job.UID == l.life.uid || job.Spec.TTLSecondsAfterFinished != nil) {
 		if l.finished == nil || job.UID != l.life.uid {
 			l.present(job)
 		}

@@ -28,7 +28,7 @@ type request struct {
 	allowUninstall bool
 	include        []string
 
-	// plan is the write that was made or, in check mode, would be. There is at most one of each sort.
+	// plan is the write that was made or, in check mode, would be.
 	plan *release.Plan
 }
 

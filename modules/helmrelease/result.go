@@ -85,11 +85,12 @@ func (t *task) result(outcome wait.Outcome, after map[*request]*wait.Result) Res
 			urgency, result.Standing = worst.Urgency(), entry.Standing
 		}
 		unplanned = unplanned || (worst.State == verdict.Failed && (worst.Reason != reason.ReleaseStuck || r.plan == nil))
+		result.Changed = result.Changed || r.plan != nil
 		if r.plan != nil && t.call.Diff {
 			result.Diff = append(result.Diff, diffOf(*r.plan))
 		}
 	}
-	result.Changed, result.Msg = t.changed, strings.Join(append([]string{result.Msg}, t.notes...), "\n")
+	result.Msg = strings.Join(append([]string{result.Msg}, t.notes...), "\n")
 	switch {
 	case t.fault != "" && outcome.Err == nil:
 		result.Failed, result.State, result.Reason, result.TimedOut = true, "failed", t.fault, false

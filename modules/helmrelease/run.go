@@ -33,7 +33,6 @@ type task struct {
 	started  time.Time
 	deadline time.Time
 
-	changed bool
 	// notes say what was done, or why not.
 	notes []string
 	// fault is the reason why a repair could not be made, if that is not the release's own.
@@ -109,19 +108,19 @@ func (t *task) carryOut(ctx context.Context, r *request, d *release.Details, pla
 		return false, false
 	}
 	if t.call.CheckMode {
-		t.changed, r.plan = true, &plan
+		r.plan = &plan
 		t.note(r, "would %s", plan)
 		return false, false
 	}
-	if t.call.Progress != nil && t.call.Values.Bool("progress") && !t.call.NoLog {
-		t.call.Progress(fmt.Sprintf("release/%s: about to %s", r.Name, plan))
+	if show := options.Progress(t.call); show != nil {
+		show(fmt.Sprintf("release/%s: about to %s", r.Name, plan))
 	}
 	wrote, err := helm.Repair(ctx, t.client.Config(), plan)
 	if errors.Is(err, helm.ErrRaced) && !wrote {
 		return false, true
 	}
 	if wrote {
-		t.changed, r.plan = true, &plan
+		r.plan = &plan
 	}
 	if err == nil {
 		t.note(r, "%s", plan.Done())

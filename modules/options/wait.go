@@ -20,13 +20,21 @@ func Waiting(timeout any) []ansible.Option {
 func Wait(call ansible.Call, reporter report.Reporter, result func(wait.Outcome) any) wait.Options {
 	v := call.Values
 	options := wait.Options{Timeout: v.Duration("timeout"), Once: reporter.Once, LogLines: v.Int("log_lines")}
-	switch {
+	switch show := Progress(call); {
 	case call.Follow != nil:
 		options.Forever, options.Observe = true, func(o wait.Outcome) { call.Follow(result(o)) }
-	case call.Progress != nil && v.Bool("progress") && !call.NoLog:
-		options.Observe, options.ObserveEvery = reporter.Progress(call.Progress), report.ProgressEvery
+	case show != nil:
+		options.Observe, options.ObserveEvery = reporter.Progress(show), report.ProgressEvery
 	}
 	return options
+}
+
+// Progress returns what shows a line of progress, or nil if none is to be shown.
+func Progress(call ansible.Call) func(string) {
+	if !call.Values.Bool("progress") || call.NoLog {
+		return nil
+	}
+	return call.Progress
 }
 
 // Reporter returns the writer of the call's results.
