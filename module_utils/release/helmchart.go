@@ -177,9 +177,7 @@ func (t *chartTracker) remember(scene verdict.Scene, chart object.Object, in ins
 		// Helm's errors may quote values that no record holds.
 		for _, document := range in.documents {
 			values, _ := parseValues(document) // of a document that is not YAML, nothing is known
-			record := cmp.Or(d.Latest, &Record{Name: t.Name, Namespace: t.Namespace})
-			items, _ := t.release.objects(record)
-			t.Secrets.Add(privateValues(values, record, items)...)
+			cmp.Or(d.Latest, &Record{Name: t.Name, Namespace: t.Namespace}).MaskValues(t.Secrets, values)
 		}
 	}
 	if in.job != nil && in.job.UID == t.firstJob && in.outdated == "values" {

@@ -42,6 +42,8 @@ type Record struct {
 	}
 	Chart struct {
 		Metadata struct{ Name, Version, AppVersion string }
+		// Values are the chart's defaults.
+		Values map[string]any
 	}
 	Config   map[string]any
 	Manifest string

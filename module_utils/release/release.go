@@ -80,10 +80,7 @@ func newTracker(t Target) *tracker {
 	r := &tracker{Target: t, history: history{Storage: t.Storage}}
 	r.Objects.Namespace = t.Namespace
 	r.history.onDecode = func(record *Record) {
-		if len(record.Config) > 0 {
-			items, _ := r.objects(record) // without them, more is masked
-			t.Secrets.Add(privateValues(record.Config, record, items)...)
-		}
+		record.Mask(t.Secrets)
 	}
 	return r
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/manifest"
+	"settled.k8s/module_utils/text"
 )
 
 var (
@@ -13,6 +14,17 @@ var (
 	// Masking a word such as "enabled", or a short number, would garble the diagnosis and hide nothing.
 	commonWord = regexp.MustCompile(`^([A-Za-z]{1,10}|.{1,5})$`)
 )
+
+// Mask adds what the record holds that must not reach output.
+func (r *Record) Mask(secrets *text.Secrets) { r.MaskValues(secrets, r.Config) }
+
+// MaskValues adds values that are meant for the record's release.
+func (r *Record) MaskValues(secrets *text.Secrets, values map[string]any) {
+	if len(values) > 0 {
+		items, _ := manifest.ParseRendered(r.Manifest) // without them, more is masked
+		secrets.Add(privateValues(values, r, items)...)
+	}
+}
 
 // privateValues returns the values that must not show if a log, an event or Helm's description repeats them.
 // The names and images of the release's objects and hooks are exempt: a result cannot name a cause without them.

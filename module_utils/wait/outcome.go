@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"settled.k8s/module_utils/evidence"
+	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/verdict"
 )
@@ -68,6 +69,9 @@ func (l *loop) results(nodes []*node, now time.Time) []*Result {
 			r.Verdict = unreachable(n, "cannot reach %s: %v", l.source.Address(), n.condition.Trouble)
 		case n.condition.Busy && onlySilence && (!n.heard || r.State != verdict.Waiting):
 			r.Verdict = unreachable(n, "%s has not answered", l.source.Address())
+		case n.condition.Busy && !n.heard && r.State != verdict.Waiting:
+			// Another goal has ended the wait, and this verdict rests on half of its evidence.
+			r.Verdict = r.Unread(object.Seen{})
 		case r.State != verdict.Waiting:
 			r.Elapsed = n.settledAt.Sub(l.started)
 		}
