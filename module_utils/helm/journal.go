@@ -10,100 +10,87 @@ import (
 	"sync"
 	"time"
 
-	helmrelease "helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/storage/driver"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/text"
 )
 
-// journal is the storage driver that Helm's actions are given. They read from memory the few records
-// that they need, and each write of theirs becomes a conditional change to the stored JSON.
+// journal makes a repair's changes to records. A record that it writes in a locked status is
+// the repair's from then on, and gets a heartbeat.
 type journal struct {
-	*driver.Memory
-	ctx   context.Context
-	store store
-	plan  release.Plan
+	store   store
+	secrets *text.Secrets
 
 	mu      sync.Mutex
 	records map[int]*record
-	// held is the record that this repair has claimed, and whose heartbeat it renews.
-	held *record
-	// wrote is set once anything has been written.
+	// held is the revision whose heartbeat is renewed, or 0.
+	held  int
 	wrote bool
-	// err is the first write that failed. Helm only logs some of them.
-	err error
 }
 
-// record reads a revision, once.
-func (j *journal) record(revision int) (*record, error) {
+func newJournal(store store, secrets *text.Secrets) *journal {
+	return &journal{store: store, secrets: secrets, records: map[int]*record{}}
+}
+
+func (j *journal) hasWritten() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.wrote
+}
+
+// read returns a revision as it was first read, or as it was last written.
+func (j *journal) read(ctx context.Context, revision int) (*record, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.load(ctx, revision)
+}
+
+func (j *journal) load(ctx context.Context, revision int) (*record, error) {
 	if j.records[revision] == nil {
-		r, err := j.store.get(j.ctx, revision)
+		r, err := j.store.get(ctx, revision)
 		if err != nil {
 			return nil, err
 		}
+		r.Mask(j.secrets)
 		j.records[revision] = r
 	}
 	return j.records[revision], nil
 }
 
-// load reads a record, and shows it to Helm.
-func (j *journal) load(revision int) (*helmrelease.Release, error) {
-	r, err := j.record(revision)
-	if err != nil {
-		return nil, err
-	}
-	// No action here renders, so Helm need not understand the chart.
-	data, err := json.Marshal(r.body.with("chart", map[string]any{"metadata": map[string]any{}}))
-	view := &helmrelease.Release{}
-	if err == nil {
-		err = json.Unmarshal(data, view)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the record %s is not one that Helm 3 can use: %w", r.object.GetName(), err)
-	}
-	view.Name, view.Namespace, view.Version = j.plan.Name, j.plan.Namespace, revision
-	return view, j.show(view)
-}
-
-func (j *journal) show(view *helmrelease.Release) error {
-	if err := j.Memory.Create(j.plan.RecordName(view.Version), view); !errors.Is(err, driver.ErrReleaseExists) {
-		return err
-	}
-	return nil
-}
-
-// write stores a record. If it is still locked, it is this repair's from then on.
-func (j *journal) write(r *record, locked bool) error {
-	annotations := r.object.GetAnnotations()
-	if delete(annotations, release.Heartbeat); locked {
-		annotations = maps.Collect(maps.All(annotations))
-		annotations[release.Heartbeat] = time.Now().UTC().Format(time.RFC3339Nano)
-	}
-	if len(annotations) == 0 {
-		annotations = nil
-	}
-	r.object.SetAnnotations(annotations)
-	if err := j.store.put(j.ctx, r); err != nil {
-		return err
-	}
-	if j.wrote = true; locked {
-		j.held = r
-	} else if j.held == r {
-		j.held = nil
-	}
-	return nil
-}
-
-// claim takes the stuck record. Of two repairs, one gets ErrRaced.
-func (j *journal) claim() error {
+func (j *journal) update(ctx context.Context, revision int, change func(*record)) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.write(j.records[j.plan.From()], true)
+	r, err := j.load(ctx, revision)
+	if err != nil {
+		return err
+	}
+	change(r)
+	return j.write(ctx, revision, r)
 }
 
-// beat renews the heartbeat until ctx ends. If the record has been taken away, it calls lost.
-func (j *journal) beat(ctx context.Context, lost context.CancelCauseFunc) {
+func (j *journal) write(ctx context.Context, revision int, r *record) error {
+	locked := release.Locked(r.body.status())
+	if locked {
+		r.annotate(release.Heartbeat, time.Now().UTC().Format(time.RFC3339Nano))
+	} else {
+		r.annotate(release.Heartbeat, "")
+		r.annotate(release.RepairTarget, "")
+	}
+	if err := j.store.put(ctx, r); err != nil {
+		return err
+	}
+	j.records[revision], j.wrote = r, true
+	if locked {
+		j.held = revision
+	} else if j.held == revision {
+		j.held = 0
+	}
+	return nil
+}
+
+// keepAlive renews the heartbeat until ctx ends. If the record has been taken away, it calls lost.
+func (j *journal) keepAlive(ctx context.Context, lost context.CancelCauseFunc) {
 	ticker := time.NewTicker(release.HeartbeatEvery)
 	defer ticker.Stop()
 	for {
@@ -113,113 +100,98 @@ func (j *journal) beat(ctx context.Context, lost context.CancelCauseFunc) {
 		case <-ticker.C:
 		}
 		j.mu.Lock()
-		if j.held != nil && errors.Is(j.write(j.held, true), ErrRaced) {
+		if j.held != 0 && errors.Is(j.write(ctx, j.held, j.records[j.held]), ErrRaced) {
 			lost(ErrRaced)
 		}
 		j.mu.Unlock()
 	}
 }
 
-// markFailed changes the status and the description of a record, and nothing else.
-func (j *journal) markFailed(revision int, description string) error {
-	r, err := j.record(revision)
-	if err != nil {
-		return err
-	}
-	r.body = r.body.withInfo(map[string]any{"status": release.Failed, "description": description})
-	return j.write(r, false)
+func (j *journal) annotate(ctx context.Context, revision int, key, value string) error {
+	return j.update(ctx, revision, func(r *record) { r.annotate(key, value) })
 }
 
-func (j *journal) note(err error) error {
-	if j.err == nil {
-		j.err = err
-	}
-	return err
+func (j *journal) setInfo(ctx context.Context, revision int, fields info) error {
+	return j.update(ctx, revision, func(r *record) { r.body = r.body.withInfo(fields) })
 }
 
-// Create stores a rollback's record: a copy of the one that it returns to. Only then are the stuck
-// records marked failed, so that the release stays locked from first to last.
-func (j *journal) Create(key string, view *helmrelease.Release) error {
+func (j *journal) markFailed(ctx context.Context, revision int, description string) error {
+	return j.setInfo(ctx, revision, info{"status": release.Failed, "description": description})
+}
+
+// createRollback stores a copy of the revision to, as the one that follows latest.
+func (j *journal) createRollback(ctx context.Context, revision, latest, to int) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	source := j.records[j.plan.To]
+	source := j.records[to]
 	o := &unstructured.Unstructured{Object: map[string]any{}}
 	o.SetGroupVersionKind(source.object.GroupVersionKind())
-	o.SetName(key)
-	if kind, has := source.object.Object["type"]; has {
-		o.Object["type"] = kind
+	o.SetName(j.store.RecordName(revision))
+	if secretType, has := source.object.Object["type"]; has {
+		o.Object["type"] = secretType
 	}
 	labels := source.object.GetLabels()
-	labels["version"], labels["modifiedAt"] = strconv.Itoa(view.Version), strconv.FormatInt(time.Now().Unix(), 10)
+	labels["version"], labels["modifiedAt"] = strconv.Itoa(revision), strconv.FormatInt(time.Now().Unix(), 10)
 	delete(labels, "createdAt")
 	o.SetLabels(labels)
-	r := &record{o, source.body.with("version", view.Version).withInfo(map[string]any{
-		"status": view.Info.Status, "description": view.Info.Description, "last_deployed": view.Info.LastDeployed,
-	})}
-	if err := j.write(r, true); err != nil {
-		return j.note(err)
+
+	fields := info{"status": release.PendingRollback, "description": fmt.Sprint("Rollback to ", to), "last_deployed": time.Now()}
+	if first, has := j.records[latest].body.info()["first_deployed"]; has {
+		fields["first_deployed"] = first
 	}
-	j.records[view.Version] = r
-	for _, e := range j.plan.Entries {
-		if e.Revision > j.plan.To && (release.Locked(e.Status) || (e.Revision == j.plan.From() && release.Locked(j.plan.Status))) {
-			if err := j.markFailed(e.Revision, stuckDescription(e.Status)); err != nil {
-				return j.note(err)
-			}
-		}
+	if _, has := source.body.info()["rollback_revision"]; has {
+		fields["rollback_revision"] = to
 	}
-	return j.Memory.Create(key, view)
+	r := &record{Record: source.Record, object: o, body: source.body.with("version", revision).withInfo(fields)}
+	r.annotate(release.RepairTarget, strconv.Itoa(to))
+	return j.write(ctx, revision, r)
 }
 
-// Update stores a change of status, and for the record that is held, the runs of its hooks.
-func (j *journal) Update(key string, view *helmrelease.Release) error {
+// hookRun is a hook's last_run.
+type hookRun struct {
+	StartedAt   time.Time `json:"started_at"`
+	CompletedAt time.Time `json:"completed_at,omitzero"`
+	Phase       string    `json:"phase"`
+}
+
+// startHook stores that a hook is running, before its object exists. The next repair goes by that.
+func (j *journal) startHook(ctx context.Context, revision, index int, run hookRun) error {
+	return j.update(ctx, revision, func(r *record) { r.body = withHookRun(r.body, index, run) })
+}
+
+// endHook notes a hook's end, which is stored with the next write.
+func (j *journal) endHook(revision, index int, run hookRun) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	r := j.records[view.Version]
-	status := view.Info.Status.String()
-	if status == release.Superseded && r.object.GetLabels()["status"] != release.Deployed {
-		return nil // a failed rollback supersedes whatever came before it, which would make that pass for a success
-	}
-	r.body = r.body.withInfo(map[string]any{"status": status, "description": view.Info.Description})
-	if r == j.held {
-		r.body = withHookRuns(r.body, view.Hooks)
-	}
-	if err := j.write(r, release.Locked(status)); err != nil {
-		return j.note(err)
-	}
-	return j.Memory.Update(key, view)
+	j.records[revision].body = withHookRun(j.records[revision].body, index, run)
 }
 
-func withHookRuns(b body, hooks []*helmrelease.Hook) body {
-	var stored []body
-	if json.Unmarshal(b["hooks"], &stored) != nil || len(stored) != len(hooks) {
-		return b
-	}
-	for i, hook := range hooks {
-		if !hook.LastRun.StartedAt.IsZero() {
-			stored[i] = stored[i].with("last_run", hook.LastRun)
-		}
-	}
-	return b.with("hooks", stored)
+func withHookRun(b body, index int, run hookRun) body {
+	var hooks []body
+	_ = json.Unmarshal(b["hooks"], &hooks) // release.Parse has accepted it
+	hooks[index] = hooks[index].with("last_run", run)
+	return b.with("hooks", hooks)
 }
 
-// Delete removes a record at the end of an uninstall. The latest goes last.
-func (j *journal) Delete(key string) (*helmrelease.Release, error) {
+func (j *journal) remove(ctx context.Context, entry release.Entry) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for _, e := range j.plan.Entries {
-		if e.GetName() != key {
-			continue
-		}
-		if r := j.records[e.Revision]; r != nil {
-			e.Object, j.held = r.object, nil
-		}
-		if err := j.store.remove(j.ctx, e.Object); err != nil {
-			return nil, j.note(err)
-		}
+	if j.held == entry.Revision {
+		entry.Object, j.held = j.records[entry.Revision].object, 0
 	}
-	return j.Memory.Delete(key)
+	return j.store.remove(ctx, entry.Object)
 }
 
-func stuckDescription(status string) string {
-	return fmt.Sprintf("%s: it was stuck in %s", release.MarkedFailed, status)
+// annotate sets an annotation, or removes it if the value is empty.
+func (r *record) annotate(key, value string) {
+	annotations := map[string]string{}
+	maps.Copy(annotations, r.object.GetAnnotations())
+	annotations[key] = value
+	if value == "" {
+		delete(annotations, key)
+	}
+	if len(annotations) == 0 {
+		annotations = nil
+	}
+	r.object.SetAnnotations(annotations)
 }

@@ -58,7 +58,7 @@ func checkFlux(ctx context.Context, cluster Reader, d *release.Details) error {
 		label, _ := item.Labels[fluxLabel].(string)
 		owner = cmp.Or(owner, label)
 		if resource, known := item.Kind.Known(); known && resource.Namespaced && owner == "" && i < sampledObjects {
-			live, err := cluster.Get(ctx, object.Query{Resource: resource, Namespace: cmp.Or(item.Namespace, d.Namespace), Name: item.Name, Detail: object.Metadata})
+			live, err := cluster.Get(ctx, object.Query{Resource: resource, Namespace: cmp.Or(item.Namespace, d.ObjectNamespace()), Name: item.Name, Detail: object.Metadata})
 			if err == nil {
 				owner = live.GetLabels()[fluxLabel]
 			}

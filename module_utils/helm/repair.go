@@ -1,138 +1,178 @@
-// Package helm carries out a plan of repair. It alone imports Helm's actions.
+// Package helm makes the writes of a repair: to a release's records, its hooks and its objects.
+//
+// It follows Helm's rollback and uninstall (helm pkg/action), but does not call them. They trust a
+// manifest where a repair must check the live object, and they write without preconditions.
 package helm
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"time"
 
-	"helm.sh/helm/v3/pkg/action"
-	helmrelease "helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/storage"
-	"helm.sh/helm/v3/pkg/storage/driver"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
 	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/text"
 )
 
-// A rollback undoes at most this many revisions that came after the good one.
-const maxBaselines = 10
+// Repair is a plan that has been worked out against the live objects.
+type Repair struct {
+	release.Plan
+	// Changes is what it would do to objects, in order. After Run, it is what was done.
+	Changes []Change
 
-// Repair carries out the plan, and reports whether it wrote anything. It fails with ErrRaced, and
-// has written nothing, if the latest record is no longer the one that was judged.
-func Repair(ctx context.Context, config *rest.Config, plan release.Plan) (wrote bool, err error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	client, err := dynamic.NewForConfig(config)
+	cluster *cluster
+	journal *journal
+	secrets *text.Secrets
+	scope   scope
+	// objects has the good revision's first. candidates has the same by kind and name.
+	objects    []*candidate
+	candidates map[string]*candidate
+	// before and after are the hooks on either side of the objects.
+	before, after []*hook
+}
+
+// Prepare reads all that the plan needs, and writes nothing.
+// It fails with ErrRaced if the latest record is no longer the one that was judged.
+func Prepare(ctx context.Context, config *rest.Config, plan release.Plan, secrets *text.Secrets) (*Repair, error) {
+	cluster, err := newCluster(config)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	resource := plan.Driver.GroupVersionKind().GroupVersion().WithResource(plan.Driver.Plural)
-	j := &journal{Memory: driver.NewMemory(), ctx: ctx, plan: plan, store: store{plan.Storage, client.Resource(resource).Namespace(plan.Namespace)}}
-	j.records = map[int]*record{}
-	latest, err := j.record(plan.From())
+	records := cluster.client.Resource(plan.Driver.GroupVersionResource()).Namespace(plan.Namespace)
+	r := &Repair{Plan: plan, cluster: cluster, secrets: secrets, journal: newJournal(store{plan.Storage, records}, secrets)}
+	latest, err := r.journal.read(ctx, plan.From())
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	if latest.object.GetResourceVersion() != plan.Entries[0].GetResourceVersion() {
-		return false, ErrRaced
+		return nil, ErrRaced
 	}
 	if plan.Action == release.MarkFailed {
-		err := j.markFailed(plan.From(), stuckDescription(plan.Status))
-		return j.wrote, err
+		return r, nil
 	}
-	go j.beat(ctx, stop)
-	// Helm's actions take no context. Once it has ended they can send nothing more, and are left behind.
-	done := make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- fmt.Errorf("panic in Helm: %v", cause)
-			}
-		}()
-		done <- j.act(newApplier(ctx, config, plan.Namespace))
-	}()
-	select {
-	case err = <-done:
-	case <-ctx.Done():
+	return r, r.survey(ctx, latest)
+}
+
+// Run carries the repair out, and reports whether it wrote anything.
+func (r *Repair) Run(ctx context.Context) (wrote bool, err error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go r.journal.keepAlive(ctx, stop)
+	r.Changes = nil
+	switch r.Action {
+	case release.MarkFailed:
+		err = r.journal.markFailed(ctx, r.From(), stuckDescription(r.Status))
+	case release.Rollback:
+		err = r.rollback(ctx)
+	default:
+		err = r.uninstall(ctx)
+	}
+	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.wrote, err
+	return r.journal.hasWritten(), err
 }
 
-func (j *journal) act(client *applier) error {
-	j.SetNamespace(j.plan.Namespace)
-	config := &action.Configuration{
-		RESTClientGetter: client.getter, KubeClient: client, Releases: storage.Init(j), Log: func(string, ...any) {},
-		HookOutputFunc: func(_, _, _ string) io.Writer { return io.Discard },
-	}
-	deadline, _ := j.ctx.Deadline()
-	if _, err := j.load(j.plan.From()); err != nil {
+// rollback keeps the release locked from its first write to its last, so that the next repair
+// can finish it wherever it is killed.
+func (r *Repair) rollback(ctx context.Context) error {
+	if err := r.claim(ctx); err != nil {
 		return err
 	}
-	if j.plan.Action == release.Uninstall {
-		return j.uninstall(config, time.Until(deadline))
+	next := r.From() + 1
+	if err := r.journal.createRollback(ctx, next, r.From(), r.To); err != nil {
+		return err
 	}
-	return j.rollback(config, client, time.Until(deadline))
-}
-
-func (j *journal) rollback(config *action.Configuration, client *applier, timeout time.Duration) error {
-	for _, e := range j.plan.Entries {
-		undone := e.Revision > j.plan.To && len(client.baselines) < maxBaselines
-		if !undone && e.Revision != j.plan.To && e.Status != release.Deployed {
-			continue
-		}
-		view, err := j.load(e.Revision)
-		if err != nil {
-			return err
-		}
-		if undone && !slices.Contains(client.baselines, view.Manifest) {
-			client.baselines = append(client.baselines, view.Manifest)
-		}
-	}
-	var method string
-	_ = json.Unmarshal(j.records[j.plan.To].body["apply_method"], &method) // Helm 3 has none
-	client.serverSide = method == "ssa"
-	if release.Locked(j.plan.Status) {
-		if err := j.claim(); err != nil {
+	for _, entry := range r.lockedEntries() {
+		if err := r.journal.markFailed(ctx, entry.Revision, stuckDescription(entry.Status)); err != nil {
 			return err
 		}
 	}
-	rollback := action.NewRollback(config)
-	rollback.Version, rollback.Timeout = j.plan.To, timeout
-	err := rollback.Run(j.plan.Name)
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	// After a failed hook Helm leaves its record pending, which would be stuck all over again.
-	if next := j.plan.From() + 1; err != nil && j.held != nil && j.held == j.records[next] {
-		return errors.Join(err, j.markFailed(next, fmt.Sprintf("Rollback %q failed: %s", j.plan.Name, err)))
+	if err := r.changeCluster(ctx, next); err != nil {
+		if ctx.Err() != nil || errors.Is(err, ErrRaced) {
+			return err
+		}
+		// After a failed hook Helm leaves its record pending, which would be stuck all over again.
+		description := r.secrets.Scrub(fmt.Sprintf("Rollback %q failed: %s", r.Name, err))
+		return errors.Join(err, r.journal.markFailed(ctx, next, description))
 	}
-	if err != nil {
-		return err
-	}
-	return j.err
-}
-
-func (j *journal) uninstall(config *action.Configuration, timeout time.Duration) error {
-	// Older records are only deleted, so their names are enough.
-	for _, e := range j.plan.Entries[1:] {
-		stub := &helmrelease.Release{Name: j.plan.Name, Namespace: j.plan.Namespace, Version: e.Revision, Info: &helmrelease.Info{}}
-		if err := j.show(stub); err != nil {
+	for _, entry := range r.deployedEntries() {
+		if err := r.journal.setInfo(ctx, entry.Revision, info{"status": release.Superseded}); err != nil {
 			return err
 		}
 	}
-	if err := j.claim(); err != nil {
+	return r.journal.setInfo(ctx, next, info{"status": release.Deployed})
+}
+
+// claim is the conditional write that only one of several repairs can make.
+func (r *Repair) claim(ctx context.Context) error {
+	switch {
+	case release.Locked(r.Status):
+		return r.journal.annotate(ctx, r.From(), release.RepairTarget, fmt.Sprint(r.To))
+	case r.Status == release.Deployed:
+		return r.journal.annotate(ctx, r.From(), release.FailedWith, string(r.Fault))
+	}
+	return nil // to create the next record is claim enough
+}
+
+// uninstall deletes the latest record last, so that the next repair can finish it wherever it is killed.
+func (r *Repair) uninstall(ctx context.Context) error {
+	begun := info{}
+	if r.Status != release.Uninstalling {
+		begun = info{"status": release.Uninstalling, "description": uninstallingUnused, "deleted": time.Now()}
+	}
+	if err := r.journal.setInfo(ctx, r.From(), begun); err != nil {
 		return err
 	}
-	uninstall := action.NewUninstall(config)
-	uninstall.Timeout, uninstall.Wait, uninstall.DeletionPropagation = timeout, true, "background"
-	_, err := uninstall.Run(j.plan.Name)
-	return err
+	if err := r.changeCluster(ctx, r.From()); err != nil {
+		return err
+	}
+	for i := len(r.Entries) - 1; i >= 0; i-- {
+		if err := r.journal.remove(ctx, r.Entries[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// changeCluster runs the hooks and writes the objects. The hooks' runs are noted in the given revision.
+func (r *Repair) changeCluster(ctx context.Context, revision int) error {
+	if err := r.runHooks(ctx, r.before, revision); err != nil {
+		return err
+	}
+	if err := r.writeObjects(ctx); err != nil {
+		return err
+	}
+	return r.runHooks(ctx, r.after, revision)
+}
+
+// lockedEntries are the undone revisions that an operation never finished.
+func (r *Repair) lockedEntries() (locked []release.Entry) {
+	for _, entry := range r.Entries {
+		if entry.Revision == r.From() {
+			entry.Status = r.Status // Helm goes by the body, and the label may lag
+		}
+		if entry.Revision > r.To && release.Locked(entry.Status) {
+			locked = append(locked, entry)
+		}
+	}
+	return locked
+}
+
+func (r *Repair) deployedEntries() (deployed []release.Entry) {
+	for _, entry := range r.Entries {
+		if entry.Status == release.Deployed && (entry.Revision != r.From() || !release.Locked(r.Status)) {
+			deployed = append(deployed, entry)
+		}
+	}
+	return deployed
+}
+
+// uninstallingUnused tells the next repair that no user asked Helm for this uninstall.
+const uninstallingUnused = "Deletion in progress by settled.k8s: it was never deployed"
+
+func stuckDescription(status string) string {
+	return fmt.Sprintf("%s: it was stuck in %s", release.MarkedFailed, status)
 }

@@ -31,18 +31,32 @@ func (b body) with(key string, value any) body {
 	return changed
 }
 
-// withInfo sets fields of info, and keeps the others.
-func (b body) withInfo(fields map[string]any) body {
-	info := body{}
-	_ = json.Unmarshal(b["info"], &info) // release.Parse has accepted it
+func (b body) info() body {
+	fields := body{}
+	_ = json.Unmarshal(b["info"], &fields) // release.Parse has accepted it
+	return fields
+}
+
+func (b body) status() (status string) {
+	_ = json.Unmarshal(b.info()["status"], &status) // likewise
+	return status
+}
+
+// info is fields to set in a body's info.
+type info map[string]any
+
+func (b body) withInfo(fields info) body {
+	changed := b.info()
 	for key, value := range fields {
-		info = info.with(key, value)
+		changed = changed.with(key, value)
 	}
-	return b.with("info", info)
+	return b.with("info", changed)
 }
 
 // record is a revision as it is stored.
 type record struct {
+	// Record is the revision as it was read. It does not follow changes to the body.
+	*release.Record
 	object *unstructured.Unstructured
 	body   body
 }
@@ -66,7 +80,7 @@ func (s store) get(ctx context.Context, revision int) (*record, error) {
 	r := &record{object: o}
 	data, err := release.Unpack(stored)
 	if err == nil {
-		_, err = release.Parse(data)
+		r.Record, err = release.Parse(data)
 	}
 	if err == nil {
 		err = json.Unmarshal(data, &r.body)
@@ -79,11 +93,7 @@ func (s store) get(ctx context.Context, revision int) (*record, error) {
 
 // encode returns the record's object with its body. The status label always follows the body.
 func (s store) encode(r *record) (*unstructured.Unstructured, error) {
-	var parsed struct{ Info struct{ Status string } }
 	data, err := json.Marshal(r.body)
-	if err == nil {
-		err = json.Unmarshal(data, &parsed)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("encoding the record %s: %w", r.object.GetName(), err)
 	}
@@ -94,7 +104,7 @@ func (s store) encode(r *record) (*unstructured.Unstructured, error) {
 	o := r.object.DeepCopy()
 	return o, errors.Join(
 		unstructured.SetNestedField(o.Object, string(stored), "data", "release"),
-		unstructured.SetNestedField(o.Object, parsed.Info.Status, "metadata", "labels", "status"),
+		unstructured.SetNestedField(o.Object, r.body.status(), "metadata", "labels", "status"),
 	)
 }
 
@@ -118,7 +128,8 @@ func (s store) put(ctx context.Context, r *record) error {
 
 func (s store) remove(ctx context.Context, o object.Object) error {
 	uid, version := o.GetUID(), o.GetResourceVersion()
-	err := s.objects.Delete(ctx, o.GetName(), metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &uid, ResourceVersion: &version}})
+	unchanged := &metav1.Preconditions{UID: &uid, ResourceVersion: &version}
+	err := s.objects.Delete(ctx, o.GetName(), metav1.DeleteOptions{Preconditions: unchanged})
 	if apierrors.IsNotFound(err) {
 		return nil
 	}

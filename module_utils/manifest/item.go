@@ -14,7 +14,9 @@ import (
 type Item struct {
 	Kind            object.Kind
 	Namespace, Name string
-	Labels          map[string]any
+	// GenerateName is set, and Name is empty, only in a release's manifest.
+	GenerateName string
+	Labels       map[string]any
 	// Images maps container names to images, for an object that runs pods.
 	Images map[string]string
 	// Expires is set for a Job that deletes itself once it has finished.
@@ -87,8 +89,9 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 	if kind == "" {
 		return c.addResult(fields, where, depth)
 	}
-	if name == "" {
-		if word(fields, "metadata", "generateName") != "" {
+	generateName := word(fields, "metadata", "generateName")
+	if name == "" && (c.strict || generateName == "") {
+		if generateName != "" {
 			return fmt.Errorf("%s: the %s has only a generateName; pass the registered result, which has its name", where, kind)
 		}
 		return fmt.Errorf("%s: the %s has no metadata.name", where, text.Head(kind, 100))
@@ -97,6 +100,7 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 		return fmt.Errorf("holds more than the limit of %d objects", MaxObjects)
 	}
 	item := Item{Kind: object.Kind{Name: kind, APIVersion: word(fields, "apiVersion")}, Namespace: word(fields, "metadata", "namespace"), Name: name}
+	item.GenerateName = generateName
 	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
 	if resource, _ := item.Kind.Known(); resource.RunsPods() {
 		item.Images = images(fields)

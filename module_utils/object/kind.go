@@ -40,6 +40,14 @@ func (k Kind) Qualified() bool {
 	return qualified
 }
 
+// BuiltIn reports whether the spelling names a group of Kubernetes' own, which no CRD can have.
+func (k Kind) BuiltIn() bool {
+	_, group, _, _ := k.Parts()
+	removed := []string{"settings.k8s.io", "auditregistration.k8s.io", "resource.k8s.io", "flowcontrol.apiserver.k8s.io"}
+	_, known := k.Known()
+	return group != "" && (!strings.Contains(group, ".") || slices.Contains(removed, group) || (known && strings.HasSuffix(group, ".k8s.io")))
+}
+
 // Known returns the resource for a kind that needs no discovery.
 func (k Kind) Known() (Resource, bool) {
 	name, group, version, qualified := k.Parts()
@@ -47,7 +55,7 @@ func (k Kind) Known() (Resource, bool) {
 		if !Spells(name, known.Resource, known.shortNames) {
 			continue
 		}
-		legacy := group == "extensions" && known.Group == "apps"
+		legacy := group == "extensions" && (known.Group == "apps" || known.Group == networking)
 		if qualified && group != known.Group && !legacy {
 			continue
 		}

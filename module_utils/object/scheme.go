@@ -33,6 +33,11 @@ func (r Resource) GroupVersionKind() schema.GroupVersionKind {
 	return r.GroupKind().WithVersion(r.Version)
 }
 
+// GroupVersionResource is the resource as a client names it.
+func (r Resource) GroupVersionResource() schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: r.Group, Version: r.Version, Resource: r.Plural}
+}
+
 // Fields returns o as nested maps, which the caller must not change.
 func Fields(o Object) map[string]any {
 	if loose, ok := o.(*unstructured.Unstructured); ok {

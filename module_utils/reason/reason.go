@@ -49,6 +49,7 @@ const (
 	VersionMismatch Code = "VersionMismatch"
 	ConditionNotMet Code = "ConditionNotMet"
 	Progressing     Code = "Progressing"
+	Terminating     Code = "Terminating"
 	Unreachable     Code = "Unreachable"
 )
 

@@ -206,7 +206,7 @@ func (t *chartTracker) failedRelease(scene verdict.Scene, v verdict.Verdict, d *
 	triedAgain := complete || d.Entries[0].GetUID() != t.firstFailure
 	hopeless := policy == "abort" || verdict.JobFailure(in.job) != nil || (complete && env["CONFIG_HASH"] == "")
 	d.Upcoming, d.Counts = !complete, true
-	failed := t.release.failed(v, d)
+	failed := t.release.failed(scene, v, d)
 	if hopeless || (t.Objects.FailFast && triedAgain && !scene.Now.Before(due)) {
 		return failed
 	}

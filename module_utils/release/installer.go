@@ -3,6 +3,7 @@ package release
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -108,8 +109,11 @@ func (in installer) predates(scene verdict.Scene, change time.Time) bool {
 // holds reports whether the Secret has the documents and, if exact is set, no others.
 func holds(secret *corev1.Secret, documents []string, exact bool) bool {
 	var passed []string
-	for _, data := range secret.Data {
-		passed = append(passed, string(data))
+	for key, data := range secret.Data {
+		// Every controller has had "values" in these keys. The others hold spec.repoCA.
+		if strings.Contains(strings.ToLower(key), "values") {
+			passed = append(passed, string(data))
+		}
 	}
 	want, got := canonical(documents), canonical(passed)
 	if exact {

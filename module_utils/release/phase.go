@@ -5,8 +5,10 @@ import (
 	"settled.k8s/module_utils/verdict"
 )
 
-// Phases lists the words that Phase returns.
-var Phases = []string{"absent", "installing", "upgrading", "rolling_back", "uninstalling", "stuck", "starting", "ready", "degraded", "failed"}
+// Phases lists the words that Phase returns, from the best to the worst.
+var Phases = []string{
+	"ready", "absent", "starting", "installing", "upgrading", "rolling_back", "uninstalling", "degraded", "stuck", "failed",
+}
 
 // Phase says in a word where a release stands. worst is the verdict, its own or a part's, that most keeps it from being ready.
 func (d *Details) Phase(worst verdict.Verdict) string {
@@ -16,7 +18,7 @@ func (d *Details) Phase(worst verdict.Verdict) string {
 	}
 	operations := map[string]string{PendingInstall: "installing", PendingUpgrade: "upgrading", PendingRollback: "rolling_back", Uninstalling: "uninstalling"}
 	switch {
-	case d.Stuck:
+	case Locked(status) && worst.Reason == reason.ReleaseStuck:
 		return "stuck"
 	case worst.Reason == reason.ReleaseUnreadable, d.Upcoming && worst.State == verdict.Failed:
 		return "failed"
@@ -26,6 +28,8 @@ func (d *Details) Phase(worst verdict.Verdict) string {
 		return "installing"
 	case d.Upcoming:
 		return "upgrading"
+	case status == "" && worst.Reason == reason.Terminating:
+		return "uninstalling"
 	case status == "":
 		return "absent"
 	case status != Deployed:
@@ -38,9 +42,9 @@ func (d *Details) Phase(worst verdict.Verdict) string {
 	return "starting"
 }
 
-// LastGood is the newest revision that truly succeeded, or 0.
-func (d *Details) LastGood() int {
-	if d.Latest != nil && d.Latest.Info.Status == Deployed {
+// LastGood is the newest revision that Helm finished and that is not known to be broken, or 0.
+func (d *Details) LastGood(phase string) int {
+	if d.Latest != nil && d.Latest.Info.Status == Deployed && phase != "degraded" && !d.NeverRan {
 		return d.Entries[0].Revision
 	}
 	return d.Fallback

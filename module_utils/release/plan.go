@@ -1,9 +1,14 @@
 package release
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
+
+	"settled.k8s/module_utils/reason"
 )
 
 // The ways to repair, which are also the actions of a plan.
@@ -14,8 +19,16 @@ const (
 	Uninstall  = "uninstall"
 )
 
-// MarkedFailed begins the description of a record that a repair has given up on.
-const MarkedFailed = "Marked failed by settled.k8s"
+// Remedies are the writes that the user allows.
+type Remedies struct {
+	// Repair is Never, Rollback or MarkFailed.
+	Repair         string
+	AllowUninstall bool
+	// RollBackFailure is on_failure: rollback.
+	RollBackFailure bool
+	// RollbackTo replaces the last good revision, unless it is 0.
+	RollbackTo int
+}
 
 // Plan is a write that has been decided on. Check mode and the real run share it.
 type Plan struct {
@@ -25,8 +38,10 @@ type Plan struct {
 	Entries []Entry
 	// Status is that of the latest record.
 	Status string
-	// To is the revision that a rollback returns to.
-	To      int
+	// To is the revision that a rollback returns to. Good is the last good one, or 0.
+	To, Good int
+	// Fault is why a revision that no operation holds is undone.
+	Fault   reason.Code
 	Warning string
 }
 
@@ -49,42 +64,75 @@ func (p Plan) Done() string {
 }
 
 func (d *Details) plan(action string) Plan {
-	return Plan{Storage: d.Storage, Action: action, Entries: d.Entries, Status: d.Latest.Info.Status}
+	return Plan{Storage: d.Storage, Action: action, Entries: d.Entries, Status: d.Latest.Info.Status, Good: d.Fallback}
 }
 
 // PlanRepair decides what to do about a stuck release.
-func (d *Details) PlanRepair(mode string, allowUninstall bool) (Plan, error) {
+func (d *Details) PlanRepair(allowed Remedies) (Plan, error) {
 	uninstalling := d.Latest.Info.Status == Uninstalling
+	to := cmp.Or(allowed.RollbackTo, d.abandonedTarget(), d.Fallback)
 	switch {
-	case allowUninstall && (uninstalling || d.NeverDeployed):
+	case allowed.Repair == Rollback && to != 0 && !uninstalling:
+		return d.rollback(to)
+	case allowed.AllowUninstall && (uninstalling || d.NeverDeployed):
 		return d.plan(Uninstall), nil
-	case uninstalling && mode == Rollback:
+	case allowed.Repair == Rollback && uninstalling:
 		return Plan{}, errors.New("finishing an uninstall needs allow_uninstall; repair: mark_failed keeps what is left")
-	case mode == Rollback && d.Fallback != 0:
-		return d.rollback(), nil
 	}
 	plan := d.plan(MarkFailed)
-	if d.Fallback == 0 && !uninstalling {
-		plan.Warning = "no revision is known to have succeeded, so it is marked failed; the next helm upgrade --install will upgrade, and skip install hooks and crds/"
+	if d.NeverDeployed && !uninstalling {
+		plan.Warning = "no revision is known to have succeeded, so it is marked failed; " +
+			"the next helm upgrade --install will upgrade, and skip install hooks and crds/"
+	} else if d.Fallback == 0 && !uninstalling {
+		plan.Warning = "no revision is known to have worked, so it is marked failed; rollback_to names one to go back to"
 	}
 	return plan, nil
 }
 
-// PlanRetreat decides how to undo a revision that has failed, or whose workloads have.
-func (d *Details) PlanRetreat() (Plan, error) {
+// PlanUndo decides how to undo a revision that has failed, or whose workloads have.
+func (d *Details) PlanUndo(allowed Remedies, fault reason.Code) (Plan, error) {
+	abandoned := d.abandonedTarget()
+	to := cmp.Or(allowed.RollbackTo, abandoned, d.Fallback)
 	switch {
-	case Locked(d.Latest.Info.Status):
+	case Locked(d.Latest.Info.Status) && abandoned == 0:
 		return Plan{}, errors.New("an operation holds it")
-	case d.Latest.IsRollback():
+	case d.RunningHook != "":
+		return Plan{}, fmt.Errorf("its hook %s is still running", d.RunningHook)
+	case d.Latest.IsRollback() && abandoned == 0 && (allowed.RollbackTo == 0 || to == d.Latest.RollbackTarget()):
 		return Plan{}, errors.New("its latest revision is itself a rollback")
-	case d.Fallback == 0:
+	case to == 0:
 		return Plan{}, errors.New("no earlier revision is known to have succeeded")
 	}
-	return d.rollback(), nil
+	plan, err := d.rollback(to)
+	plan.Fault = fault
+	return plan, err
 }
 
-func (d *Details) rollback() Plan {
+// abandonedTarget is the revision that a repair was rolling back to when it died, or 0.
+// Version 1.0.0 wrote no RepairTarget, and shows it only in its rollback's description.
+func (d *Details) abandonedTarget() int {
+	if !d.HeldByRepair() || !Locked(d.Latest.Info.Status) {
+		return 0
+	}
+	to, err := strconv.Atoi(d.Entries[0].GetAnnotations()[RepairTarget])
+	if err != nil {
+		to = d.Latest.RollbackTarget()
+	}
+	if !d.has(to) {
+		return 0
+	}
+	return to
+}
+
+func (d *Details) has(revision int) bool {
+	return slices.ContainsFunc(d.Entries[1:], func(e Entry) bool { return e.Revision == revision })
+}
+
+func (d *Details) rollback(to int) (Plan, error) {
+	if !d.has(to) {
+		return Plan{}, fmt.Errorf("rollback_to names revision %d, and its history has no such revision before %d", to, d.Entries[0].Revision)
+	}
 	plan := d.plan(Rollback)
-	plan.To = d.Fallback
-	return plan
+	plan.To = to
+	return plan, nil
 }

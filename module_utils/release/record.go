@@ -48,16 +48,10 @@ type Record struct {
 	Config   map[string]any
 	Manifest string
 	Hooks    []Hook
-}
+	// ApplyMethod is "ssa" if Helm 4 applied it on the server.
+	ApplyMethod string `json:"apply_method"`
 
-// Hook is one of a release's hooks.
-type Hook struct {
-	Name, Kind, Manifest string
-	Events               []string
-	LastRun              struct {
-		StartedAt Time `json:"started_at"`
-		Phase     string
-	} `json:"last_run"`
+	parsed parsed
 }
 
 // Time is a time that Helm 3 may have written as "".
@@ -154,18 +148,3 @@ func Locked(status string) bool {
 
 // ChartName reads "shop-2.4.1".
 func (r *Record) ChartName() string { return r.Chart.Metadata.Name + "-" + r.Chart.Metadata.Version }
-
-// IsRollback reports whether the revision was made by a rollback.
-func (r *Record) IsRollback() bool {
-	return r.Info.Status == PendingRollback || strings.HasPrefix(r.Info.Description, "Rollback ")
-}
-
-// ranHooks returns the hooks that this revision's operation has started. A rollback's record
-// starts as a copy, with the runs of the revision that it returns to.
-func (r *Record) ranHooks() []Hook {
-	return slices.DeleteFunc(slices.Clone(r.Hooks), func(h Hook) bool {
-		test := slices.ContainsFunc(h.Events, func(event string) bool { return strings.HasPrefix(event, "test") })
-		inherited := !h.LastRun.StartedAt.IsZero() && h.LastRun.StartedAt.Before(r.Info.LastDeployed.Time)
-		return h.LastRun.Phase == "" || inherited || (test && len(h.Events) == 1)
-	})
-}

@@ -11,10 +11,19 @@ import (
 	"settled.k8s/module_utils/verdict"
 )
 
-// Heartbeat is an annotation that a repair renews on the record that it holds, every HeartbeatEvery.
-// Helm has no such sign of life, but with it a repair can be told from a dead one within seconds.
+// The annotations that a repair puts on records.
 const (
-	Heartbeat      = "settled.k8s/repair-heartbeat"
+	// Heartbeat is renewed every HeartbeatEvery on the record that a repair holds. Helm has no such
+	// sign of life, but with it a repair can be told from a dead one within seconds.
+	Heartbeat = "settled.k8s/repair-heartbeat"
+	// RepairTarget is the revision that the holder is rolling back to.
+	RepairTarget = "settled.k8s/repair-target"
+	// FailedWith is the reason for which a deployed revision was rolled back.
+	FailedWith = "settled.k8s/failed-with"
+)
+
+// The pace of the heartbeat.
+const (
 	HeartbeatEvery = 2 * time.Second
 	heartbeatLost  = 5 * HeartbeatEvery
 )
@@ -26,31 +35,26 @@ const DefaultStaleAfter = 10 * time.Minute
 func (t *tracker) locked(scene verdict.Scene, v verdict.Verdict, d *Details) verdict.Verdict {
 	status := d.Latest.Info.Status
 	v = v.Wait(reason.Progressing, "%s is %s", d.label(), status)
-	if v.Starting = true; t.Want == WantDeployed && status != Uninstalling {
-		v.Parts, v.PartsExplain = t.explanations(d), true
+	v.Starting = true
+	if t.Want == WantDeployed && status != Uninstalling {
+		v.Parts, v.PartsExplain = t.explanations(scene, d), true
 	}
-	record := d.Entries[0]
-	movedAt := lastWrite(record)
-	patience, probes := t.StaleAfter, t.hooks(d.Latest, "")
-	hooks := len(probes)
-	if record.GetAnnotations()[Heartbeat] != "" {
+	movedAt, patience := lastWrite(d.Entries[0]), t.StaleAfter
+	if d.HeldByRepair() {
 		patience = heartbeatLost
-	} else {
-		probes = append(probes, t.workloads(d.Latest)...)
 	}
 	left := func() time.Duration { return patience - scene.ServerTime().Sub(movedAt) }
 	if left() > 0 {
 		return v.Recheck(scene.Now.Add(left()))
 	}
-	for i, sign := range t.probe(scene, probes) {
-		if i < hooks && sign.State == verdict.Waiting && sign.Err == nil && sign.Reason != reason.NotFound && !sign.Reason.Fault() {
-			return v.Wait(reason.Progressing, "%s, and its hook %s is running", v.Msg, sign.Subject.Short())
-		}
-		if sign.Err != nil && i < hooks {
-			v.Err = sign.Err // a hook that cannot be seen may be running
-		}
-		if sign.MovedAt.After(movedAt) {
-			movedAt = sign.MovedAt
+	hooks := t.probeHooks(scene, d)
+	if hooks.running != "" {
+		return v.Wait(reason.Progressing, "%s, and its hook %s is running", v.Msg, hooks.running)
+	}
+	v.Err, movedAt = hooks.err, later(movedAt, hooks.movedAt)
+	if !d.HeldByRepair() {
+		for _, workload := range t.workloadProbes.judge(scene, t.workloads(d)) {
+			movedAt = later(movedAt, workload.MovedAt)
 		}
 	}
 	if left() > 0 {
@@ -59,28 +63,44 @@ func (t *tracker) locked(scene verdict.Scene, v verdict.Verdict, d *Details) ver
 	if job := t.runningInstaller(scene); job != nil {
 		return v.Wait(reason.Progressing, "%s, and the installer job/%s is running", v.Msg, job.Name)
 	}
-	d.Stuck = true
-	return v.Fail(reason.ReleaseStuck, "%s, and nothing has moved for %s", v.Msg, scene.ServerTime().Sub(movedAt).Truncate(time.Second))
+	still := scene.ServerTime().Sub(movedAt).Truncate(time.Second)
+	return v.Fail(reason.ReleaseStuck, "%s, and nothing has moved for %s", v.Msg, still)
 }
 
-// probe judges goals in place, keeping the memory of those that were judged before.
-func (t *tracker) probe(scene verdict.Scene, goals []verdict.Goal) []verdict.Verdict {
-	before := t.probes
-	t.probes, scene.Once = map[string]verdict.Goal{}, true
-	signs := make([]verdict.Verdict, len(goals))
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// HeldByRepair reports whether a repair, alive or dead, holds the latest record.
+func (d *Details) HeldByRepair() bool {
+	return len(d.Entries) > 0 && d.Entries[0].GetAnnotations()[Heartbeat] != ""
+}
+
+// probes are goals that are judged in place, for signs of life.
+type probes map[string]verdict.Goal
+
+// judge keeps the memory of the goals that were judged before.
+func (p *probes) judge(scene verdict.Scene, goals []verdict.Goal) []verdict.Verdict {
+	before := *p
+	*p, scene.Once = probes{}, true
+	verdicts := make([]verdict.Verdict, len(goals))
 	for i, goal := range goals {
 		if known := before[goal.Key()]; known != nil {
 			goal = known
 		}
-		t.probes[goal.Key()], signs[i] = goal, goal.Judge(scene)
+		(*p)[goal.Key()], verdicts[i] = goal, goal.Judge(scene)
 	}
-	return signs
+	return verdicts
 }
 
 // runningInstaller looks for a k3s installer Job of the release, where HelmCharts are usually kept.
 func (t *tracker) runningInstaller(scene verdict.Scene) *batchv1.Job {
+	selector := labels.Set{chartLabel: t.Name}.String()
 	for _, namespace := range []string{t.Namespace, "kube-system"} {
-		q := object.Query{Resource: object.Jobs, Namespace: namespace, Selector: labels.Set{chartLabel: t.Name}.String(), Quiet: namespace != t.Namespace}
+		q := object.Query{Resource: object.Jobs, Namespace: namespace, Selector: selector, Quiet: namespace != t.Namespace}
 		for _, job := range object.Items[*batchv1.Job](scene.Read(q)) {
 			target := installerEnv(job)["TARGET_NAMESPACE"]
 			if (target == "" || target == t.Namespace) && !verdict.JobEnded(job) {

@@ -1,7 +1,10 @@
 package verdict
 
 import (
+	"encoding/json"
+
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"settled.k8s/module_utils/object"
 )
@@ -32,4 +35,15 @@ func (l *look) controllerRevision(owner object.Object, selector string, isCurren
 		l.v = l.v.Unread(seen)
 	}
 	return current, r
+}
+
+// revisionTemplate returns the template that a revision's patch sets, or nil.
+func revisionTemplate(revision *appsv1.ControllerRevision) *corev1.PodTemplateSpec {
+	var patch struct {
+		Spec struct{ Template *corev1.PodTemplateSpec }
+	}
+	if json.Unmarshal(revision.Data.Raw, &patch) != nil {
+		return nil
+	}
+	return patch.Spec.Template
 }

@@ -1,8 +1,6 @@
 package verdict
 
 import (
-	"encoding/json"
-
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -22,13 +20,11 @@ func (l *look) daemonSet(set *appsv1.DaemonSet) Verdict {
 	w.pending = lacks(w.observed, w.replicas, w.replicas.Updated)
 	selector := selectorOf(set.Spec.Selector)
 	current, r := l.controllerRevision(set, selector, func(each *appsv1.ControllerRevision) bool {
-		var patch struct {
-			Spec struct{ Template *corev1.PodTemplateSpec }
-		}
-		if json.Unmarshal(each.Data.Raw, &patch) != nil || patch.Spec.Template == nil {
+		template := revisionTemplate(each)
+		if template == nil {
 			return w.observed
 		}
-		return equality.Semantic.DeepEqual(patch.Spec.Template, &set.Spec.Template)
+		return equality.Semantic.DeepEqual(template, &set.Spec.Template)
 	})
 	var pods podSet
 	if l.curious(w) {

@@ -34,6 +34,7 @@ func (l *look) deploying(rc *corev1.ReplicationController, w workload, pods podS
 	l.life.unready = true
 	v := l.v
 	v.Replicas, v.Tally = &w.replicas, tally(w, pods)
+	v.Unavailable = unavailable(w, pods)
 	// Deployers and hooks need not be ready.
 	findings := slices.DeleteFunc(l.examine(slices.Concat(pods.current, helpers)).findings, func(f Finding) bool {
 		return f.Reason == reason.NotReady && slices.ContainsFunc(helpers, func(pod *corev1.Pod) bool { return pod.UID == f.Pod.UID })

@@ -19,8 +19,15 @@ type Manifest struct {
 	MatchImages bool
 }
 
-// Goals returns a goal for each object that is not excluded.
-func (m Manifest) Goals(items []manifest.Item) []Goal {
+// Goals returns a goal for each object that has a name and is not excluded.
+func (m Manifest) Goals(items []manifest.Item) []Goal { return m.each(items, Target.Goal) }
+
+// Deletions returns goals that wait for those of the objects that are being deleted to go.
+func (m Manifest) Deletions(items []manifest.Item) []Goal {
+	return m.each(items, func(t Target) Goal { return deletion{t} })
+}
+
+func (m Manifest) each(items []manifest.Item, goal func(Target) Goal) []Goal {
 	var goals []Goal
 	for _, item := range items {
 		_, group, _, _ := item.Kind.Parts()
@@ -31,13 +38,13 @@ func (m Manifest) Goals(items []manifest.Item) []Goal {
 		if !known {
 			resource = object.Resource{Group: group, Kind: item.Kind.Name, Plural: plural(item.Kind.Name)}
 		}
-		if m.Exclude.Cover(resource, item.Name) {
+		if item.Name == "" || m.Exclude.Cover(resource, item.Name) {
 			continue
 		}
 		t := m.Target
 		t.Kind, t.Namespace, t.Name, t.Expires = item.Kind, cmp.Or(item.Namespace, m.Namespace), item.Name, item.Expires
 		t.Images = m.imagesFor(item)
-		goals = append(goals, t.Goal())
+		goals = append(goals, goal(t))
 	}
 	return goals
 }

@@ -25,6 +25,8 @@ type Target struct {
 	// Applied is set for an object of a deployed release, which is known to have existed.
 	// Expires is set for a Job that deletes itself once it has finished.
 	Applied, Expires bool
+	// MayBeGone is set for an object that counts only if it exists.
+	MayBeGone bool
 	// Installer is set for a Job whose backoffLimit is too high to ever end a crash loop.
 	Installer bool
 	// Hook is set for a pod that is ready only once it has succeeded.
@@ -87,6 +89,9 @@ func (t *tracker) Key() string {
 
 func (t *tracker) Judge(scene Scene) Verdict {
 	resource, seen := scene.Resolve(t.Kind)
+	if seen.Sight == object.Unserved && t.Applied && t.Kind.BuiltIn() {
+		return removedKind(object.Ref{Kind: t.Kind.Name, APIVersion: t.Kind.APIVersion, Namespace: t.Namespace, Name: t.Name})
+	}
 	if seen.Sight != object.Loaded {
 		return unresolved(t.Kind, object.Ref{Namespace: t.Namespace, Name: t.Name}, seen)
 	}
@@ -95,6 +100,8 @@ func (t *tracker) Judge(scene Scene) Verdict {
 	switch {
 	case seen.Sight == object.Denied && t.Applied && resource.ExistenceOnly():
 		return l.v.Pass("may not be read, so it was not checked")
+	case seen.Sight == object.Unserved && t.Applied && t.Kind.BuiltIn() && resource.ExistenceOnly():
+		return removedKind(l.v.Subject)
 	case seen.Sight == object.Unserved:
 		return unserved(t.Kind, l.v)
 	case seen.Sight != object.Loaded:
@@ -128,6 +135,13 @@ func unresolved(kind object.Kind, subject object.Ref, seen object.Seen) Verdict 
 	return v.Wait(reason.UnknownKind, "%s", seen.Err)
 }
 
+// removedKind judges an object of a release that has outlived one of Kubernetes' own kinds.
+// A custom kind is different: without its CRD, the release lacks something.
+func removedKind(subject object.Ref) Verdict {
+	const note = "is of a kind that this Kubernetes does not serve, so it was not checked"
+	return Verdict{Subject: subject}.Pass(note).Warn(note)
+}
+
 // unserved judges a kind that is known here, but not to the server.
 func unserved(kind object.Kind, v Verdict) Verdict {
 	err := reason.UnknownKind.Errorf("the server has no kind %s in %s", v.Subject.Kind, v.Subject.APIVersion)
@@ -152,6 +166,9 @@ func (l *look) absent(dying object.Object, gone []object.Object) Verdict {
 	switch {
 	case l.finished != nil:
 		return *l.finished
+	case l.MayBeGone:
+		l.v.Hidden = true
+		return l.v.Pass("is gone")
 	case l.Applied && l.Expires && !l.wanted:
 		return l.v.Pass("is gone, as its TTL asks").Warn("is gone, as its TTL asks, so its outcome is unknown")
 	case l.wanted && !l.AwaitRecreation:

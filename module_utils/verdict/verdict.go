@@ -54,6 +54,8 @@ type Verdict struct {
 	Tally    string
 	Revision int64 // 0 if there is none
 	Replicas *Replicas
+	// Unavailable is set if the controller has acted on the current spec, and too few of its pods are available.
+	Unavailable bool
 	// Findings has the most telling first.
 	Findings []Finding
 	// Related are the objects, other than the findings' pods, whose events may explain a failure.

@@ -124,6 +124,7 @@ func (l *look) settle(w workload, pods podSet) (v Verdict, incomplete bool) {
 	needed := l.needed(w.replicas.Desired)
 	if w.pending != "" && !tolerable(w, pods, needed) {
 		l.life.unready = true
+		v.Unavailable = w.observed && unavailable(w, pods)
 		return l.blame(v.rising("%s", v.account(w.who, w.pending)), w.who, c.findings), true
 	}
 	c.proven += count(pods.held, serving)
@@ -147,6 +148,14 @@ func (l *look) settle(w workload, pods podSet) (v Verdict, incomplete bool) {
 		v = v.Warn("%s, within max_unavailable", v.Tally)
 	}
 	return v.Pass("%s", v.account(w.who, "is ready")), false
+}
+
+// unavailable reports whether the current revision has pods that do not serve.
+func unavailable(w workload, pods podSet) bool {
+	if len(pods.current) > 0 {
+		return count(pods.current, serving) < count(pods.current, alive)
+	}
+	return max(0, w.replicas.Available-w.outdated) < w.replicas.Updated
 }
 
 // tolerable reports whether max_unavailable covers all that the status lacks.

@@ -35,6 +35,8 @@ type Options struct {
 	// Forever ignores verdicts and the timeout. Only an error or the context ends the wait.
 	Forever  bool
 	LogLines int
+	// Decided, if set, must agree before a failure ends the wait. Other goals may need their own answer.
+	Decided func([]*Result) bool
 	// Observe is shown the state after a change, at most once in each ObserveEvery.
 	Observe      func(Outcome)
 	ObserveEvery time.Duration
@@ -132,7 +134,8 @@ func (l *loop) decide(now time.Time) bool {
 	case l.Once:
 		return l.lookedOnce(now)
 	}
-	failed, ready := l.provenFailure(), len(l.unready) == 0
+	ready := len(l.unready) == 0
+	failed := l.provenFailure() && (l.Decided == nil || l.Decided(l.results(l.roots, now)))
 	switch {
 	case ready && (l.confirming || !l.following || len(l.doubtful) == 0):
 		return true

@@ -48,7 +48,8 @@ func releaseOptions() []ansible.Option {
 		{Name: "repair", Type: ansible.String, Choices: []string{release.Never, release.Rollback, release.MarkFailed}, Default: release.Never, Doc: "What to do about a stuck operation. `rollback`: roll back to the last good revision, or mark the record failed if there is none. `mark_failed`: only that."},
 		{Name: "stale_after", Type: ansible.Duration, Default: "10m", Doc: "An operation is stuck when neither its record nor its workloads have moved for this long, and no hook or installer Job runs. Keep it above the longest `--timeout` that Helm is run with."},
 		{Name: "allow_uninstall", Type: ansible.Bool, Default: false, Doc: "Lets `repair` uninstall a release that was never deployed, or finish a stuck uninstall."},
-		{Name: "on_failure", Type: ansible.String, Choices: []string{"keep", release.Rollback}, Default: "keep", Doc: "`rollback`: if the revision or its workloads fail or time out, collect the evidence, roll back under a second `timeout`, and still fail the task."},
+		{Name: "on_failure", Type: ansible.String, Choices: []string{"keep", release.Rollback}, Default: "keep", Doc: "`rollback`: if the revision or its workloads fail, or its pods are not ready at the timeout, collect the evidence, roll back under a second `timeout`, and still fail the task."},
+		{Name: "rollback_to", Type: ansible.Int, Doc: "The revision that `repair: rollback` or `on_failure: rollback` goes to, in place of the last good one."},
 		{Name: "driver", Type: ansible.String, Default: "secret", Env: []string{"HELM_DRIVER"}, Doc: "Where Helm keeps its records: `secret` or `configmap`."},
 		{Name: "include", Type: ansible.List, Elements: ansible.String, Choices: []string{"values", "manifest", "notes", "hooks", "history"}, Doc: "What to add to `status`. The first four may hold secrets, and `history` reads every record."},
 	}
@@ -57,7 +58,7 @@ func releaseOptions() []ansible.Option {
 func releaseReturns() []ansible.Return {
 	return []ansible.Return{
 		{Name: "phase", Type: "str", Doc: "One of `" + strings.Join(release.Phases, "`, `") + "`. Empty if the release could not be read at all."},
-		{Name: "last_good_revision", Type: "int", Doc: "The newest revision that truly succeeded, or null."},
+		{Name: "last_good_revision", Type: "int", Doc: "The newest revision that Helm finished and that is not known to be broken, or null."},
 		{Name: "status", Type: "dict", Doc: "The latest revision, with the keys and types of `kubernetes.core.helm_info`. Null if the release is absent.", Contains: []ansible.Return{
 			{Name: "name", Type: "str", Doc: "The release's name."},
 			{Name: "namespace", Type: "str", Doc: "Its namespace."},
@@ -79,11 +80,20 @@ func releaseReturns() []ansible.Return {
 			{Name: "action", Type: "str", Doc: "`none`, `rollback`, `mark_failed` or `uninstall`."},
 			{Name: "from_revision", Type: "int", Doc: "The revision that was repaired, or null."},
 			{Name: "to_revision", Type: "int", Doc: "The revision that a rollback returned to, or null."},
+			{Name: "objects", Type: "list", Doc: "What it did to each object, in order. It holds no values.", Contains: []ansible.Return{
+				{Name: "action", Type: "str", Doc: "`create`, `change`, `delete`, `spare`, or `run` for a hook."},
+				{Name: "kind", Type: "str", Doc: "The object's kind."},
+				{Name: "api_version", Type: "str", Doc: "Its API version."},
+				{Name: "namespace", Type: "str", Doc: "Its namespace. Empty if it has none."},
+				{Name: "name", Type: "str", Doc: "Its name."},
+				{Name: "fields", Type: "list", Doc: "Up to 10 paths that were changed, or spared."},
+				{Name: "why", Type: "str", Doc: "Why something was spared, or which hook it is."},
+			}},
 		}},
 	}
 }
 
 var releasesReturn = ansible.Return{
 	Name: "releases", Type: "list",
-	Doc: "For each release: `name`, `namespace`, `state`, `reason`, `msg`, `phase`, `last_good_revision`, `status` and `repair`. The top-level keys are those of the one that is furthest from ready.",
+	Doc: "For each release: `name`, `namespace`, `state`, `reason`, `msg`, `phase`, `last_good_revision`, `status` and `repair`. The top-level keys are those of the one in the worst phase.",
 }

@@ -10,8 +10,8 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/repair"
 	"settled.k8s/module_utils/text"
-	"settled.k8s/module_utils/verdict"
 	"settled.k8s/modules/options"
 )
 
@@ -20,23 +20,10 @@ const maxReleases = 1000
 // Helm's own rule (helm pkg/chartutil, ValidateReleaseName).
 var releaseName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$`)
 
-// request is one release, what was asked of it, and what has been done to it.
+// request is one release, and what its result includes.
 type request struct {
-	release.Target
-	helmChart      bool
-	repair         string
-	allowUninstall bool
-	include        []string
-
-	// plan is the write that was made or, in check mode, would be.
-	plan *release.Plan
-}
-
-func (r *request) goal() verdict.Goal {
-	if r.helmChart {
-		return r.ChartGoal()
-	}
-	return r.Goal()
+	repair.Release
+	include []string
 }
 
 func readRequests(call ansible.Call) ([]*request, error) {
@@ -46,7 +33,12 @@ func readRequests(call ansible.Call) ([]*request, error) {
 }
 
 func readRequest(call ansible.Call, v ansible.Values) (r *request, err error) {
-	r = &request{helmChart: v.String("source") == "helmchart", repair: v.String("repair"), allowUninstall: v.Bool("allow_uninstall"), include: v.Strings("include")}
+	r = &request{include: v.Strings("include")}
+	r.HelmChart = v.String("source") == "helmchart"
+	r.Remedies = release.Remedies{
+		Repair: v.String("repair"), AllowUninstall: v.Bool("allow_uninstall"),
+		RollBackFailure: v.String("on_failure") == release.Rollback, RollbackTo: v.Int("rollback_to"),
+	}
 	r.Target = release.Target{
 		Storage: release.Storage{Name: v.String("name"), Namespace: v.String("namespace")},
 		Version: release.Version{
@@ -54,15 +46,17 @@ func readRequest(call ansible.Call, v ansible.Values) (r *request, err error) {
 			Chart: v.String("chart_version"), App: v.String("app_version"), Values: v.Dict("release_values"),
 		},
 		Want: v.String("state"), Workloads: v.Bool("workloads"), StaleAfter: v.Duration("stale_after"), Secrets: call.Secrets,
-		Repairs: r.repair != release.Never, WithHistory: slices.Contains(r.include, "history"), WithFallback: v.String("on_failure") == release.Rollback,
+		Repairs: r.Repair != release.Never, WithHistory: slices.Contains(r.include, "history"),
 	}
 	switch {
 	case r.Name == "":
 		return nil, errors.New("name is required, or releases")
 	case !releaseName.MatchString(r.Name):
 		return nil, fmt.Errorf("name: %q is not a release's: that has up to 53 lower-case letters, digits, dashes and dots", text.Head(r.Name, 100))
-	case call.Follow != nil && (r.Repairs || r.WithFallback):
+	case call.Follow != nil && (r.Repairs || r.RollBackFailure):
 		return nil, errors.New("--follow only watches, and does not go with repair or on_failure")
+	case r.RollbackTo != 0 && r.Repair != release.Rollback && !r.RollBackFailure:
+		return nil, errors.New("rollback_to does nothing without repair: rollback or on_failure: rollback")
 	case r.Version.Revision != 0 && r.Version.Revision <= r.Version.NewerThan:
 		return nil, fmt.Errorf("revision %d is not newer_than %d", r.Version.Revision, r.Version.NewerThan)
 	}

@@ -1,15 +1,18 @@
 package helmrelease
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/manifest"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/repair"
 	"settled.k8s/module_utils/report"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
@@ -43,20 +46,6 @@ type Release struct {
 	Standing
 }
 
-// Repair is a write.
-type Repair struct {
-	Action       string `json:"action"`
-	FromRevision *int   `json:"from_revision"`
-	ToRevision   *int   `json:"to_revision"`
-}
-
-type diff struct {
-	BeforeHeader string `json:"before_header"`
-	AfterHeader  string `json:"after_header"`
-	Before       string `json:"before"`
-	After        string `json:"after"`
-}
-
 func orNull(n int) *int {
 	if n == 0 {
 		return nil
@@ -64,70 +53,113 @@ func orNull(n int) *int {
 	return &n
 }
 
-// result describes an outcome. A release that was rolled back since keeps its verdict, and has its standing from after.
-func (t *task) result(outcome wait.Outcome, after map[*request]*wait.Result) Result {
-	outcome.Elapsed = time.Since(t.started)
-	for _, r := range t.requests {
-		if r.plan != nil && r.plan.Warning != "" {
-			outcome.Warnings = append(outcome.Warnings, "release/"+r.Name+": "+r.plan.Warning)
+// writer makes the results of one task.
+type writer struct {
+	report.Reporter
+	call     ansible.Call
+	requests []*request
+	started  time.Time
+}
+
+func (w writer) result(outcome wait.Outcome) Result {
+	outcome.Elapsed = time.Since(w.started)
+	result := Result{CheckMode: w.call.CheckMode}
+	var notes []string
+	var fault reason.Code
+	worstRank, unplanned := [2]int{-1}, false
+	for i, r := range w.requests {
+		target, worst := w.Target(outcome.Results[i]), report.Worst(outcome.Results[i])
+		standing := w.standing(r, outcome.Results[i], outcome.Err != nil)
+		result.Releases = append(result.Releases, Release{r.Name, r.Namespace, target.State, target.Reason, target.Msg, standing})
+		if rank := [2]int{severity(standing.Phase, worst), worst.Urgency()}; slices.Compare(rank[:], worstRank[:]) > 0 {
+			worstRank, result.Standing = rank, standing
+		}
+		unplanned = unplanned || (worst.State == verdict.Failed && (worst.Reason != reason.ReleaseStuck || r.Plan == nil))
+		fault = cmp.Or(fault, r.Fault)
+		notes = append(notes, w.notes(r, standing.Repair)...)
+		outcome.Warnings = append(outcome.Warnings, warnings(r, standing.Repair)...)
+		if r.Plan != nil && w.call.Diff {
+			result.Diff = append(result.Diff, diffOf(*r.Plan, standing.Repair.Objects))
 		}
 	}
-	result := Result{Result: t.reporter.Result(outcome), CheckMode: t.call.CheckMode}
-	urgency, unplanned := -1, false
-	for i, r := range t.requests {
-		seen := outcome.Results[i]
-		target, worst := t.reporter.Target(seen), report.Worst(seen)
-		if after[r] != nil {
-			seen = after[r]
-		}
-		entry := Release{r.Name, r.Namespace, target.State, target.Reason, target.Msg, t.standing(r, seen, outcome.Err != nil)}
-		if result.Releases = append(result.Releases, entry); worst.Urgency() > urgency {
-			urgency, result.Standing = worst.Urgency(), entry.Standing
-		}
-		unplanned = unplanned || (worst.State == verdict.Failed && (worst.Reason != reason.ReleaseStuck || r.plan == nil))
-		result.Changed = result.Changed || r.plan != nil
-		if r.plan != nil && t.call.Diff {
-			result.Diff = append(result.Diff, diffOf(*r.plan))
-		}
-	}
-	result.Msg = strings.Join(append([]string{result.Msg}, t.notes...), "\n")
+	result.Result = w.Result(outcome)
+	result.Changed = slices.ContainsFunc(w.requests, func(r *request) bool { return r.Plan != nil })
+	result.Msg = strings.Join(append([]string{result.Msg}, notes...), "\n")
 	switch {
-	case t.fault != "" && outcome.Err == nil:
-		result.Failed, result.State, result.Reason, result.TimedOut = true, "failed", t.fault, false
-	case t.call.CheckMode && result.Reason == reason.ReleaseStuck && !unplanned:
+	case fault != "" && outcome.Err == nil:
+		result.Failed, result.State, result.Reason, result.TimedOut = true, "failed", fault, false
+	case w.call.CheckMode && result.Reason == reason.ReleaseStuck && !unplanned:
 		result.Failed, result.State = false, "progressing"
-	case result.Reason == reason.ReleaseStuck && len(t.notes) == 0:
+	case result.Reason == reason.ReleaseStuck && len(notes) == 0:
 		result.Msg += "\nIf no Helm is still at work on it, repair: rollback unlocks it."
 	}
 	return result
 }
 
-func (t *task) standing(r *request, seen *wait.Result, unanswered bool) Standing {
-	d, worst := detailsOf(seen), report.Worst(seen)
-	s := Standing{Phase: d.Phase(worst.Verdict), LastGoodRevision: orNull(d.LastGood()), Repair: Repair{Action: "none"}}
+// severity ranks a release by its phase. To be absent is as good as ready where that was asked for.
+func severity(phase string, worst *wait.Result) int {
+	if phase == "" {
+		return len(release.Phases)
+	}
+	if phase == "absent" && worst.State == verdict.Ready {
+		return 0
+	}
+	return slices.Index(release.Phases, phase)
+}
+
+// notes says what was done to a release, and to its objects.
+func (w writer) notes(r *request, done Repair) (lines []string) {
+	for _, note := range r.Notes {
+		lines = append(lines, w.Line(fmt.Sprintf("Release %s: %s.", r.Name, note)))
+	}
+	return slices.Insert(lines, min(1, len(lines)), done.summary(w.call.CheckMode)...)
+}
+
+func warnings(r *request, done Repair) (lines []string) {
+	for _, warning := range r.Warnings {
+		lines = append(lines, "release/"+r.Name+": "+warning)
+	}
+	if done.spares() {
+		lines = append(lines, "release/"+r.Name+": "+done.summary(false)[0])
+	}
+	return lines
+}
+
+// standing is from after a rollback, although the release keeps the verdict that led to it.
+func (w writer) standing(r *request, seen *wait.Result, unanswered bool) Standing {
+	seen = cmp.Or(r.AfterUndo, seen)
+	d, worst := repair.DetailsOf(seen), report.Worst(seen)
+	s := Standing{Phase: d.Phase(worst.Verdict), Repair: w.repairOf(r)}
+	good := d.LastGood(s.Phase)
+	if r.Assessed != nil && r.Assessed.Revision == seen.Revision {
+		assessed := repair.DetailsOf(r.Assessed)
+		phase := assessed.Phase(report.Worst(r.Assessed).Verdict)
+		if s.Phase == "ready" {
+			s.Phase = phase
+		}
+		good = min(assessed.LastGood(phase), assessed.LastGood(s.Phase))
+	}
+	s.LastGoodRevision = orNull(good)
 	if worst.Reason == reason.Unreachable || unanswered {
 		s.Phase = ""
 	}
 	if d.Latest != nil {
-		s.Status = t.status(d, r.include)
-	}
-	if r.plan != nil {
-		s.Repair = Repair{r.plan.Action, orNull(r.plan.From()), orNull(r.plan.To)}
+		s.Status = w.status(d, r.include)
 	}
 	return s
 }
 
-func (t *task) summary(r *release.Record) map[string]any {
-	line, chart := t.reporter.Line, r.Chart.Metadata
+func (w writer) summary(r *release.Record) map[string]any {
+	line, chart := w.Line, r.Chart.Metadata
 	return map[string]any{
 		"revision": r.Version, "updated": r.Info.LastDeployed.UTC().String(), "status": line(r.Info.Status), "description": line(r.Info.Description),
 		"chart": line(r.ChartName()), "chart_version": line(chart.Version), "app_version": line(chart.AppVersion),
 	}
 }
 
-func (t *task) status(d *release.Details, include []string) map[string]any {
+func (w writer) status(d *release.Details, include []string) map[string]any {
 	r := d.Latest
-	status := t.summary(r)
+	status := w.summary(r)
 	status["name"], status["namespace"], status["revision"] = d.Name, d.Namespace, strconv.Itoa(d.Entries[0].Revision)
 	if slices.Contains(include, "values") {
 		if status["release_values"] = r.Config; r.Config == nil {
@@ -150,24 +182,9 @@ func (t *task) status(d *release.Details, include []string) map[string]any {
 	if slices.Contains(include, "history") {
 		history := []any{}
 		for _, each := range d.History {
-			history = append(history, t.summary(each))
+			history = append(history, w.summary(each))
 		}
 		status["history"] = history
 	}
 	return status
-}
-
-func diffOf(plan release.Plan) diff {
-	header := fmt.Sprintf("release/%s in %s", plan.Name, plan.Namespace)
-	d := diff{BeforeHeader: header, AfterHeader: header, Before: fmt.Sprintf("revision %d: %s\n", plan.From(), plan.Status)}
-	switch status := release.Failed; plan.Action {
-	case release.MarkFailed:
-		d.After = fmt.Sprintf("revision %d: %s\n", plan.From(), status)
-	case release.Rollback:
-		if plan.Status == release.Deployed {
-			status = release.Superseded
-		}
-		d.After = fmt.Sprintf("revision %d: %s\nrevision %d: deployed (rollback to %d)\n", plan.From(), status, plan.From()+1, plan.To)
-	}
-	return d
 }

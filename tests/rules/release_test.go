@@ -140,7 +140,7 @@ func TestPlans(t *testing.T) {
 			s[0] = append(s[0], record(i+1, status, description, -500, nil))
 		}
 		details, _ := look(t, s)
-		plan, err := details.PlanRepair(c.mode, c.allowUninstall)
+		plan, err := details.PlanRepair(release.Remedies{Repair: c.mode, AllowUninstall: c.allowUninstall})
 		if got := fmt.Sprint(err); (err == nil && plan.String() != c.want) || (err != nil && !strings.Contains(got, c.want)) {
 			t.Errorf("%s: got %v, %v; want %s", c.history, plan.Action, err, c.want)
 		}

@@ -1,0 +1,250 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"settled.k8s/module_utils/manifest"
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/release"
+)
+
+const (
+	// A repair reads at most this many of the revisions that it undoes.
+	maxUndone     = 30
+	parallelReads = 8
+)
+
+// survey gathers the objects and hooks that the repair is about, and decides on each.
+func (r *Repair) survey(ctx context.Context, latest *record) error {
+	undone, complete, err := r.readUndone(ctx)
+	if err != nil {
+		return err
+	}
+	r.scope = scope{name: r.Name, namespace: latest.ObjectNamespace(r.Namespace), claimOwners: map[types.UID]bool{}}
+	r.candidates = map[string]*candidate{}
+	hooked, events := latest, [2]string{"pre-delete", "post-delete"}
+	if r.Action == release.Rollback {
+		good, err := r.journal.read(ctx, r.To)
+		if err != nil {
+			return err
+		}
+		r.scope.target, r.scope.serverSide = r.To, good.ApplyMethod == "ssa"
+		r.scope.uncertain = !complete || !good.Succeeded()
+		hooked, events = good, [2]string{"pre-rollback", "post-rollback"}
+		if err := r.addTargets(good); err != nil {
+			return err
+		}
+	}
+	if err := r.addUndone(undone); err != nil {
+		return err
+	}
+	if err := r.readObjects(ctx); err != nil {
+		return err
+	}
+	if r.before, err = r.hooksFor(ctx, hooked, events[0], undone); err != nil {
+		return err
+	}
+	if r.after, err = r.hooksFor(ctx, hooked, events[1], undone); err != nil {
+		return err
+	}
+	return r.listChanges()
+}
+
+// readUndone returns the revisions after the good one, newest first. They are not complete if
+// Helm has trimmed some, or some cannot be read.
+func (r *Repair) readUndone(ctx context.Context) (undone []*record, complete bool, _ error) {
+	good := r.Good
+	if r.Action == release.Rollback {
+		good = r.To
+	}
+	for _, entry := range r.Entries {
+		if entry.Revision <= good || len(undone) == maxUndone {
+			break
+		}
+		each, err := r.journal.read(ctx, entry.Revision)
+		if code, _ := reason.Of(err); code == reason.ReleaseUnreadable {
+			continue
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		if each.EndsALife() {
+			break
+		}
+		undone = append(undone, each)
+	}
+	return undone, len(undone) == r.From()-good, nil
+}
+
+func objectsOf(r *record, text string) ([]*unstructured.Unstructured, error) {
+	objects, err := manifest.Objects(text)
+	if err != nil {
+		return nil, reason.ReleaseUnreadable.Errorf("a manifest in the record %s cannot be read: %w", r.object.GetName(), err)
+	}
+	return objects, nil
+}
+
+// addTargets adds the objects of the good revision. Like Helm, it refuses one that the server cannot take.
+func (r *Repair) addTargets(good *record) error {
+	objects, err := objectsOf(good, good.Manifest)
+	if err != nil {
+		return err
+	}
+	for _, o := range objects {
+		at, err := r.cluster.locate(o, r.scope.namespace, o.GroupVersionKind().Version)
+		if meta.IsNoMatchError(err) {
+			return fmt.Errorf("revision %d has a %s in %s, which the server does not serve", r.To, o.GetKind(), o.GetAPIVersion())
+		}
+		if err != nil {
+			return err
+		}
+		r.candidateAt(at, o).target = r.scope.marked(o)
+	}
+	return nil
+}
+
+// addUndone adds the objects that the undone revisions may have applied.
+func (r *Repair) addUndone(undone []*record) error {
+	targets := len(r.objects)
+	for i, each := range slices.Backward(undone) {
+		// Helm's own uninstall deletes all that the latest revision lists.
+		askedFor := i == 0 && each.Info.Status == release.Uninstalling && each.Info.Description != uninstallingUnused
+		if each.FailedBeforeApply() {
+			continue
+		}
+		objects, err := objectsOf(each, each.Manifest)
+		if err != nil {
+			return err
+		}
+		for _, o := range objects {
+			at, err := r.cluster.locate(o, r.scope.namespace)
+			if meta.IsNoMatchError(err) {
+				continue // no object of a kind outlives the kind
+			}
+			if err != nil {
+				return err
+			}
+			c := r.candidateAt(at, o)
+			c.uninstalled = c.uninstalled || askedFor
+			c.undone = append(c.undone, applied{r.scope.marked(o), each.object.GetCreationTimestamp().Time, i == 0})
+		}
+	}
+	// A manifest is in the order of installation.
+	slices.Reverse(r.objects[targets:])
+	return nil
+}
+
+func (r *Repair) candidateAt(at address, o *unstructured.Unstructured) *candidate {
+	key := fmt.Sprint(at.GroupKind(), "/", at.namespace, "/", displayName(o))
+	if r.candidates[key] == nil {
+		r.candidates[key] = &candidate{address: at, shown: at.Ref(at.namespace, displayName(o))}
+		r.objects = append(r.objects, r.candidates[key])
+	}
+	return r.candidates[key]
+}
+
+// displayName is "seed-*" for an object that has only the generateName "seed-".
+func displayName(o *unstructured.Unstructured) string {
+	return cmp.Or(o.GetName(), o.GetGenerateName()+"*")
+}
+
+func (r *Repair) readObjects(ctx context.Context) error {
+	var reads errgroup.Group
+	reads.SetLimit(parallelReads)
+	for _, c := range r.objects {
+		reads.Go(func() error { return r.readLive(ctx, c) })
+	}
+	if err := reads.Wait(); err != nil {
+		return err
+	}
+	r.mergeAliases()
+	return r.findClaimOwners(ctx)
+}
+
+func (r *Repair) readLive(ctx context.Context, c *candidate) (err error) {
+	if c.name == "" {
+		return nil
+	}
+	if c.live, err = r.cluster.get(ctx, c.address); err != nil {
+		return failure("read", c.address, err)
+	}
+	return nil
+}
+
+// mergeAliases joins the candidates that are one object. Some kinds have been served in two groups,
+// such as an Ingress in extensions and in networking.k8s.io.
+func (r *Repair) mergeAliases() {
+	first := map[types.UID]*candidate{}
+	r.objects = slices.DeleteFunc(r.objects, func(c *candidate) bool {
+		if c.live == nil || c.live.GetUID() == "" {
+			return false
+		}
+		same := first[c.live.GetUID()]
+		if same == nil {
+			first[c.live.GetUID()] = c
+			return false
+		}
+		same.undone = append(same.undone, c.undone...)
+		return true
+	})
+}
+
+// findClaimOwners finds the objects whose deletion would take a PersistentVolumeClaim with it.
+func (r *Repair) findClaimOwners(ctx context.Context) error {
+	listed := map[string]bool{}
+	for _, c := range r.objects {
+		if c.target != nil || c.live == nil || listed[c.namespace] {
+			continue
+		}
+		listed[c.namespace] = true
+		claims := address{Resource: object.PersistentVolumeClaims, namespace: c.namespace}
+		list, err := r.cluster.resource(claims).List(ctx, metav1.ListOptions{})
+		if apierrors.IsForbidden(err) {
+			continue // Helm does not need this right
+		}
+		if err != nil {
+			return err
+		}
+		for _, claim := range list.Items {
+			for _, owner := range claim.GetOwnerReferences() {
+				r.scope.claimOwners[owner.UID] = true
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Repair) listChanges() error {
+	for _, h := range r.before {
+		r.Changes = append(r.Changes, h.changes()...)
+	}
+	for _, c := range r.objects {
+		decided, err := r.scope.decide(c)
+		if err != nil {
+			return err
+		}
+		c.planned = decided.Action
+		r.note(decided.Change)
+	}
+	for _, h := range r.after {
+		r.Changes = append(r.Changes, h.changes()...)
+	}
+	return nil
+}
+
+func (r *Repair) note(change Change) {
+	if change.Action != "" {
+		r.Changes = append(r.Changes, change)
+	}
+}

@@ -1,0 +1,51 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/yaml"
+)
+
+// Objects returns the whole objects of a rendered manifest, read as Helm reads them when it applies.
+// Its errors never quote the manifest.
+func Objects(rendered string) ([]*unstructured.Unstructured, error) {
+	if err := checkYAML([]byte(rendered)); err != nil {
+		return nil, err
+	}
+	var objects []*unstructured.Unstructured
+	decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(rendered))
+	for number := 1; ; number++ {
+		var document runtime.RawExtension
+		var fields map[string]any
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return objects, nil
+		}
+		if err != nil || (document.Raw != nil && json.Unmarshal(document.Raw, &fields) != nil) {
+			return nil, fmt.Errorf("document %d is not a YAML object", number)
+		}
+		objects = appendObjects(objects, fields)
+	}
+}
+
+func appendObjects(objects []*unstructured.Unstructured, fields map[string]any) []*unstructured.Unstructured {
+	o := &unstructured.Unstructured{Object: fields}
+	if list, isList := strings.CutSuffix(o.GetKind(), "List"); isList && o.GetName() == "" {
+		items, _ := inheritKind(fields["items"], list, fields["apiVersion"]).([]any)
+		for _, item := range items {
+			inner, _ := item.(map[string]any)
+			objects = appendObjects(objects, inner)
+		}
+		return objects
+	}
+	if o.GetKind() == "" || o.GetName()+o.GetGenerateName() == "" {
+		return objects
+	}
+	return append(objects, o)
+}

@@ -1,0 +1,100 @@
+package release
+
+import (
+	"slices"
+
+	"settled.k8s/module_utils/verdict"
+)
+
+// The search for a good revision decodes at most this many records.
+const maxSearched = 10
+
+// findGood sets the last good revision before the latest: the newest that Helm finished, and
+// that is not known never to have worked.
+func (t *tracker) findGood(scene verdict.Scene, d *Details) {
+	deployed := d.Latest.Info.Status == Deployed
+	finished, sure := t.finished(scene, func(e Entry, r *Record) bool {
+		// What a deployed rollback has copied is no alternative to it.
+		copied := deployed && d.Latest.RollbackTarget() == e.Revision
+		if copied || e.GetAnnotations()[FailedWith] != "" || (r != nil && t.neverRan(scene, r)) {
+			return false
+		}
+		d.Fallback = e.Revision
+		return true
+	})
+	d.NeverDeployed = sure && finished == 0 && !deployed
+	d.NeverRan = deployed && t.neverRan(scene, d.Latest)
+}
+
+// finished offers accept the revisions before the latest that Helm finished, newest first, until it takes one.
+// It returns how many it offered, and is unsure if a record that might be one is out of reach.
+func (t *tracker) finished(scene verdict.Scene, accept func(Entry, *Record) bool) (count int, sure bool) {
+	entries, searched := t.history.entries, 0
+	for i, e := range entries[1:] {
+		if e.Status == Uninstalled {
+			return count, true
+		}
+		if e.Status != Deployed && e.Status != Superseded {
+			continue
+		}
+		searched++
+		if searched > maxSearched {
+			return count, false
+		}
+		record, _, _ := t.history.body(scene, e)
+		if e.Status == Superseded {
+			if record == nil || record.EndsALife() {
+				return count, record != nil
+			}
+			ended, known := t.ended(scene, record, entries[i])
+			if !known {
+				return count, false
+			}
+			if !ended {
+				continue
+			}
+		}
+		count++
+		if accept(e, record) {
+			return count, true
+		}
+	}
+	return count, entries[len(entries)-1].Revision == 1
+}
+
+// ended reports whether a superseded revision's operation had succeeded. A rollback keeps one
+// description from start to end, so one that never ended shows only by the failed rollback after it.
+func (t *tracker) ended(scene verdict.Scene, r *Record, next Entry) (ended, known bool) {
+	if !r.Succeeded() || !r.IsRollback() || next.Status == Deployed {
+		return r.Succeeded(), true
+	}
+	following, _, _ := t.history.body(scene, next)
+	if following == nil {
+		return false, false
+	}
+	return !following.IsRollback() || following.Info.Status == PendingRollback || !following.mentionsFailure(), true
+}
+
+// neverRan reports whether a workload shows that the revision's pods never came up.
+func (t *tracker) neverRan(scene verdict.Scene, r *Record) bool {
+	if !t.Workloads {
+		return false
+	}
+	return slices.ContainsFunc(r.templates(t.Namespace), func(template verdict.Template) bool {
+		return !t.Objects.Exclude.Cover(template.Resource, template.Name) && template.NeverRan(scene)
+	})
+}
+
+// unfinished returns the records after the last good revision, the latest first.
+func (t *tracker) unfinished(scene verdict.Scene, d *Details) []*Record {
+	records := []*Record{d.Latest}
+	for _, e := range d.Entries[1:min(len(d.Entries), maxSearched)] {
+		if e.Revision <= d.Fallback || e.Status == Uninstalled {
+			break
+		}
+		if record, _, _ := t.history.body(scene, e); record != nil {
+			records = append(records, record)
+		}
+	}
+	return records
+}

@@ -1,0 +1,120 @@
+package release
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"settled.k8s/module_utils/manifest"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/verdict"
+)
+
+// ObjectNamespace is where the objects go that name no namespace. Flux can keep the record in another.
+func (r *Record) ObjectNamespace(stored string) string {
+	if len(validation.IsDNS1123Label(r.Namespace)) > 0 {
+		return stored
+	}
+	return r.Namespace
+}
+
+// ObjectNamespace is that of the latest record.
+func (d *Details) ObjectNamespace() string {
+	return cmp.Or(d.Latest, &Record{}).ObjectNamespace(d.Namespace)
+}
+
+// parsed is what has been read of a record's manifest.
+type parsed struct {
+	items     []manifest.Item
+	err       error
+	hasItems  bool
+	templates []verdict.Template
+}
+
+func (r *Record) items() ([]manifest.Item, error) {
+	if !r.parsed.hasItems {
+		r.parsed.items, r.parsed.err = manifest.ParseRendered(r.Manifest)
+		r.parsed.hasItems = true
+	}
+	return r.parsed.items, r.parsed.err
+}
+
+func (r *Record) templates(stored string) []verdict.Template {
+	if r.parsed.templates == nil {
+		objects, _ := manifest.Objects(r.Manifest) // a manifest that cannot be read shows nothing
+		r.parsed.templates = verdict.Templates(objects, r.ObjectNamespace(stored))
+	}
+	return r.parsed.templates
+}
+
+// deployed adds the objects of a deployed revision as its parts.
+func (t *tracker) deployed(v verdict.Verdict, d *Details) verdict.Verdict {
+	v = v.Pass("%s is deployed", d.label())
+	if !t.Workloads {
+		return v
+	}
+	items, err := d.Latest.items()
+	if err != nil {
+		return v.Fail(reason.ReleaseUnreadable, "the manifest in the record %s cannot be read: %s", d.Entries[0].GetName(), err)
+	}
+	if name := t.Objects.UnknownContainer(items); name != "" {
+		return v.Wait(reason.VersionMismatch, "%s has no container %s", d.label(), name)
+	}
+	if len(items) == 0 {
+		v = v.Warn("%s has no objects", d.label())
+	}
+	for _, item := range items {
+		if item.Name == "" {
+			v = v.Warn("its %s %s* has only a generateName, so it was not checked", item.Kind.Name, item.GenerateName)
+		}
+	}
+	// Helm applies before it records, so a read made after this one cannot show the old spec.
+	objects := t.Objects
+	objects.Namespace, objects.Epoch, objects.Applied = d.ObjectNamespace(), string(d.Entries[0].GetUID()), true
+	v.Parts = objects.Goals(items)
+	objects.MayBeGone = true
+	v.Parts = append(v.Parts, objects.Goals(d.Latest.lastingHooks(objects.Namespace))...)
+	return v
+}
+
+// uninstalled waits for the objects of the last record that was seen. Helm deletes them before
+// the record, and does not wait for them to go.
+func (t *tracker) uninstalled(v verdict.Verdict) verdict.Verdict {
+	v = v.Pass("is not installed")
+	if t.lastSeen == nil || !t.Workloads {
+		return v
+	}
+	items, _ := t.lastSeen.items() // what cannot be read cannot be waited for
+	objects := verdict.Manifest{Exclude: t.Objects.Exclude}
+	objects.Namespace, objects.Epoch, objects.Applied = t.lastSeen.ObjectNamespace(t.Namespace), "uninstalled", true
+	v.Parts = objects.Deletions(items)
+	return v
+}
+
+// explanations returns what may show why an operation has not succeeded: its unfinished hooks, or else its workloads.
+func (t *tracker) explanations(scene verdict.Scene, d *Details) []verdict.Goal {
+	var hooks []verdict.Goal
+	for _, h := range d.Latest.RanHooks() {
+		if h.LastRun.Phase != "Succeeded" {
+			goals, _ := t.hookGoals(scene, d, h, d.Entries[0].GetCreationTimestamp().Time) // they only explain
+			hooks = append(hooks, goals...)
+		}
+	}
+	if len(hooks) > 0 || !t.Workloads {
+		return hooks
+	}
+	return t.workloads(d)
+}
+
+// workloads returns goals that describe the manifest's workloads, and never fail by patience running out.
+func (t *tracker) workloads(d *Details) []verdict.Goal {
+	items, _ := d.Latest.items() // a manifest that cannot be read explains nothing
+	running := slices.DeleteFunc(slices.Clone(items), func(item manifest.Item) bool {
+		resource, _ := item.Kind.Known()
+		return !resource.RunsPods()
+	})
+	objects := verdict.Manifest{Exclude: t.Objects.Exclude}
+	objects.Namespace, objects.AwaitRecreation = d.ObjectNamespace(), true
+	return objects.Goals(running)
+}

@@ -1,0 +1,198 @@
+// Package repair waits for Helm releases and mends those that may be mended:
+// judge, confirm with fresh reads, plan, act, judge again.
+package repair
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"settled.k8s/module_utils/helm"
+	"settled.k8s/module_utils/kube"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/report"
+	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/wait"
+)
+
+// Release is one release, what was asked of it, and what has been done to it.
+type Release struct {
+	release.Target
+	release.Remedies
+	// HelmChart is set if the target names one.
+	HelmChart bool
+
+	// Plan is the write that was made or, in check mode, would be. Changes is its effect on objects.
+	Plan    *release.Plan
+	Changes []helm.Change
+	// Notes say what was done, or why not.
+	Notes    []string
+	Warnings []string
+	// Fault is the reason why a repair failed.
+	Fault reason.Code
+	// AfterUndo is the release's result after on_failure has acted.
+	AfterUndo *wait.Result
+	// Assessed is a last look at the latest revision's workloads and at the history before it, or nil.
+	Assessed *wait.Result
+
+	// tried is set once a repair has been made or refused. None is repeated in one task.
+	tried bool
+}
+
+func (r *Release) goal() verdict.Goal {
+	if r.HelmChart {
+		return r.ChartGoal()
+	}
+	return r.Goal()
+}
+
+func (r *Release) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// Task is one run over some releases.
+type Task struct {
+	Client   *kube.Client
+	Releases []*Release
+	// Wait says how to wait. Its timeout is the task's.
+	Wait      wait.Options
+	CheckMode bool
+	Secrets   *text.Secrets
+	// Progress, if set, is told of a write before it is made.
+	Progress func(string)
+
+	deadline time.Time
+}
+
+// Run returns the outcome of the last wait before any on_failure, with a result for each release.
+func (t *Task) Run(ctx context.Context) wait.Outcome {
+	t.deadline = time.Now().Add(t.Wait.Timeout)
+	outcome := t.wait(ctx, t.Releases)
+	for outcome.Err == nil && t.repairStuck(ctx, outcome) {
+		outcome = t.wait(ctx, t.Releases)
+	}
+	if outcome.Err == nil {
+		t.undoFailures(ctx, outcome)
+		t.assess(ctx, outcome)
+	}
+	return outcome
+}
+
+func (t *Task) wait(ctx context.Context, releases []*Release) wait.Outcome {
+	goals := make([]verdict.Goal, len(releases))
+	options := t.Wait
+	options.Timeout = max(0, time.Until(t.deadline))
+	for i, r := range releases {
+		goals[i] = r.goal()
+		if r.RollBackFailure {
+			options.Decided = func(results []*wait.Result) bool { return decided(releases, results) }
+		}
+	}
+	return wait.Run(ctx, t.Client, goals, options)
+}
+
+// decided reports whether a failure may end the wait. A stuck release is repaired at once, and the wait
+// then begins again. Otherwise each release that would be rolled back gets its own answer first.
+func decided(releases []*Release, results []*wait.Result) bool {
+	undecided := false
+	for i, r := range releases {
+		if results[i].Reason == reason.ReleaseStuck && r.mayRepair() {
+			return true
+		}
+		undecided = undecided || (r.RollBackFailure && report.Worst(results[i]).State == verdict.Waiting)
+	}
+	return !undecided
+}
+
+func (r *Release) mayRepair() bool { return r.Repair != release.Never && !r.tried }
+
+// A fresh look gets this long, however little of the timeout is left.
+const shortestLook = time.Second
+
+// look judges goals once, on reads of their own. No verdict of one ends the look at another.
+func (t *Task) look(ctx context.Context, goals ...verdict.Goal) wait.Outcome {
+	return wait.Run(ctx, t.Client, goals, wait.Options{Once: true, Timeout: max(shortestLook, time.Until(t.deadline))})
+}
+
+// DetailsOf returns what a release's result has seen of it.
+func DetailsOf(r *wait.Result) *release.Details {
+	if d, ok := r.Details.(*release.Details); ok {
+		return d
+	}
+	return &release.Details{}
+}
+
+// repairStuck acts on each stuck release that may be repaired. It reports whether to judge again.
+func (t *Task) repairStuck(ctx context.Context, outcome wait.Outcome) (again bool) {
+	for i, r := range t.Releases {
+		judged := outcome.Results[i]
+		latest := DetailsOf(judged).Latest
+		// Another release's failure may have ended the wait before this one was judged.
+		cutShort := outcome.State == verdict.Failed && judged.State == verdict.Waiting && (latest == nil || release.Locked(latest.Info.Status))
+		if !r.mayRepair() || (judged.Reason != reason.ReleaseStuck && !cutShort) {
+			continue
+		}
+		fresh := t.look(ctx, r.goal())
+		if fresh.Err != nil || fresh.Results[0].Reason != reason.ReleaseStuck {
+			again = again || (!cutShort && t.retry(r))
+			continue
+		}
+		d := DetailsOf(fresh.Results[0])
+		plan, refusal := d.PlanRepair(r.Remedies)
+		wrote, raced := t.act(ctx, r, d, plan, refusal)
+		r.tried = !raced
+		again = again || wrote || (raced && t.retry(r))
+	}
+	if again && t.anyFault() {
+		t.deadline = time.Now() // what is left is reported as it is, and not waited for
+	}
+	return again
+}
+
+// retry is for a release that has moved since it was judged stuck. At the deadline, the next look is the last.
+func (t *Task) retry(r *Release) bool {
+	r.tried = time.Now().After(t.deadline)
+	return true
+}
+
+func (t *Task) anyFault() bool {
+	for _, r := range t.Releases {
+		if r.Fault != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// assess looks at the deployed releases whose workloads the wait did not find ready, or was not about.
+// Without that, a revision whose pods never ran would pass for ready and good.
+func (t *Task) assess(ctx context.Context, outcome wait.Outcome) {
+	var goals []verdict.Goal
+	var assessed []*Release
+	for i, r := range t.Releases {
+		result := outcome.Results[i]
+		if r.AfterUndo != nil {
+			result = r.AfterUndo
+		}
+		d, worst := DetailsOf(result), report.Worst(result)
+		proven := r.Want == release.WantDeployed && worst.State == verdict.Ready
+		if d.Latest == nil || d.Latest.Info.Status != release.Deployed || !r.Workloads || proven || worst.Reason == reason.Unreachable {
+			continue
+		}
+		target := r.Target
+		target.Storage, target.Want, target.Version = d.Storage, release.WantDeployed, release.Version{}
+		target.WithFallback, target.WithHistory = true, false
+		goals, assessed = append(goals, target.Goal()), append(assessed, r)
+	}
+	if len(goals) == 0 {
+		return
+	}
+	t.deadline = time.Now() // the answer is in, and this only adds to it
+	for i, result := range t.look(ctx, goals...).Results {
+		if DetailsOf(result).Latest != nil && report.Worst(result).Reason != reason.Unreachable {
+			assessed[i].Assessed = result
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package repair
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"settled.k8s/module_utils/helm"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/report"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/wait"
+)
+
+// faultsOfTheRevision are the reasons that count against a revision, whether they have failed the wait or outlasted it.
+var faultsOfTheRevision = []reason.Code{
+	reason.ReleaseFailed, reason.InvalidImage, reason.ImagePullFailed, reason.CrashLoop, reason.ContainerConfig,
+	reason.CreateRejected, reason.ProgressDeadlineExceeded, reason.HookFailed, reason.DeployerFailed,
+	reason.JobFailed, reason.PodFailed, reason.Stalled,
+}
+
+// slowPods count only at the timeout, and only for a workload whose new pods exist and are not available.
+var slowPods = []reason.Code{reason.NotReady, reason.Unschedulable, reason.VolumePending, reason.Progressing}
+
+// evidence returns a reason to roll a release back, or "". Not being able to judge is never one.
+func evidence(result *wait.Result, timedOut bool) reason.Code {
+	if result.Reason == reason.ReleaseStuck && DetailsOf(result).HeldByRepair() {
+		return reason.ReleaseStuck // an earlier run had decided to, and was killed
+	}
+	for _, part := range wait.Flatten([]*wait.Result{result}) {
+		final := part.State == verdict.Failed || (timedOut && part.State == verdict.Waiting)
+		against := slices.Contains(faultsOfTheRevision, part.Reason) || (part.Unavailable && slices.Contains(slowPods, part.Reason))
+		if final && against && !part.Explains {
+			return part.Reason
+		}
+	}
+	return ""
+}
+
+// undoFailures rolls back the releases that have failed and ask for it, under a second timeout.
+func (t *Task) undoFailures(ctx context.Context, outcome wait.Outcome) {
+	if t.Wait.Once || outcome.State == verdict.Ready || t.anyFault() {
+		return
+	}
+	timedOut := !time.Now().Before(t.deadline)
+	t.deadline = time.Now().Add(t.Wait.Timeout)
+	var undone []*Release
+	for i, r := range t.Releases {
+		if r.RollBackFailure && r.Want == release.WantDeployed && t.undo(ctx, r, outcome.Results[i], timedOut) {
+			r.Version, r.RollBackFailure = release.Version{}, false
+			undone = append(undone, r)
+		}
+		r.Fault = "" // the first failure stays the reason
+	}
+	if len(undone) == 0 {
+		return
+	}
+	for i, result := range t.wait(ctx, undone).Results {
+		r, worst := undone[i], report.Worst(result)
+		r.AfterUndo = result
+		if worst.State == verdict.Ready {
+			r.note("it is ready again")
+		} else {
+			r.note("it is still not ready: %s: %s", worst.Subject.Short(), worst.Msg)
+		}
+	}
+}
+
+func (t *Task) undo(ctx context.Context, r *Release, judged *wait.Result, timedOut bool) (wrote bool) {
+	before, worst, fault := DetailsOf(judged), report.Worst(judged), evidence(judged, timedOut)
+	meant := before.Latest != nil && (before.Counts || fault == reason.ReleaseStuck)
+	switch {
+	case !meant || worst.State == verdict.Ready || r.Plan != nil && t.CheckMode:
+		return false
+	case fault == "":
+		r.note("not rolled back, because %s is no evidence against the revision", worst.Reason)
+		return false
+	}
+	d, objection := t.confirm(ctx, r, before)
+	if objection != "" {
+		r.note("not rolled back, because %s", objection)
+		return false
+	}
+	plan, refusal := d.PlanUndo(r.Remedies, fault)
+	wrote, raced := t.act(ctx, r, d, plan, refusal)
+	if raced {
+		r.note("not rolled back, because %s", helm.ErrRaced)
+	}
+	return wrote
+}
+
+// A container that keeps crashing can look ready for a moment. A wait of this length sees through that.
+const recoveryCheck = 8 * time.Second
+
+// confirm reads a failed release afresh, and objects if it is no longer what was judged.
+func (t *Task) confirm(ctx context.Context, r *Release, before *release.Details) (_ *release.Details, objection string) {
+	thorough := *r
+	thorough.WithFallback, thorough.WithHooks = true, true
+	fresh := t.look(ctx, thorough.goal())
+	d := DetailsOf(fresh.Results[0])
+	switch worst := report.Worst(fresh.Results[0]); {
+	case fresh.Err != nil:
+		return nil, fresh.Err.Error()
+	case worst.Reason == reason.Unreachable:
+		return nil, "it could not be read again"
+	case d.Latest == nil || d.Entries[0].GetResourceVersion() != before.Entries[0].GetResourceVersion():
+		return nil, helm.ErrRaced.Error()
+	case release.Locked(d.Latest.Info.Status) && worst.Reason != reason.ReleaseStuck:
+		return nil, "an operation holds it"
+	case worst.State == verdict.Ready && t.hasRecovered(ctx, r):
+		return nil, "it has become ready since"
+	}
+	return d, ""
+}
+
+func (t *Task) hasRecovered(ctx context.Context, r *Release) bool {
+	return wait.Run(ctx, t.Client, []verdict.Goal{r.goal()}, wait.Options{Timeout: recoveryCheck}).State == verdict.Ready
+}
