@@ -31,11 +31,11 @@ linters:
             - {pkg: settled.k8s/module_utils/verdict, desc: observers know no kind}
             - {pkg: settled.k8s/module_utils/wait, desc: the loop imports the observers}
         helm:
-          files: ["$all", "!**/module_utils/helm/**"]
+          files: ["$all"]
           deny:
-            - {pkg: helm.sh/helm/v3/pkg/action, desc: only module_utils/helm imports Helm's heavy packages}
-            - {pkg: helm.sh/helm/v3/pkg/kube, desc: only module_utils/helm imports Helm's heavy packages}
-            - {pkg: helm.sh/helm/v3/pkg/storage, desc: only module_utils/helm imports Helm's heavy packages}
+            - {pkg: helm.sh/helm/v3/pkg/action, desc: "Helm's actions trust a manifest, and slow every start"}
+            - {pkg: helm.sh/helm/v3/pkg/kube, desc: "it slows every start"}
+            - {pkg: helm.sh/helm/v3/pkg/storage, desc: "it slows every start"}
 formatters:
   enable: [gofmt]
 issues:

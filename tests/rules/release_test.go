@@ -192,6 +192,7 @@ func TestHelmChart(t *testing.T) {
 			0:  {"{kind: HelmChartConfig, metadata: {name: web}, spec: {valuesContent: 'size: 2'}}", passed("values-01_HelmChart.yaml", " ")},
 			10: {passed("values-10_HelmChartConfig.yaml", "size: 2")}, 30: {installer("new", one, "Complete"), withValues},
 		})},
+		{name: "a repoCA beside the values", ask: ask, story: settled.then(story{0: {chart("version: 1.0.0, repoCA: PEM"), passed("ca-file.pem", "PEM")}}), want: "ready"},
 		{name: "a Complete Job that did nothing", ask: ask, story: settled.then(story{0: {chart("version: 2.0.0"), installer("new", two, "Complete")}}), want: "waiting:VersionMismatch"},
 		{name: "a Complete Job over a failed release", ask: ask, story: upgrade("", "Complete", "failed"), want: "ReleaseFailed"},
 		{name: "a failed release under abort", ask: ask, story: upgrade(", {name: FAILURE_POLICY, value: abort}", "None", "failed"), want: "ReleaseFailed"},

@@ -1,0 +1,66 @@
+package repair
+
+import (
+	"testing"
+
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/wait"
+)
+
+func releaseWith(parts ...verdict.Verdict) *wait.Result {
+	whole := &wait.Result{Verdict: verdict.Verdict{State: verdict.Ready}}
+	for _, part := range parts {
+		whole.Below = append(whole.Below, &wait.Result{Verdict: part})
+	}
+	return whole
+}
+
+func failed(code reason.Code) verdict.Verdict {
+	return verdict.Verdict{State: verdict.Failed, Reason: code}
+}
+
+func waiting(code reason.Code) verdict.Verdict { return verdict.Verdict{Reason: code} }
+
+func TestEvidenceAgainstARevision(t *testing.T) {
+	slow := verdict.Verdict{Reason: reason.NotReady, Unavailable: true}
+	for name, c := range map[string]struct {
+		result   *wait.Result
+		timedOut bool
+		want     reason.Code
+	}{
+		"a crash loop":                     {releaseWith(failed(reason.CrashLoop)), false, reason.CrashLoop},
+		"a crash loop within its grace":    {releaseWith(waiting(reason.CrashLoop)), false, ""},
+		"a crash loop at the timeout":      {releaseWith(waiting(reason.CrashLoop)), true, reason.CrashLoop},
+		"behind a failure that is none":    {releaseWith(failed(reason.Paused), failed(reason.JobFailed)), false, reason.JobFailed},
+		"pods that are not ready in time":  {releaseWith(slow), true, reason.NotReady},
+		"pods that still have time":        {releaseWith(slow, failed(reason.Deleted)), false, ""},
+		"a load balancer without address":  {releaseWith(waiting(reason.NotReady)), true, ""},
+		"a kind that cannot be judged":     {releaseWith(waiting(reason.UnknownKind)), true, ""},
+		"an object that someone deleted":   {releaseWith(waiting(reason.NotFound)), true, ""},
+		"a pod of the revision before":     {releaseWith(failed(reason.BlockedByOldPod)), false, ""},
+		"a server that is gone":            {releaseWith(waiting(reason.Unreachable)), true, ""},
+		"a lock that is Helm's, not a fix": {&wait.Result{Verdict: failed(reason.ReleaseStuck)}, false, ""},
+	} {
+		if got := evidence(c.result, c.timedOut); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAFailureWaitsForTheOthersThatWouldBeRolledBack(t *testing.T) {
+	plain := &Release{Remedies: release.Remedies{Repair: release.Never}}
+	undone := &Release{Remedies: release.Remedies{Repair: release.Rollback, RollBackFailure: true}}
+	crashed, starting := releaseWith(failed(reason.CrashLoop)), releaseWith(waiting(reason.Progressing))
+	stuck := &wait.Result{Verdict: failed(reason.ReleaseStuck)}
+	if !decided([]*Release{undone, plain}, []*wait.Result{crashed, starting}) {
+		t.Error("it waits for a release that nothing would be done to")
+	}
+	if decided([]*Release{plain, undone}, []*wait.Result{crashed, starting}) {
+		t.Error("it does not wait for a release that may yet fail")
+	}
+	if !decided([]*Release{undone, undone}, []*wait.Result{stuck, starting}) {
+		t.Error("a repair waits for another release")
+	}
+}
