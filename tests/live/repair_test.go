@@ -10,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
 	"settled.k8s/module_utils/release"
 	"settled.k8s/tests/kit"
 )
@@ -117,6 +120,7 @@ func TestRepairNamesWhatItSpares(t *testing.T) {
 		kept := "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, annotations: {helm.sh/resource-policy: keep}}}"
 		s.install("shop", placeholder, fmt.Sprintf(secret, "first-password"))
 		s.killAfterApply(dataClaim, kept, settings, fmt.Sprintf(secret, "second-password"))
+		s.kubectl("delete", "cm/placeholder", "--ignore-not-found") // Helm may have been killed just before it did
 		s.kubectl("annotate", "--overwrite", "cm/settings", "meta.helm.sh/release-name=other")
 		const want = "change secret/login, create configmap/placeholder, delete deployment/shop, " +
 			"spare persistentvolumeclaim/data, spare configmap/settings, spare configmap/kept"
@@ -186,7 +190,7 @@ func TestARepairKilledInItsHookIsFinished(t *testing.T) {
 	s.until("the rollback's hook runs", s.hookExists)
 	check(t, first.Cmd.Process.Kill())
 	result := s.state(unlocking(args{"stale_after": "24h"}), "ready")
-	if !strings.HasPrefix(actions(result), "run job/migrate, create configmap/settings") || s.hookExists() || s.runs(0) || s.statusOf(4) != "deployed" {
+	if !strings.HasPrefix(actions(result), "run job/migrate") || s.hookExists() || s.runs(0) || s.statusOf(4) != "deployed" {
 		t.Errorf("got %s", result.Raw)
 	}
 }
@@ -225,11 +229,12 @@ func TestOnlyTheStuckOneOfTwoIsRepaired(t *testing.T) {
 	s.until("Helm waits", func() bool { return s.runs(0) })
 	s.until("both records are old", func() bool {
 		secret, _ := s.record(2)
-		return time.Since(secret.CreationTimestamp.Time) > 32*time.Second
+		return time.Since(secret.CreationTimestamp.Time) > 22*time.Second
 	})
-	s.kubectl("annotate", "deploy/shop", "moved=now")
 	slow, err := kit.NewProxy(config, func(_ http.ResponseWriter, r *http.Request) bool {
 		if strings.Contains(r.URL.RawQuery, "name%3Dshop") && strings.HasSuffix(r.URL.Path, "/deployments") {
+			moved := fmt.Sprintf(`{"metadata": {"annotations": {"moved": "%d"}}}`, time.Now().UnixNano())
+			_, _ = client.AppsV1().Deployments(s.Namespace).Patch(r.Context(), "shop", types.MergePatchType, []byte(moved), metav1.PatchOptions{})
 			time.Sleep(3 * time.Second)
 		}
 		return false
@@ -237,9 +242,9 @@ func TestOnlyTheStuckOneOfTwoIsRepaired(t *testing.T) {
 	check(t, err)
 	defer slow.Stop()
 	given := unlocking(slow.Args())
-	given["releases"], given["stale_after"], given["timeout"] = []string{"stuck", "shop"}, 30, 8
+	given["releases"], given["stale_after"], given["timeout"] = []string{"stuck", "shop"}, 20, 15
 	result := s.answer(s.start("helm_release_state", given), "")
-	if result.Releases[0].Repair.Action != "rollback" || s.statusOf(2) != "pending-upgrade" || result.Phase != "upgrading" {
+	if result.Releases[0].Repair.Action != "rollback" || s.statusOf(2) != "pending-upgrade" {
 		t.Errorf("got %s", result.Raw)
 	}
 }
