@@ -53,6 +53,9 @@ func readInvocation(path string) (Invocation, error) {
 	if err == nil {
 		invocation, err = ParseInvocation(data)
 	}
+	if errors.Is(err, text.ErrContent) {
+		err = fmt.Errorf("%w. Give - to read the arguments from standard input", err)
+	}
 	if err != nil {
 		return invocation, reason.InvalidArguments.Errorf("arguments file: %w", err)
 	}

@@ -26,7 +26,10 @@ func (p parser) coerce(option Option, value any, name string) (any, error) {
 		if dict, isDict := value.(map[string]any); isDict && option.Options != nil {
 			return p.parse(option.Options, dict, name+".")
 		}
-		return value, nil
+		if option.Secret {
+			return value, nil
+		}
+		return value, p.screen(option, value, name)
 	case List:
 		return p.list(option, value, name)
 	case Dict:
@@ -34,10 +37,13 @@ func (p parser) coerce(option Option, value any, name string) (any, error) {
 		if !ok {
 			return nil, wrong(option, name, "a dict", value)
 		}
-		if option.Options == nil {
+		if option.Options != nil {
+			return p.parse(option.Options, dict, name+".")
+		}
+		if option.Secret {
 			return Values(dict), nil
 		}
-		return p.parse(option.Options, dict, name+".")
+		return Values(dict), p.screen(option, dict, name)
 	}
 	word, ok := Scalar(value)
 	if !ok {
@@ -45,6 +51,10 @@ func (p parser) coerce(option Option, value any, name string) (any, error) {
 	}
 	if option.Secret {
 		p.secrets.Add(word)
+	} else if option.Type != Path { // a path is checked where it is opened, and may never be
+		if err := p.screen(option, word, name); err != nil {
+			return nil, err
+		}
 	}
 	coerced, expected := coerceWord(option, strings.TrimSpace(word))
 	if expected != "" {
@@ -94,7 +104,7 @@ func coerceWord(option Option, word string) (value any, expected string) {
 
 func (p parser) list(option Option, value any, name string) (any, error) {
 	items, isList := Structured(value).([]any)
-	if word, isWord := Structured(value).(string); isWord && !option.Whole {
+	if word, isWord := Structured(value).(string); isWord && !option.Whole && !text.IsContent(word) {
 		for part := range strings.SplitSeq(word, ",") {
 			items = append(items, part)
 		}
@@ -141,7 +151,7 @@ func Scalar(value any) (string, bool) {
 
 func wrong(option Option, name, expected string, value any) error {
 	word, isScalar := Scalar(value)
-	got := strconv.Quote(text.Head(word, 60))
+	got := text.Quote(word)
 	if _, isList := value.([]any); isList {
 		got = "a list"
 	} else if !isScalar {

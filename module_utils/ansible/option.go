@@ -44,6 +44,8 @@ type Option struct {
 	Env []string
 	// Secret values are masked in all output.
 	Secret bool
+	// FreeText is set for a String that may look like a document, as a pattern does. Other Strings refuse one.
+	FreeText bool
 	// Whole keeps a string given for a List in one piece, where commas are part of the syntax.
 	Whole bool
 	Doc   string
@@ -97,11 +99,15 @@ func (v Values) Over(defaults Values) Values {
 }
 
 // parser coerces arguments, and notes the secrets among them.
-type parser struct{ secrets *text.Secrets }
+type parser struct {
+	secrets *text.Secrets
+	// advice ends the error for content in the wrong option.
+	advice string
+}
 
 // Parse checks arguments against options.
 func Parse(options []Option, arguments map[string]any, secrets *text.Secrets) (Values, error) {
-	return parser{secrets}.parse(options, arguments, "")
+	return parser{secrets, adviceFor(options)}.parse(options, arguments, "")
 }
 
 func (p parser) parse(options []Option, arguments map[string]any, prefix string) (Values, error) {
@@ -111,7 +117,11 @@ func (p parser) parse(options []Option, arguments map[string]any, prefix string)
 	}
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		if !slices.Contains(names, name) {
-			return nil, reason.InvalidArguments.Errorf("unknown option %q%s", prefix+text.Head(name, 100), text.Suggest(name, names))
+			shown := text.Quote(prefix + name)
+			if text.IsContent(name) {
+				shown = text.Quote(name)
+			}
+			return nil, reason.InvalidArguments.Errorf("unknown option %s%s", shown, text.Suggest(name, names))
 		}
 	}
 	values := Values{}

@@ -91,12 +91,32 @@ func (c *Collector) readRun(ctx context.Context, f verdict.Finding, previous boo
 	}
 	defer func() { _ = stream.Close() }()
 	data, _ := io.ReadAll(io.LimitReader(stream, readBytes)) // a part is better than nothing
-	log := string(data[max(0, len(data)-keptBytes):])
+	log := keptPart(string(data))
 	// The kubelet answers 200 with this when it has removed the container.
 	if strings.HasPrefix(log, "unable to retrieve container logs") {
 		return ""
 	}
 	return lastLines(log, c.logLines)
+}
+
+// keptPart returns the end of a log. It cuts between lines, or else between words, because
+// a piece of a secret would not be recognised when the log is scrubbed.
+func keptPart(log string) string {
+	if len(log) == readBytes {
+		if end := strings.LastIndexAny(log, " \n"); end > len(log)-keptBytes {
+			log = log[:end]
+		}
+	}
+	if len(log) <= keptBytes {
+		return log
+	}
+	log = strings.TrimRight(log[len(log)-keptBytes:], " \r\n")
+	for _, separator := range []string{"\n", " "} {
+		if _, rest, found := strings.Cut(log, separator); found && len(rest) > keptBytes/2 {
+			return rest
+		}
+	}
+	return log
 }
 
 func lastLines(log string, limit int) string {

@@ -77,7 +77,7 @@ func parse(data []byte, strict bool) ([]Item, error) {
 }
 
 // Some of the parser's errors go on to quote the input, which may be a Secret.
-var quotedInput = regexp.MustCompile("(?s)(invalid map key|cannot decode|cannot unmarshal|unknown anchor).*")
+var quotedInput = regexp.MustCompile("(?s)(invalid map key|cannot decode|cannot unmarshal|unknown anchor|anchor ').*")
 
 func jsonDocuments(data []byte) ([]any, bool) {
 	var documents []any

@@ -48,7 +48,7 @@ func (rep Reporter) summary(o wait.Outcome, all []*wait.Result) (reason.Code, st
 func shortNames(results []*wait.Result) []string {
 	names := make([]string, len(results))
 	for i, r := range results {
-		names[i] = text.Clean(r.Subject.Short())
+		names[i] = subjectOf(r).Short()
 	}
 	return names
 }
@@ -68,7 +68,7 @@ func (rep Reporter) success(roots, all []*wait.Result) string {
 
 // describe gives a result's verdict, and then its cause: a finding, or the part that is to blame.
 func (rep Reporter) describe(r *wait.Result) string {
-	msg := sentence(text.Clean(r.Subject.String()) + ": " + rep.Line(r.Msg))
+	msg := sentence(subjectOf(r).String() + ": " + rep.Line(r.Msg))
 	if len(r.Findings) > 0 {
 		return msg + " " + rep.cause(r)
 	}

@@ -57,5 +57,5 @@ func (rep Reporter) brief(r *wait.Result) (line string, failsAt time.Time) {
 	} else if r.State == verdict.Waiting && r.Reason.AfterGrace() {
 		failsAt = r.RecheckAt
 	}
-	return text.Head(text.Clean(r.Subject.Short())+": "+rep.Line(line), 240), failsAt
+	return text.Head(subjectOf(r).Short()+": "+rep.Line(line), 240), failsAt
 }

@@ -116,11 +116,25 @@ func (rep Reporter) Line(s string) string {
 	return text.Head(text.OneLine(rep.Secrets.Scrub(s)), maxMessage)
 }
 
+// subjectOf returns r's subject fit to print. Names are not scrubbed, since playbooks compare them.
+// Only one that is far more likely a token in the wrong option is masked.
+func subjectOf(r *wait.Result) object.Ref {
+	ref := r.Subject
+	for _, word := range []*string{&ref.Kind, &ref.APIVersion, &ref.Namespace, &ref.Name} {
+		*word = text.Clean(*word)
+		if text.IsRandom(*word) {
+			*word = text.Mask
+		}
+	}
+	return ref
+}
+
 // Target describes one result. Its state is that of the worst of its parts.
 func (rep Reporter) Target(r *wait.Result) Target {
+	subject := subjectOf(r)
 	t := Target{
-		Kind: text.Clean(r.Subject.Kind), APIVersion: text.Clean(r.Subject.APIVersion),
-		Namespace: text.Clean(r.Subject.Namespace), Name: text.Clean(r.Subject.Name),
+		Kind: subject.Kind, APIVersion: subject.APIVersion,
+		Namespace: subject.Namespace, Name: subject.Name,
 		State: stateWord(r.State), Reason: r.Reason, Msg: rep.describe(r), Elapsed: seconds(r.Elapsed),
 		Findings: rep.findings(r), Events: make([]evidence.Event, len(r.Events)),
 	}
@@ -182,7 +196,7 @@ func (rep Reporter) warnings(o wait.Outcome, all []*wait.Result) []string {
 			if subjects[warning] == nil {
 				order = append(order, warning)
 			}
-			subjects[warning] = append(subjects[warning], r.Subject.String())
+			subjects[warning] = append(subjects[warning], subjectOf(r).String())
 		}
 	}
 	warnings := slices.Clone(o.Warnings)

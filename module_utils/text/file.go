@@ -19,6 +19,9 @@ import (
 
 // ReadFile reads a text file of at most limit bytes, however an editor saved it.
 func ReadFile(path string, limit int) ([]byte, error) {
+	if err := CheckPath(path); err != nil {
+		return nil, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

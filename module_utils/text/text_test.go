@@ -45,9 +45,15 @@ func TestScrub(t *testing.T) {
 	}
 }
 
-func FuzzDecodeAndClean(f *testing.F) {
+func FuzzDecodeCleanAndScrub(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\r\x00\x1b\x00[\x00"))
+	f.Add([]byte(`\ud83d\ude00 %zz%41 \xff &#34; aHVudGVyMg== ''`))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		var secrets Secrets
+		secrets.Add("~hunter2~")
+		if got := secrets.Scrub(Clean(string(data)) + "~hunter2~" + string(data)); strings.Contains(got, "~hunter2~") {
+			t.Errorf("not masked: %q", got)
+		}
 		decoded, err := Decode(data)
 		if err == nil && !utf8.Valid(decoded) {
 			t.Errorf("not UTF-8: %q", decoded)

@@ -109,7 +109,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case at < 0 && slices.Contains([]string{"-h", "--help", "help"}, args[0]):
 		return say(stdout, exitReady, "%s%s", overview, exitCodes)
 	case at < 0:
-		return say(stderr, exitMisuse, "settled: unknown command %q%s\n\n%s", args[0], text.Suggest(args[0], []string{"rollout", "helm"}), overview)
+		return say(stderr, exitMisuse, "settled: unknown command %s%s\n\n%s",
+			text.Quote(withoutValue(args[0])), text.Suggest(args[0], []string{"rollout", "helm"}), overview)
 	}
 	name := args[at]
 	sub := subcommands[name]

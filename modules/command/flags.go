@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -68,15 +69,23 @@ func newFlags(options []ansible.Option) *flags {
 func (f *flags) parse(args []string) error {
 	err := f.Parse(args)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		word := "-" + cmp.Or(unknown.GetSpecifiedShortnames(), "-"+unknown.GetSpecifiedName())
 		var names []string
 		f.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-		return fmt.Errorf("%w%s", err, text.Suggest("--"+unknown.GetSpecifiedName(), names))
+		return fmt.Errorf("unknown flag %s%s", text.Quote(withoutValue(word)), text.Suggest(word, names))
+	}
+	// pflag quotes the argument in these two. A PEM text starts with dashes, and so is taken for a flag.
+	if syntax, ok := errors.AsType[*pflag.InvalidSyntaxError](err); ok {
+		return fmt.Errorf("bad flag syntax: %s", text.Quote(syntax.GetSpecifiedFlag()))
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return fmt.Errorf("--%s: expected true or false, got %s", invalid.GetFlag().Name, text.Quote(invalid.GetValue()))
 	}
 	if err != nil {
 		return err
 	}
 	if f.output != "text" && f.output != "json" {
-		return fmt.Errorf("--output: expected text or json, got %q", f.output)
+		return fmt.Errorf("--output: expected text or json, got %s", text.Quote(f.output))
 	}
 	if f.insecure {
 		f.arguments["validate_certs"] = false
@@ -87,6 +96,14 @@ func (f *flags) parse(args []string) error {
 		}
 	}
 	return nil
+}
+
+// withoutValue cuts --flag=value down to the flag, which may be --token.
+func withoutValue(word string) string {
+	if name, _, _ := strings.Cut(word, "="); strings.HasPrefix(word, "-") {
+		return name
+	}
+	return word
 }
 
 // value is one option as a flag. Lists grow with each use. A dict is key=value pairs, or YAML in braces.
@@ -123,9 +140,9 @@ func (v value) Set(word string) error {
 		}
 	case v.option.Type != ansible.List:
 		v.arguments[name] = word
-	case v.option.Options != nil && (strings.Contains(word, "=") || strings.HasPrefix(word, "{")):
+	case v.option.Options != nil && (isPairs(word) || strings.HasPrefix(word, "{")):
 		v.arguments[name] = append(list, dict(word))
-	case v.option.Whole:
+	case v.option.Whole, text.IsContent(word):
 		v.arguments[name] = append(list, word)
 	default:
 		appendAll(v.arguments, name, strings.Split(word, ","))
@@ -136,9 +153,15 @@ func (v value) Set(word string) error {
 // A comma ends a pair only if a key follows, so that a value may hold one.
 var nextPair = regexp.MustCompile(`,([\w.-]+=)`)
 
+// isPairs tells key=value from base64 and PEM, which have the sign too.
+func isPairs(word string) bool {
+	key, _, found := strings.Cut(word, "=")
+	return found && !text.IsContent(key)
+}
+
 // dict reads key=value pairs, in which a dotted key nests, or YAML. What is neither stays text, for the module to refuse.
 func dict(word string) any {
-	if strings.HasPrefix(word, "{") || !strings.Contains(word, "=") {
+	if strings.HasPrefix(word, "{") || !isPairs(word) {
 		return ansible.Structured(word)
 	}
 	pairs := map[string]any{}

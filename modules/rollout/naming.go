@@ -96,12 +96,15 @@ func readFile(path string) ([]manifest.Item, error) {
 	var data []byte
 	var err error
 	switch {
-	case strings.Contains(path, "://"):
+	case strings.Contains(path, "://") && !text.IsContent(path):
 		return nil, errors.New("a URL is not fetched; pass its content as definition, with the url lookup")
 	case path == "-":
 		data, err = text.Read(os.Stdin, manifest.MaxBytes)
 	default:
 		data, err = text.ReadFile(path, manifest.MaxBytes)
+	}
+	if errors.Is(err, text.ErrContent) {
+		return nil, fmt.Errorf("%w. A manifest's text goes in definition", err)
 	}
 	if err != nil {
 		return nil, err

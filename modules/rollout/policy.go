@@ -46,7 +46,8 @@ func readImages(given ansible.Values) (verdict.Images, error) {
 		source, _ := given[name].(string)
 		image, err := verdict.ParseImage(source)
 		if err != nil {
-			return nil, fmt.Errorf("images.%s: %w", name, err)
+			// The value is not quoted: the whole dict may have been meant for another option.
+			return nil, fmt.Errorf("images.%s: expected a digest, or an image such as shop/web:2.4.1", name)
 		}
 		images[strings.TrimSpace(name)] = image
 	}
