@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +24,8 @@ import (
 type Client struct {
 	// Namespace is the context's, else "default".
 	Namespace string
+	// Warnings are about how the cluster was chosen.
+	Warnings []string
 
 	config *rest.Config
 	http   *http.Client
@@ -44,9 +47,10 @@ func Connect(connection Connection, secrets *text.Secrets) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	secrets.Add(config.BearerToken, config.Password)
+	secrets.Add(credentials(config)...)
 	usePings()
 	c := &Client{Namespace: namespace, config: config, link: &link{}, clients: map[clientKey]*rest.RESTClient{}}
+	c.Warnings = connection.warnings()
 	config.UserAgent = "settled.k8s"
 	config.QPS = -1 // the number of streams bounds the load, and the server has its own fairness
 	config.WarningHandler = rest.NoWarnings{}
@@ -61,6 +65,19 @@ func Connect(connection Connection, secrets *text.Secrets) (*Client, error) {
 		return nil, reason.InvalidArguments.Errorf("cannot set up the connection to %s: %w", config.Host, err)
 	}
 	return c, nil
+}
+
+func credentials(config *rest.Config) []string {
+	all := []string{config.BearerToken, config.Password, string(config.KeyData)}
+	if _, query, found := strings.Cut(config.Host, "?"); found {
+		all = append(all, query)
+	}
+	if provider := config.AuthProvider; provider != nil {
+		for _, key := range []string{"id-token", "refresh-token", "client-secret"} {
+			all = append(all, provider.Config[key])
+		}
+	}
+	return all
 }
 
 // Address is the server's URL.

@@ -2,6 +2,7 @@
 package kube
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"strings"
@@ -29,12 +30,44 @@ type Connection struct {
 	ImpersonateGroups          []string
 	// FileFirst takes kubectl's order, in which a kubeconfig beats the pod's service account.
 	FileFirst bool
+	// Helm takes Helm's order, which is kubectl's, and its HELM_* variables for what is unset.
+	Helm bool
 }
 
 const namespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 
+// inCluster returns the pod's service account and namespace. Tests replace it, since its files have fixed paths.
+var inCluster = func() (*rest.Config, string, error) {
+	config, err := rest.InClusterConfig()
+	namespace, _ := os.ReadFile(namespaceFile) // without it, "default" serves
+	return config, strings.TrimSpace(string(namespace)), err
+}
+
+func (c Connection) hasCredentials() bool {
+	return c.APIKey != "" || (c.Username != "" && c.Password != "") || (c.ClientCert != "" && c.ClientKey != "")
+}
+
+func (c Connection) namesKubeconfig() bool {
+	return c.Kubeconfig != "" || c.KubeconfigText != "" || c.Context != ""
+}
+
+// warnings says when kubernetes.core's order leads to another cluster than kubectl and Helm would use.
+func (c Connection) warnings() []string {
+	if c.FileFirst || c.Helm || c.Host != "" || c.namesKubeconfig() || strings.TrimSpace(os.Getenv("KUBECONFIG")) == "" {
+		return nil
+	}
+	if _, _, err := inCluster(); err != nil {
+		return nil
+	}
+	return []string{"$KUBECONFIG is set, but the pod's service account comes first, as in kubernetes.core. " +
+		"To use the file, set the option kubeconfig or K8S_AUTH_KUBECONFIG"}
+}
+
 // config returns the client configuration and the default namespace.
 func (c Connection) config() (*rest.Config, string, error) {
+	if c.Helm {
+		return c.helmConfig()
+	}
 	config, namespace, err := c.base()
 	if err != nil {
 		return nil, "", err
@@ -45,20 +78,21 @@ func (c Connection) config() (*rest.Config, string, error) {
 	return config, namespace, c.override(config)
 }
 
-// base picks the source of the configuration in kubernetes.core's order.
+// base picks the source of the configuration: in kubernetes.core's order, unless a file comes first.
 func (c Connection) base() (*rest.Config, string, error) {
-	hasCredentials := c.APIKey != "" || (c.Username != "" && c.Password != "") || (c.ClientCert != "" && c.ClientKey != "")
-	chosen := c.Kubeconfig != "" || c.KubeconfigText != "" || c.Context != ""
-	fileWins := c.FileFirst && (chosen || hasDefaultKubeconfig())
-	if c.Host != "" && hasCredentials && !fileWins {
+	chosen := c.namesKubeconfig()
+	fileWins := (c.FileFirst || c.Helm) && (chosen || c.defaultNamesCluster())
+	if c.Host != "" && c.hasCredentials() && !fileWins {
 		return &rest.Config{}, "", nil
 	}
 	if chosen || fileWins {
 		return c.fromKubeconfig()
 	}
-	if config, err := rest.InClusterConfig(); err == nil {
-		namespace, _ := os.ReadFile(namespaceFile) // without it, "default" serves
-		return config, strings.TrimSpace(string(namespace)), nil
+	if config, namespace, err := inCluster(); err == nil {
+		if c.Helm {
+			namespace = cmp.Or(os.Getenv("POD_NAMESPACE"), namespace)
+		}
+		return config, namespace, nil
 	}
 	if c.Host != "" && !hasDefaultKubeconfig() {
 		return &rest.Config{}, "", nil
@@ -104,6 +138,9 @@ func (c Connection) override(config *rest.Config) error {
 	if config.Insecure {
 		config.CAFile, config.CAData = "", nil
 	}
+	if err := checkCertificatePaths(config); err != nil {
+		return err
+	}
 	if c.ImpersonateUser != "" || len(c.ImpersonateGroups) > 0 {
 		config.Impersonate = rest.ImpersonationConfig{UserName: c.ImpersonateUser, Groups: c.ImpersonateGroups}
 	}
@@ -117,7 +154,10 @@ func serverURL(host string) (string, error) {
 	}
 	parsed, err := url.Parse(host)
 	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") {
-		return "", reason.InvalidArguments.Errorf("host: %q is not an http or https address", text.Head(host, 200))
+		if at := strings.LastIndex(host, "@"); at >= 0 {
+			host = text.Mask + host[at:]
+		}
+		return "", reason.InvalidArguments.Errorf("host: %s is not an http or https address", text.Quote(host))
 	}
 	return parsed.String(), nil
 }

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -45,10 +46,23 @@ func hasDefaultKubeconfig() bool {
 	})
 }
 
+// defaultNamesCluster reports whether the default kubeconfig is to be used. kubectl and Helm pass over one
+// that is empty or has no current context, and report one that is broken.
+func (c Connection) defaultNamesCluster() bool {
+	if !hasDefaultKubeconfig() {
+		return false
+	}
+	file, err := c.load(defaultPaths())
+	return err != nil || file.CurrentContext != "" || c.Cluster != ""
+}
+
 func (c Connection) fromKubeconfig() (*rest.Config, string, error) {
-	paths := splitPaths(c.Kubeconfig)
+	paths, name, list := splitPaths(c.Kubeconfig), "kubeconfig", c.Kubeconfig
 	if len(paths) == 0 {
-		paths = defaultPaths()
+		paths, name, list = defaultPaths(), "KUBECONFIG", os.Getenv(clientcmd.RecommendedConfigPathEnvVar)
+	}
+	if err := checkKubeconfigList(name, list); err != nil && c.KubeconfigText == "" {
+		return nil, "", err
 	}
 	file, err := c.load(paths)
 	if err != nil {
@@ -57,6 +71,14 @@ func (c Connection) fromKubeconfig() (*rest.Config, string, error) {
 	context, err := chooseContext(file, c.Context)
 	if err != nil {
 		return nil, "", err
+	}
+	chosen := file.Contexts[context]
+	cluster, user := file.Clusters[cmp.Or(c.Cluster, chosen.Cluster)], file.AuthInfos[cmp.Or(c.User, chosen.AuthInfo)]
+	if err := checkKubeconfigPaths(cluster, user); err != nil {
+		return nil, "", err
+	}
+	if err := clientcmd.ResolveLocalPaths(file); err != nil {
+		return nil, "", reason.InvalidArguments.Errorf("kubeconfig: %w", err)
 	}
 	overrides := &clientcmd.ConfigOverrides{Context: api.Context{Cluster: c.Cluster, AuthInfo: c.User}}
 	var access clientcmd.ConfigAccess
@@ -76,7 +98,7 @@ func (c Connection) fromKubeconfig() (*rest.Config, string, error) {
 	if config.ExecProvider != nil {
 		config.ExecProvider.StdinUnavailable = !c.FileFirst
 	}
-	return config, strings.TrimSpace(file.Contexts[context].Namespace), nil
+	return config, strings.TrimSpace(chosen.Namespace), nil
 }
 
 // load merges the files as kubectl does: the first to set a name wins, and missing ones are skipped.
@@ -118,7 +140,8 @@ func (c Connection) load(paths []string) (*api.Config, error) {
 
 var (
 	// Some of the parser's errors go on to quote the document, credentials included.
-	quotedDocument   = regexp.MustCompile("(?s)( in list|invalid map key|unsupported map key|cannot decode|unknown anchor).*")
+	quotedDocument = regexp.MustCompile(
+		"(?s)( in list|(?:invalid|unsupported) map key|cannot decode|anchor|unmarshal !!|is missing|no kind).*")
 	leadingSeparator = regexp.MustCompile(`\A(?:\s*(?:#.*|---[ \t]*)\n)+`)
 )
 
@@ -130,7 +153,11 @@ func parseKubeconfig(data []byte, path string) (*api.Config, error) {
 	file, err := clientcmd.Load(data)
 	if err != nil {
 		cause := quotedDocument.ReplaceAllString(err.Error(), "$1")
-		if strings.Contains(cause, "illegal base64") {
+		if strings.Contains(cause, "cannot unmarshal string into Go value") {
+			cause = "it is plain text, not a YAML mapping; decode base64 with b64decode first"
+		} else if strings.HasSuffix(cause, "no kind") {
+			cause = "its kind and apiVersion are not Config and v1"
+		} else if strings.Contains(cause, "illegal base64") {
 			cause = "certificate-authority-data, client-certificate-data or client-key-data is not base64"
 		}
 		return nil, reason.InvalidArguments.Errorf("%s cannot be parsed: %s", strings.TrimSpace("kubeconfig "+path), text.Head(cause, 300))
@@ -142,9 +169,6 @@ func parseKubeconfig(data []byte, path string) (*api.Config, error) {
 	for _, user := range file.AuthInfos {
 		user.LocationOfOrigin = path
 		expandHome(&user.ClientCertificate, &user.ClientKey, &user.TokenFile)
-	}
-	if err := clientcmd.ResolveLocalPaths(file); err != nil {
-		return nil, reason.InvalidArguments.Errorf("kubeconfig %s: %w", path, err)
 	}
 	return file, nil
 }
@@ -169,7 +193,8 @@ func chooseContext(file *api.Config, wanted string) (string, error) {
 		return "", reason.InvalidArguments.Errorf("kubeconfig: it has no current-context; set context to one of: %s", text.Some(known, 20))
 	}
 	if file.Contexts[wanted] == nil {
-		return "", reason.InvalidArguments.Errorf("context %q is not in the kubeconfig, which has: %s%s", wanted, text.Some(known, 20), text.Suggest(wanted, known))
+		return "", reason.InvalidArguments.Errorf("context %s is not in the kubeconfig, which has: %s%s",
+			text.Quote(wanted), text.Some(known, 20), text.Suggest(wanted, known))
 	}
 	return wanted, nil
 }

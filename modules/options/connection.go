@@ -3,6 +3,7 @@ package options
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"settled.k8s/module_utils/ansible"
@@ -13,9 +14,21 @@ import (
 // Connection returns kubernetes.core's connection options.
 func Connection() []ansible.Option {
 	return withAuthVariables("K8S_AUTH_", []ansible.Option{
-		{Name: "kubeconfig", Aliases: []string{"kubeconfig_path"}, Type: ansible.Raw, Secret: true, Doc: "A path, several joined by `:`, or the kubeconfig itself as a dict. Without it: the pod's service account, else `$KUBECONFIG`, else `~/.kube/config`."},
-		{Name: "context", Aliases: []string{"kube_context"}, Type: ansible.String, Doc: "The context of the kubeconfig to use."},
-		{Name: "host", Type: ansible.String, Doc: "The URL of the API server. With a token, a password or a certificate pair, no kubeconfig is loaded."},
+		{
+			Name: "kubeconfig", Aliases: []string{"kubeconfig_path"}, Type: ansible.Raw, Secret: true,
+			Doc: "A path, several joined by `:`, or the kubeconfig itself as a dict. " +
+				"Without it: `$KUBECONFIG`, else `~/.kube/config`. In a pod, its service account comes before those, " +
+				"but after them for a Helm release, as in Helm.",
+		},
+		{
+			Name: "context", Aliases: []string{"kube_context"}, Type: ansible.String, FreeText: true,
+			Doc: "The context of the kubeconfig to use.",
+		},
+		{
+			Name: "host", Type: ansible.String,
+			Doc: "The URL of the API server. " +
+				"With a token, a password or a certificate pair, no kubeconfig is needed.",
+		},
 		{Name: "api_key", Type: ansible.String, Secret: true, Doc: "A bearer token."},
 		{Name: "username", Type: ansible.String, Doc: "The user for basic authentication."},
 		{Name: "password", Type: ansible.String, Secret: true, Doc: "The password for basic authentication."},
@@ -54,8 +67,23 @@ func withAuthVariables(prefix string, options []ansible.Option) []ansible.Option
 	return options
 }
 
-// Connect returns a client for the call's connection options.
-func Connect(call ansible.Call) (*kube.Client, error) {
+// Connect returns a client for the cluster that a kubernetes.core.k8s task with the call's options writes to.
+func Connect(call ansible.Call) (*kube.Client, error) { return connect(call, false) }
+
+// ConnectAsHelm returns a client for the cluster that Helm writes to. HelmCharts are not written by Helm but by
+// tasks such as kubernetes.core.k8s, so a call that has only those is connected as by Connect.
+func ConnectAsHelm(call ansible.Call) (*kube.Client, error) {
+	entries := call.Values.List("releases")
+	if len(entries) == 0 {
+		entries = []any{call.Values}
+	}
+	return connect(call, slices.ContainsFunc(entries, func(entry any) bool {
+		own, _ := entry.(ansible.Values)
+		return own.Over(call.Values).String("source") != "helmchart"
+	}))
+}
+
+func connect(call ansible.Call, asHelm bool) (*kube.Client, error) {
 	v, headers := call.Values, call.Values.Dict("proxy_headers")
 	c := kube.Connection{
 		Context: v.String("context"), Cluster: v.String("cluster"), User: v.String("user"),
@@ -66,7 +94,7 @@ func Connect(call ansible.Call) (*kube.Client, error) {
 			URL: v.String("proxy"), Except: v.String("no_proxy"),
 			ProxyBasicAuth: headers.String("proxy_basic_auth"), BasicAuth: headers.String("basic_auth"), UserAgent: headers.String("user_agent"),
 		},
-		PersistConfig: v.Bool("persist_config") && !call.CheckMode, FileFirst: call.Command,
+		PersistConfig: v.Bool("persist_config") && !call.CheckMode, FileFirst: call.Command, Helm: asHelm,
 		ImpersonateUser: v.String("impersonate_user"), ImpersonateGroups: v.Strings("impersonate_groups"),
 	}
 	if v.Has("validate_certs") {

@@ -53,9 +53,16 @@ func targetOptions() []ansible.Option {
 			{Name: "reason", Type: ansible.String, Doc: "The reason that it must give."},
 		}},
 		{Name: "expect", Type: ansible.List, Elements: ansible.Dict, Doc: "Fields that must have a value as well.", Options: []ansible.Option{
-			{Name: "path", Type: ansible.String, Required: true, Doc: "A JSONPath, such as `.status.phase`. It must select something, and all that it selects must pass."},
-			{Name: "equals", Type: ansible.Raw, Doc: "The value."},
-			{Name: "matches", Type: ansible.String, Doc: "Instead of `equals`: a regular expression (RE2) to find in the value."},
+			{
+				Name: "path", Type: ansible.String, FreeText: true, Required: true,
+				Doc: "A JSONPath, such as `.status.phase`. " +
+					"It must select something, and all that it selects must pass.",
+			},
+			{Name: "equals", Type: ansible.Raw, FreeText: true, Doc: "The value."},
+			{
+				Name: "matches", Type: ansible.String, FreeText: true,
+				Doc: "Instead of `equals`: a regular expression (RE2) to find in the value.",
+			},
 		}},
 		{Name: "min_replicas", Type: ansible.Int, Default: 0, Doc: "A workload that is scaled below this is not ready."},
 		{Name: "on_delete", Type: ansible.String, Choices: []string{"fail", "wait"}, Default: "fail", Doc: "What to do when a target is deleted during the wait. `fail`: a named one fails the task, and one that a selector matched drops out. `wait`: wait for it to come back."},
@@ -72,6 +79,9 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 		return nil, err
 	}
 	reporter := options.Reporter(call)
-	result := func(o wait.Outcome) any { return reporter.Result(o) }
+	result := func(o wait.Outcome) any {
+		o.Warnings = append(o.Warnings, client.Warnings...)
+		return reporter.Result(o)
+	}
 	return result(wait.Run(ctx, client, goals(requests, client.Namespace), options.Wait(call, reporter, result))), nil
 }
