@@ -1,63 +1,162 @@
 package release
 
 import (
+	"cmp"
 	"encoding/base64"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"settled.k8s/module_utils/manifest"
+	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/text"
 )
 
-var (
-	sensitiveKey = regexp.MustCompile(`(?i)pass|secret|token|key|credential|auth|private`)
-	// Masking a word such as "enabled", or a short number, would garble the diagnosis and hide nothing.
-	commonWord = regexp.MustCompile(`^([A-Za-z]{1,10}|.{1,5})$`)
-)
-
-// Mask adds what the record holds that must not reach output.
-func (r *Record) Mask(secrets *text.Secrets) { r.MaskValues(secrets, r.Config) }
+// Mask adds what the record holds that must not reach output: its values, the secrets among
+// the chart's defaults, and the data of the Secrets in its manifest and hooks.
+func (r *Record) Mask(secrets *text.Secrets) {
+	given, defaults := sieve{keepsPlain: true}, sieve{}
+	given.walk("", r.Config, plain)
+	defaults.walk("", r.Chart.Values, plain)
+	for _, secret := range r.secretObjects() {
+		data, _ := secret["data"].(map[string]any)
+		for key, value := range data {
+			encoded, _ := value.(string)
+			if decoded, err := base64.StdEncoding.DecodeString(encoded); err == nil {
+				given.secretData(key, string(decoded))
+			} else {
+				given.secretData(key, encoded) // the chart forgot b64enc
+			}
+		}
+		given.walk("", secret["stringData"], sensitive)
+	}
+	secrets.AddUnless(r.public(), append(given.found, defaults.found...)...)
+}
 
 // MaskValues adds values that are meant for the record's release.
 func (r *Record) MaskValues(secrets *text.Secrets, values map[string]any) {
-	if len(values) > 0 {
-		items, _ := manifest.ParseRendered(r.Manifest) // without them, more is masked
-		secrets.Add(privateValues(values, r, items)...)
-	}
+	given := sieve{keepsPlain: true}
+	given.walk("", values, plain)
+	secrets.AddUnless(r.public(), given.found...)
 }
 
-// privateValues returns the values that must not show if a log, an event or Helm's description repeats them.
-// The names and images of the release's objects and hooks are exempt: a result cannot name a cause without them.
-func privateValues(values map[string]any, r *Record, items []manifest.Item) []string {
-	var public strings.Builder
-	public.WriteString(r.Name + "\n" + r.Namespace + "\n" + r.ChartName() + "\n" + r.Chart.Metadata.AppVersion)
+// setValues returns a HelmChart's spec.set.
+func setValues(chart object.Object) map[string]any {
+	spec, _ := object.Fields(chart)["spec"].(map[string]any)
+	values, _ := spec["set"].(map[string]any)
+	return values
+}
+
+// A container may still have an earlier revision's password, from a volume or as an old pod.
+const earlierRevisions = 5
+
+// SecretSources asks for what a log of the release may repeat, beyond what its latest record holds: the Secrets
+// of its manifest and hooks as they are now, and the records of the revisions just before it and of its fallback.
+func (d *Details) SecretSources() []object.Query {
+	if d.Latest == nil {
+		return nil
+	}
+	var sources []object.Query
+	for _, secret := range d.Latest.secretObjects() {
+		metadata, _ := secret["metadata"].(map[string]any)
+		namespace, _ := metadata["namespace"].(string)
+		namespace = cmp.Or(namespace, d.Latest.Namespace, d.Namespace)
+		if name, _ := metadata["name"].(string); name != "" {
+			sources = append(sources, object.Query{Resource: object.Secrets, Namespace: namespace, Name: name})
+		}
+	}
+	for i, entry := range d.Entries {
+		if i > 0 && (i <= earlierRevisions || entry.Revision == d.Fallback) {
+			sources = append(sources, object.Query{Resource: d.Driver, Namespace: d.Namespace, Name: entry.GetName()})
+		}
+	}
+	return sources
+}
+
+// MaskSource adds what one answer to SecretSources holds.
+func (d *Details) MaskSource(secrets *text.Secrets, source object.Object) {
+	data := map[string][]byte{}
+	switch source := source.(type) {
+	case *corev1.Secret:
+		data = source.Data
+	case *corev1.ConfigMap:
+		data["release"] = []byte(source.Data["release"])
+	}
+	if record, err := Decode(data["release"]); err == nil {
+		record.Mask(secrets)
+		return
+	}
+	given := sieve{keepsPlain: true}
+	for key, value := range data {
+		given.secretData(key, string(value))
+	}
+	secrets.AddUnless(d.Latest.public(), given.found...)
+}
+
+func (r *Record) manifests() []string {
+	all := []string{r.Manifest}
 	for _, hook := range r.Hooks {
-		public.WriteString("\n" + hook.Name + "\n" + strings.Join(hook.Events, "\n"))
+		all = append(all, hook.Manifest)
 	}
-	for _, item := range items {
-		public.WriteString("\n" + item.Kind.Name + "\n" + item.Namespace + "\n" + item.Name)
-		for name, image := range item.Images {
-			public.WriteString("\n" + name + "\n" + image)
-		}
-	}
-	var found []string
-	var walk func(key string, value any)
-	walk = func(key string, value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for name, inner := range value {
-				walk(name, inner)
-			}
-		case []any:
-			for _, inner := range value {
-				walk(key, inner)
-			}
-		case string:
-			if (sensitiveKey.MatchString(key) || !commonWord.MatchString(value)) && !strings.Contains(public.String(), value) {
-				found = append(found, value, base64.StdEncoding.EncodeToString([]byte(value)))
+	return all
+}
+
+var secretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret(?:List)?\b`)
+
+// secretObjects parses only the documents that may hold a Secret, since it runs for every record.
+func (r *Record) secretObjects() []map[string]any {
+	var found []map[string]any
+	var collect func(documents []any, kind any)
+	collect = func(documents []any, kind any) {
+		for _, document := range documents {
+			fields, _ := document.(map[string]any)
+			if items, isList := fields["items"].([]any); isList {
+				collect(items, fields["kind"])
+			} else if fields["kind"] == "Secret" || kind == "SecretList" {
+				found = append(found, fields)
 			}
 		}
 	}
-	walk("", values)
+	for _, rendered := range r.manifests() {
+		for document := range strings.SplitSeq(rendered, "\n---") {
+			if strings.Contains(document, "Secret") && secretKind.MatchString(document) {
+				collect(manifest.Documents(document+"\n"), nil)
+			}
+		}
+	}
 	return found
+}
+
+// public returns a test for the values that are part of a name or an image of the release: a result cannot
+// name a cause without them. The manifests are parsed only once a text holds a value that is in one of them.
+func (r *Record) public() func(string) bool {
+	names := []string{r.Name, r.Namespace, r.ChartName(), r.Chart.Metadata.AppVersion}
+	for _, hook := range r.Hooks {
+		names = append(append(names, hook.Name), hook.Events...)
+	}
+	manifests := r.manifests()
+	objects := sync.OnceValue(func() (names []string) {
+		for _, rendered := range manifests {
+			items, _ := manifest.ParseRendered(rendered) // without them, more is masked
+			for _, item := range items {
+				names = append(names, item.Kind.Name, item.Namespace, item.Name)
+				for container, image := range item.Images {
+					names = append(names, container, image)
+				}
+			}
+		}
+		return names
+	})
+	answers := map[string]bool{}
+	return func(value string) bool {
+		if _, asked := answers[value]; !asked {
+			holds := func(s string) bool { return strings.Contains(s, value) }
+			answers[value] = slices.ContainsFunc(names, holds) ||
+				(slices.ContainsFunc(manifests, holds) && slices.ContainsFunc(objects(), holds))
+		}
+		return answers[value]
+	}
 }
