@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import datetime
 import json
-import math
 import os
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence, Set
 from typing import IO, Any
 
 import ansible.template
@@ -19,33 +16,13 @@ from ansible.utils.display import Display
 from ansible_collections.settled.k8s.plugins.module_utils.launch import BINARY_ARGUMENT
 from ansible_collections.settled.k8s.plugins.plugin_utils import binary
 from ansible_collections.settled.k8s.plugins.plugin_utils.remote import Remote
+from ansible_collections.settled.k8s.plugins.plugin_utils.values import decode, plain
 
 display = Display()
 
 PROGRESS_MARK = "settled: "
 # For each option that names a file, the one that takes a vaulted file's content.
 FILE_OPTIONS = {"kubeconfig": "kubeconfig", "kubeconfig_path": "kubeconfig_path", "src": "definition"}
-
-
-def plain(value: Any) -> Any:
-    """Return value as JSON can hold it. Inline vault values and YAML dates become text."""
-    if value is None or isinstance(value, (bool, int)) or (isinstance(value, float) and math.isfinite(value)):
-        return value
-    if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, bytes):
-        return decode(value)
-    if isinstance(value, datetime.date):
-        return value.isoformat()
-    # A vault value of ansible-core 2.16 is a sequence of characters.
-    if isinstance(value, (Sequence, Set)) and not hasattr(value, "casefold"):
-        return [plain(item) for item in value]
-    return str(value)
-
-
-def decode(data: bytes) -> str:
-    """Return the text of a file as an editor saved it."""
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
 
 
 def failure(reason: str, message: str) -> dict[str, Any]:

@@ -19,10 +19,18 @@
         name: "{{ helm_chart_upgrade_name }}"
         namespace: "{{ helm_chart_upgrade_namespace }}"
       no_log: "{{ helm_chart_upgrade_no_log }}"
+      failed_when: false
       register: _helm_chart_upgrade_found
 
+    - name: Stop if it could not be read
+      ansible.builtin.fail:
+        msg: "Cannot read the HelmChart: {{ _helm_chart_upgrade_found.msg | settled.k8s.mask_values([]) }}"
+      when: _helm_chart_upgrade_found.resources is not defined
+
+    # With this source the module finds its cluster as kubernetes.core.k8s does, and not as Helm does.
     - name: Look for a release that has no HelmChart yet
       settled.k8s.helm_release_state:
+        source: helmchart
         name: "{{ helm_chart_upgrade_name }}"
         namespace: "{{ helm_chart_upgrade_target_namespace or helm_chart_upgrade_namespace }}"
         state: unlocked

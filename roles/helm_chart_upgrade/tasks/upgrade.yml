@@ -7,6 +7,14 @@
       Set helm_chart_upgrade_chart to create it, or helm_chart_upgrade_skip_if_absent.
     quiet: true
 
+- name: Stop if its values cannot be merged
+  ansible.builtin.fail:
+    msg: The HelmChart's valuesContent {{ _helm_chart_upgrade_fault }}. Mend it, or set helm_chart_upgrade_reset_values.
+  when:
+    - _helm_chart_upgrade_fault | length > 0
+    - not helm_chart_upgrade_reset_values | bool
+
+# A failure is reported below, where no_log does not hide its cause.
 - name: Set the version and the values
   kubernetes.core.k8s:
     merge_type: [merge]
@@ -18,7 +26,15 @@
         namespace: "{{ helm_chart_upgrade_namespace }}"
       spec: "{{ _helm_chart_upgrade_change }}"
   no_log: "{{ helm_chart_upgrade_no_log }}"
+  failed_when: false
   register: _helm_chart_upgrade_set
+
+- name: Stop if that was refused
+  ansible.builtin.fail:
+    msg: >-
+      Cannot change the HelmChart: {{ _helm_chart_upgrade_set.msg | default('')
+      | settled.k8s.mask_values(_helm_chart_upgrade_private, [helm_chart_upgrade_name, helm_chart_upgrade_namespace]) }}
+  when: _helm_chart_upgrade_set.result is not defined or _helm_chart_upgrade_set.error is defined
 
 - name: Wait for its Job, its release and its pods
   settled.k8s.helm_release_state:

@@ -1,4 +1,6 @@
 ---
-_helm_upgrade_connection: >-
-  {{ {'kubeconfig': helm_upgrade_kubeconfig, 'context': helm_upgrade_context}
-     | dict2items | selectattr('value') | items2dict }}
+_helm_upgrade_private: >-
+  {{ [helm_upgrade_values, _helm_upgrade_present.status.release_values | default({}),
+      {'token': _helm_upgrade_cluster.connection.api_key | default('')}]
+     + _helm_upgrade_files.results | default([]) | selectattr('content', 'defined')
+       | map(attribute='content') | map('b64decode') | list }}
