@@ -3,6 +3,7 @@ package wait
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"settled.k8s/module_utils/evidence"
@@ -104,9 +105,15 @@ func (l *loop) explain(ctx context.Context, o *Outcome) {
 	for i, r := range needy {
 		verdicts[i] = r.Verdict
 	}
-	for i, found := range l.evidence.Gather(ctx, verdicts) {
+	var reading sync.WaitGroup
+	var unread map[secretOwner]error
+	reading.Go(func() { unread = l.maskLiveSecrets(ctx, needy) })
+	gathered := l.evidence.Gather(ctx, verdicts)
+	reading.Wait()
+	for i, found := range gathered {
 		needy[i].Evidence = found
 		needy[i].Verdict = evidence.Refine(needy[i].Verdict, found.Events)
+		o.Warnings = append(o.Warnings, l.guardLogs(needy[i], unread)...)
 	}
 	o.Warnings = append(o.Warnings, l.evidence.Warnings()...)
 }

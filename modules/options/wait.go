@@ -19,7 +19,9 @@ func Waiting(timeout any) []ansible.Option {
 // Wait reads the options of Waiting. result describes an outcome for a caller that follows.
 func Wait(call ansible.Call, reporter report.Reporter, result func(wait.Outcome) any) wait.Options {
 	v := call.Values
-	options := wait.Options{Timeout: v.Duration("timeout"), Once: reporter.Once, LogLines: v.Int("log_lines")}
+	options := wait.Options{
+		Timeout: v.Duration("timeout"), Once: reporter.Once, LogLines: v.Int("log_lines"), Secrets: call.Secrets,
+	}
 	switch show := Progress(call); {
 	case call.Follow != nil:
 		options.Forever, options.Observe = true, func(o wait.Outcome) { call.Follow(result(o)) }
