@@ -179,6 +179,7 @@ func (t *chartTracker) remember(scene verdict.Scene, chart object.Object, in ins
 			values, _ := parseValues(document) // of a document that is not YAML, nothing is known
 			cmp.Or(d.Latest, &Record{Name: t.Name, Namespace: t.Namespace}).MaskValues(t.Secrets, values)
 		}
+		cmp.Or(d.Latest, &Record{Name: t.Name, Namespace: t.Namespace}).MaskValues(t.Secrets, setValues(chart))
 	}
 	if in.job != nil && in.job.UID == t.firstJob && in.outdated == "values" {
 		t.suspectAt = scene.Now

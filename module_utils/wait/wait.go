@@ -8,6 +8,7 @@ import (
 	"settled.k8s/module_utils/evidence"
 	"settled.k8s/module_utils/observe"
 	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/text"
 	"settled.k8s/module_utils/verdict"
 )
 
@@ -37,6 +38,8 @@ type Options struct {
 	LogLines int
 	// Decided, if set, must agree before a failure ends the wait. Other goals may need their own answer.
 	Decided func([]*Result) bool
+	// Secrets is given the live data of a release's Secrets before its logs are shown.
+	Secrets *text.Secrets
 	// Observe is shown the state after a change, at most once in each ObserveEvery.
 	Observe      func(Outcome)
 	ObserveEvery time.Duration

@@ -17,7 +17,7 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := options.Connect(call)
+	client, err := options.ConnectAsHelm(call)
 	if err != nil {
 		return nil, err
 	}
