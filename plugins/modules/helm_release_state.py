@@ -80,7 +80,7 @@ options:
     type: raw
   host:
     description: The URL of the API server. With a token, a password or a certificate
-      pair, no kubeconfig is loaded. Also from C(K8S_AUTH_HOST).
+      pair, no kubeconfig is needed. Also from C(K8S_AUTH_HOST).
     type: str
   impersonate_groups:
     description: The groups to act as. Also from C(K8S_AUTH_IMPERSONATE_GROUPS).
@@ -104,8 +104,9 @@ options:
     aliases:
     - kubeconfig_path
     description: 'A path, several joined by C(:), or the kubeconfig itself as a dict.
-      Without it: the pod''s service account, else C($KUBECONFIG), else C(~/.kube/config).
-      Also from C(K8S_AUTH_KUBECONFIG) or C(K8S_AUTH_KUBECONFIG_PATH).'
+      Without it: C($KUBECONFIG), else C(~/.kube/config). In a pod, its service account
+      comes before those, but after them for a Helm release, as in Helm. Also from
+      C(K8S_AUTH_KUBECONFIG) or C(K8S_AUTH_KUBECONFIG_PATH).'
     type: raw
   log_lines:
     default: 20
@@ -139,9 +140,9 @@ options:
     - keep
     - rollback
     default: keep
-    description: 'C(rollback): if the revision or its workloads fail or time out,
-      collect the evidence, roll back under a second C(timeout), and still fail the
-      task.'
+    description: 'C(rollback): if the revision or its workloads fail, or its pods
+      are not ready at the timeout, collect the evidence, roll back under a second
+      C(timeout), and still fail the task.'
     type: str
   password:
     description: The password for basic authentication. Also from C(K8S_AUTH_PASSWORD).
@@ -194,6 +195,10 @@ options:
     type: str
   revision:
     description: Only this revision counts.
+    type: int
+  rollback_to:
+    description: 'The revision that C(repair: rollback) or C(on_failure: rollback)
+      goes to, in place of the last good one.'
     type: int
   source:
     choices:
@@ -302,7 +307,8 @@ elapsed:
   returned: always
   type: float
 last_good_revision:
-  description: The newest revision that truly succeeded, or null.
+  description: The newest revision that Helm finished and that is not known to be
+    broken, or null.
   returned: always
   type: int
 msg:
@@ -310,9 +316,9 @@ msg:
   returned: always
   type: str
 phase:
-  description: One of C(absent), C(installing), C(upgrading), C(rolling_back), C(uninstalling),
-    C(stuck), C(starting), C(ready), C(degraded), C(failed). Empty if the release
-    could not be read at all.
+  description: One of C(ready), C(absent), C(starting), C(installing), C(upgrading),
+    C(rolling_back), C(uninstalling), C(degraded), C(stuck), C(failed). Empty if the
+    release could not be read at all.
   returned: always
   type: str
 reason:
@@ -322,7 +328,7 @@ reason:
 releases:
   description: 'For each release: C(name), C(namespace), C(state), C(reason), C(msg),
     C(phase), C(last_good_revision), C(status) and C(repair). The top-level keys are
-    those of the one that is furthest from ready.'
+    those of the one in the worst phase.'
   returned: always
   type: list
 repair:
@@ -335,6 +341,40 @@ repair:
       description: The revision that was repaired, or null.
       returned: always
       type: int
+    objects:
+      contains:
+        action:
+          description: C(create), C(change), C(delete), C(spare), or C(run) for a
+            hook.
+          returned: always
+          type: str
+        api_version:
+          description: Its API version.
+          returned: always
+          type: str
+        fields:
+          description: Up to 10 paths that were changed, or spared.
+          returned: always
+          type: list
+        kind:
+          description: The object's kind.
+          returned: always
+          type: str
+        name:
+          description: Its name.
+          returned: always
+          type: str
+        namespace:
+          description: Its namespace. Empty if it has none.
+          returned: always
+          type: str
+        why:
+          description: Why something was spared, or which hook it is.
+          returned: always
+          type: str
+      description: What it did to each object, in order. It holds no values.
+      returned: always
+      type: list
     to_revision:
       description: The revision that a rollback returned to, or null.
       returned: always
@@ -687,6 +727,9 @@ ARGUMENT_SPEC = {
         "type": "str"
     },
     "revision": {
+        "type": "int"
+    },
+    "rollback_to": {
         "type": "int"
     },
     "source": {

@@ -97,7 +97,7 @@ options:
     type: raw
   host:
     description: The URL of the API server. With a token, a password or a certificate
-      pair, no kubeconfig is loaded. Also from C(K8S_AUTH_HOST).
+      pair, no kubeconfig is needed. Also from C(K8S_AUTH_HOST).
     type: str
   images:
     description: Container names and the images or digests that they must run. Until
@@ -118,8 +118,9 @@ options:
     aliases:
     - kubeconfig_path
     description: 'A path, several joined by C(:), or the kubeconfig itself as a dict.
-      Without it: the pod''s service account, else C($KUBECONFIG), else C(~/.kube/config).
-      Also from C(K8S_AUTH_KUBECONFIG) or C(K8S_AUTH_KUBECONFIG_PATH).'
+      Without it: C($KUBECONFIG), else C(~/.kube/config). In a pod, its service account
+      comes before those, but after them for a Helm release, as in Helm. Also from
+      C(K8S_AUTH_KUBECONFIG) or C(K8S_AUTH_KUBECONFIG_PATH).'
     type: raw
   label_selectors:
     description: 'Instead of C(name): all objects of the kind that match every selector,
