@@ -13,7 +13,7 @@ import (
 )
 
 // These histories have every ingredient between them. A change to the generator may need another seed.
-const defaultHistories, defaultSeed = 6, 1
+const defaultHistories, defaultSeed = 6, 148
 
 var (
 	historyCount = flag.Int("histories", defaultHistories, "how many histories TestRepairAgainstHelmRollback makes up")
@@ -25,7 +25,8 @@ var (
 const gadgetDefinition = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
   metadata: {name: gadgets.` + gadgetGroup + `},
   spec: {group: ` + gadgetGroup + `, scope: Namespaced, names: {kind: Gadget, plural: gadgets}, versions: [{name: v1,
-    served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`
+    served: true, storage: true,
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`
 
 // tally counts the histories in which each thing happened.
 type tally struct {

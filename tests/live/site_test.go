@@ -3,6 +3,7 @@ package live_test
 import (
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"os"
 	"os/exec"
@@ -201,6 +202,10 @@ type ending struct {
 	status, manifest string
 	// unsettled lists the older records that are neither failed nor superseded.
 	unsettled []string
+}
+
+func (e ending) String() string {
+	return fmt.Sprintf("%q with the manifest %08x, over %q", e.status, crc32.ChecksumIEEE([]byte(e.manifest)), e.unsettled)
 }
 
 func (s site) ending() (end ending) {
