@@ -93,7 +93,8 @@ func TestARepairKilledAtEveryWriteIsFinished(t *testing.T) {
 	rollback := func(program string) killedRepairCase {
 		return killedRepairCase{
 			prepare: func(s site) { s.killedUpgrade(program) }, options: rollbackRepair, word: "ready",
-			holds: map[item]string{settingsItem: "v1", loginItem: "v1"}, hooks: []string{"pre-rollback", "post-rollback"},
+			holds: map[item]string{settingsItem: "v1", loginItem: "v1"},
+			hooks: []string{"pre-rollback", "post-rollback"},
 		}
 	}
 	for name, c := range map[string]killedRepairCase{

@@ -109,7 +109,8 @@ func (i item) with(given slots) args {
 	case "Deployment":
 		labels := args{"app": i.name}
 		object["spec"] = args{
-			"replicas": 0, "selector": args{"matchLabels": labels}, "template": args{"metadata": args{"labels": labels}},
+			"replicas": 0, "selector": args{"matchLabels": labels},
+			"template": args{"metadata": args{"labels": labels}},
 		}
 	case claimKind:
 		object["spec"] = args{
@@ -238,7 +239,8 @@ func contrast(got, want map[item]sighting) (lines []string) {
 			continue
 		}
 		for _, path := range got[i].differences(want[i].leaves) {
-			lines = append(lines, fmt.Sprintf("%s %s is %q, want %q", i, path, got[i].leaves[path], want[i].leaves[path]))
+			is, wanted := got[i].leaves[path], want[i].leaves[path]
+			lines = append(lines, fmt.Sprintf("%s %s is %q, want %q", i, path, is, wanted))
 		}
 	}
 	return lines

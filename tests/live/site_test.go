@@ -205,7 +205,8 @@ type ending struct {
 }
 
 func (e ending) String() string {
-	return fmt.Sprintf("%q with the manifest %08x, over %q", e.status, crc32.ChecksumIEEE([]byte(e.manifest)), e.unsettled)
+	sum := crc32.ChecksumIEEE([]byte(e.manifest))
+	return fmt.Sprintf("%q with the manifest %08x, over %q", e.status, sum, e.unsettled)
 }
 
 func (s site) ending() (end ending) {
