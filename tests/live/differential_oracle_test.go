@@ -19,6 +19,8 @@ type oracle struct {
 	atGood, before, after map[item]sighting
 	// named is the action that the result gives for each object.
 	named map[item]string
+	// rules counts the objects that the rarer rules were tried on.
+	rules *tally
 }
 
 // listing returns the undone revisions that list an object, apart from those with the given fates.
@@ -92,7 +94,14 @@ func (o oracle) checkNamed(i item) {
 		want = []string{"create"}
 	case !after.exists():
 		want = []string{"delete"}
+	case before.same(after) && before.owners != after.owners && before.ours() && o.good().objects[i] != nil:
+		// Fields that the client side wrote are handed to Helm 4's manager, or its next upgrade would meet conflicts.
+		want = []string{"change"}
+		o.rules.add("only managers changed")
 	case before.same(after):
+		if before.owners != after.owners {
+			o.t.Errorf("the managers of %s were\n%sand are now\n%s", i, before.owners, after.owners)
+		}
 		want = []string{"", "spare"}
 	default:
 		want = []string{"change"}
@@ -111,6 +120,7 @@ func (o oracle) mustLeave(i item, why string) {
 }
 
 func (o oracle) mustSpare(i item, why string) {
+	o.rules.add("spared as " + why)
 	if o.mustLeave(i, why); o.named[i] != "spare" {
 		o.t.Errorf("%s is not named as spared: %s", i, why)
 	}
@@ -151,8 +161,10 @@ func (o oracle) checkRestored(i item) {
 	must := slices.ContainsFunc(o.listing(i, failsInPreHook, killedInHook), other)
 	may := slices.ContainsFunc(o.undone(), func(r turn) bool { return r.fate != failsInPreHook && other(r) })
 	if before.exists() && !must && (!may || before.same(after)) {
-		if o.mustLeave(i, "no undone revision changed it"); len(wrong(before)) > 0 {
-			o.mustSpare(i, "it has drifted")
+		if len(wrong(before)) > 0 {
+			o.mustSpare(i, "it has only drifted")
+		} else {
+			o.mustLeave(i, "no undone revision changed it")
 		}
 		return
 	}

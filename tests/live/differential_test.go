@@ -28,11 +28,13 @@ const gadgetDefinition = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomReso
     served: true, storage: true,
     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`
 
-// tally counts the histories in which each thing happened.
+// tally counts how often things happened. One call of add counts each once.
 type tally struct {
 	mu     sync.Mutex
 	counts map[string]int
 }
+
+func newTally() *tally { return &tally{counts: map[string]int{}} }
 
 func (c *tally) add(things ...string) {
 	c.mu.Lock()
@@ -57,11 +59,11 @@ func TestRepairAgainstHelmRollback(t *testing.T) {
 	home := newSpace(t)
 	home.apply(gadgetDefinition)
 	home.kubectl("wait", "--for=condition=Established", "--timeout=3m", "crd/gadgets."+gadgetGroup)
-	ingredients, outcomes := &tally{counts: map[string]int{}}, &tally{counts: map[string]int{}}
+	ingredients, outcomes, rules := newTally(), newTally(), newTally()
 	t.Cleanup(func() {
 		played := outcomes.counts["played"]
-		t.Logf("%d histories from seed %d. Outcomes: %s. %d ingredients: %s.", played, *firstSeed, outcomes,
-			len(ingredients.counts), ingredients)
+		t.Logf("%d histories from seed %d. Outcomes: %s. %d ingredients: %s. Objects: %s.", played, *firstSeed,
+			outcomes, len(ingredients.counts), ingredients, rules)
 		for _, ingredient := range allIngredients() {
 			if played >= defaultHistories && *firstSeed == defaultSeed && ingredients.counts[ingredient] == 0 {
 				t.Errorf("no history had the ingredient %q", ingredient)
@@ -72,12 +74,12 @@ func TestRepairAgainstHelmRollback(t *testing.T) {
 	for n := range uint64(*historyCount) {
 		t.Run(fmt.Sprint("seed ", *firstSeed+n), func(t *testing.T) {
 			t.Parallel()
-			compareWithHelm(t, *firstSeed+n, ingredients, outcomes)
+			compareWithHelm(t, *firstSeed+n, ingredients, outcomes, rules)
 		})
 	}
 }
 
-func compareWithHelm(t *testing.T, seed uint64, ingredients, outcomes *tally) {
+func compareWithHelm(t *testing.T, seed uint64, ingredients, outcomes, rules *tally) {
 	h, kinds := newStory(seed), slices.Sorted(maps.Keys(siteResources))
 	ours, twin := newSite(t, kinds...), newSite(t, kinds...)
 	var repair attempt
@@ -88,7 +90,7 @@ func compareWithHelm(t *testing.T, seed uint64, ingredients, outcomes *tally) {
 	}()
 	had, atGood := ours.play(h)
 	twin.play(h)
-	o := oracle{t: t, story: h, atGood: atGood, before: ours.snapshot(), recorded: map[int]time.Time{}}
+	o := oracle{t: t, story: h, atGood: atGood, before: ours.snapshot(), recorded: map[int]time.Time{}, rules: rules}
 	if unlike := contrast(o.before, twin.snapshot()); unlike != nil {
 		t.Fatalf("the twins differ before the repair: %q", unlike)
 	}

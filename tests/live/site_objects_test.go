@@ -185,6 +185,17 @@ type sighting struct {
 	leaves
 	uid     types.UID
 	created time.Time
+	// owners says which fields Helm and the application manage.
+	owners string
+}
+
+func ownersOf(o metav1.Object) (owners string) {
+	for _, entry := range o.GetManagedFields() {
+		if entry.Manager == "helm" || entry.Manager == "app" {
+			owners += fmt.Sprintln(entry.Manager, entry.Operation, entry.FieldsV1)
+		}
+	}
+	return owners
 }
 
 func (o sighting) exists() bool { return o.uid != "" }
@@ -221,7 +232,8 @@ func (s site) snapshotOf(kinds ...string) (all map[item]sighting) {
 				for path, value := range fields {
 					fields[path] = strings.ReplaceAll(value, s.Namespace, ownNamespace)
 				}
-				all[item{kind, o.GetName()}] = sighting{fields, o.GetUID(), o.GetCreationTimestamp().Time}
+				created := o.GetCreationTimestamp().Time
+				all[item{kind, o.GetName()}] = sighting{fields, o.GetUID(), created, ownersOf(&o)}
 			}
 		}
 		return true
