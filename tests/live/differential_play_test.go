@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,6 +68,9 @@ func (r turn) fatal() func([]string) bool {
 func (s site) play(h story) (ingredients []string, atGood map[item]sighting) {
 	s.t.Helper()
 	for _, r := range h {
+		if r.number == h.good().number+1 {
+			s.outliveOrphans(h, atGood)
+		}
 		s.playHelm(r)
 		if r.number == h.good().number {
 			atGood = s.snapshot()
@@ -93,6 +97,16 @@ func (s site) play(h story) (ingredients []string, atGood map[item]sighting) {
 		ingredients = append(ingredients, string(succeeds))
 	}
 	return ingredients, atGood
+}
+
+// outliveOrphans lets the second end in which an object that the good revision does not list was created.
+// Timestamps could not otherwise show that it is older than the undone revisions.
+func (s site) outliveOrphans(h story, atGood map[item]sighting) {
+	for i, o := range atGood {
+		if h.good().objects[i] == nil {
+			s.until("a new second begins", func() bool { return time.Since(o.created) > time.Second })
+		}
+	}
 }
 
 func (s site) playHelm(r turn) {

@@ -74,13 +74,13 @@ func TestRepairAgainstHelmRollback(t *testing.T) {
 	for n := range uint64(*historyCount) {
 		t.Run(fmt.Sprint("seed ", *firstSeed+n), func(t *testing.T) {
 			t.Parallel()
-			compareWithHelm(t, *firstSeed+n, ingredients, outcomes, rules)
+			kinds := slices.Sorted(maps.Keys(siteResources))
+			compareWithHelm(t, newStory(*firstSeed+n), kinds, ingredients, outcomes, rules)
 		})
 	}
 }
 
-func compareWithHelm(t *testing.T, seed uint64, ingredients, outcomes, rules *tally) {
-	h, kinds := newStory(seed), slices.Sorted(maps.Keys(siteResources))
+func compareWithHelm(t *testing.T, h story, kinds []string, ingredients, outcomes, rules *tally) {
 	ours, twin := newSite(t, kinds...), newSite(t, kinds...)
 	var repair attempt
 	defer func() {
@@ -124,7 +124,7 @@ func compareWithHelm(t *testing.T, seed uint64, ingredients, outcomes, rules *ta
 	// The next upgrade is the killed one again, without what another release now owns.
 	next := turn{objects: maps.Clone(h[len(h)-1].objects)}
 	maps.DeleteFunc(next.objects, func(i item, _ slots) bool { return o.after[i].exists() && !o.after[i].ours() })
-	helms := []int{3 + int(seed%2), 4 - int(seed%2)}
+	helms := []int{3 + len(h)%2, 4 - len(h)%2}
 	if done, err := ours.upgradeWithEach(helms, next); err != nil {
 		if twinDone, _ := twin.upgradeWithEach(helms, next); twinDone > done {
 			t.Errorf("Helm %d can upgrade the twin, but not the repaired release: %v", helms[done], err)
