@@ -13,7 +13,7 @@ import (
 )
 
 // These histories have every ingredient between them. A change to the generator may need another seed.
-const defaultHistories, defaultSeed = 6, 148
+const defaultHistories, defaultSeed = 6, 96
 
 var (
 	historyCount = flag.Int("histories", defaultHistories, "how many histories TestRepairAgainstHelmRollback makes up")
