@@ -183,11 +183,16 @@ func (s scope) restore(c *candidate) (decision, error) {
 		return reflect.DeepEqual(a.manifest.Object, c.target.Object)
 	})
 	touched := len(differing) > 0 || s.uncertain
-	if !touched || s.uncertain || s.serverSide {
-		// From nothing, every field of the target is set.
-		differing = slices.Insert(differing, 0, applied{manifest: &unstructured.Unstructured{Object: map[string]any{}}})
+	// From an empty manifest, every field of the target is set.
+	whole := slices.Concat([]applied{{manifest: &unstructured.Unstructured{Object: map[string]any{}}}}, differing)
+	if s.uncertain || s.serverSide {
+		differing = whole
 	}
 	patch, err := rollbackPatch(c.live, c.target, differing)
+	if err == nil && len(patch.fields) == 0 {
+		touched = false // all that is left to find is drift
+		patch, err = rollbackPatch(c.live, c.target, whole)
+	}
 	if err != nil {
 		return decision{}, fmt.Errorf("cannot work out the change to %s: %w", c.shown, err)
 	}
@@ -200,7 +205,7 @@ func (s scope) restore(c *candidate) (decision, error) {
 		d.Action, d.Fields, d.patch = Modify, patch.fields, patch.data
 	case len(patch.overwritten) > 0:
 		d.Action, d.Fields = Spare, patch.overwritten
-		d.Why = fmt.Sprintf("others have changed it since revision %d, and no undone revision has", s.target)
+		d.Why = fmt.Sprintf("it differs from revision %d only by what others have written", s.target)
 	case len(patch.kept) > 0:
 		d.Action, d.Fields = Spare, patch.kept
 	}

@@ -77,7 +77,7 @@ func TestWhatARollbackMakesOfAnObject(t *testing.T) {
 		"the target has an empty template":           {"ConfigMap", "data: null", []string{"data: {b: z}"}, "data: {b: z, app: w}", key, "change", "data: {app: w}"},
 		"an earlier revision's key goes":             {"ConfigMap", "data: {a: x}", []string{"data: {a: x, b: z}", "data: {a: x}"}, "data: {a: x, b: z}", "", "change", "data: {a: x}"},
 		"a listed key that the application wrote":    {"ConfigMap", "data: {a: x}", []string{"data: {a: x, app: z}"}, "data: {a: x, app: w}", key, "spare data.app", ""},
-		"drift alone":                         {"ConfigMap", "data: {app: x}", []string{"data: {app: x}"}, "data: {app: w}", key, "spare no undone", ""},
+		"drift alone":                         {"ConfigMap", "data: {app: x}", []string{"data: {app: x}"}, "data: {app: w}", key, "spare only by what others", ""},
 		"drift in an object that was changed": {"ConfigMap", "data: {app: x}", []string{"data: {app: z}"}, "data: {app: w}", key, "change", "data: {app: x}"},
 		"a change that was never applied":     {"ConfigMap", "data: {a: x}", []string{"data: {a: z}"}, "data: {a: x}", "", "", ""},
 		"a server without managed fields":     {"ConfigMap", "", []string{"data: {b: z, app: z}"}, "data: {b: z, app: w, c: w}", "untracked", "change", "data: {app: w, c: w}"},
@@ -103,8 +103,9 @@ func TestWhatARollbackMakesOfAnObject(t *testing.T) {
 			`"f:spec": {"f:b": {}, "f:c": {"f:e": {}}}`, "change", "spec: {a: 1, b: [1, 2], c: {e: 1}}",
 		},
 		"a list that others wrote after an earlier revision": {
-			"Widget", "spec: {b: [1]}", []string{"spec: {b: [2]}", "spec: {b: [1]}"}, "spec: {b: [3]}", `"f:spec": {"f:b": {}}`, "", "",
+			"Widget", "spec: {b: [1]}", []string{"spec: {b: [2]}", "spec: {b: [1]}"}, "spec: {b: [3]}", `"f:spec": {"f:b": {}}`, "spare others", "",
 		},
+		"a key of another release, whose manager is helm too": {"ConfigMap", "", []string{"data: {b: z}"}, "data: {b: z, c: w}", "", "change", "data: {c: w}"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			subject := candidateOf(t, c.kind, c.live, c.theirs, c.undone...)

@@ -86,6 +86,32 @@ func differences(live, manifest map[string]any) fieldSet {
 	return theirs
 }
 
+// The maps of built-in kinds whose keys are the user's, and get no defaults.
+var freeForm = []string{"data", "binaryData", "labels", "annotations", "nodeSelector", "parameters"}
+
+// unlisted returns the keys of live's free-form maps that the manifest does not list. Managers cannot tell
+// these from the manifest's own if another release wrote them, since every Helm has the same name.
+func unlisted(live, manifest map[string]any, builtIn bool) fieldSet {
+	others := fieldSet{}
+	for key, value := range manifest {
+		listed, _ := value.(map[string]any)
+		inner, isMap := live[key].(map[string]any)
+		if !isMap || listed == nil {
+			continue
+		}
+		below := unlisted(inner, listed, builtIn)
+		for name := range inner {
+			if listed[name] == nil && onlyText(inner) && (!builtIn || slices.Contains(freeForm, key)) {
+				below["f:"+name] = fieldSet{}
+			}
+		}
+		if len(below) > 0 {
+			others["f:"+key] = below
+		}
+	}
+	return others
+}
+
 // guard edits two manifests so that the patch between them removes nothing that others have written.
 type guard struct {
 	builtIn bool

@@ -43,6 +43,7 @@ func rollbackPatch(live, target *unstructured.Unstructured, undone []applied) (p
 		from, to := each.manifest.DeepCopy(), target.DeepCopy()
 		from.SetAPIVersion(to.GetAPIVersion())
 		guard := &guard{builtIn: builtIn != nil, latest: each.latest}
+		guard.protect(from.Object, to.Object, unlisted(live.Object, from.Object, guard.builtIn), "")
 		if theirs == nil {
 			guard.protect(from.Object, to.Object, differences(live.Object, from.Object), "")
 		} else {

@@ -173,6 +173,10 @@ func (o oracle) checkRestored(i item) {
 		return
 	}
 	for _, path := range wrong(after) {
+		// Like Helm 3, a repair gives a custom resource only the difference of its manifests.
+		if i.kind == "Gadget" && o.foreign(i, path) && after.leaves[path] == before.leaves[path] {
+			continue
+		}
 		o.t.Errorf("%s %s is %q, but the good revision has %q", i, path, after.leaves[path], want[path])
 	}
 	for _, path := range slices.Sorted(maps.Keys(before.leaves)) {
