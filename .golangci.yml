@@ -1,12 +1,13 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, revive, unconvert, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, lll, misspell, revive, unconvert, usestdlibvars]
   settings:
+    lll: {line-length: 120, tab-width: 1}
     misspell:
       ignore-rules: [cancelled]
     depguard:
-      # modules -> wait -> {observe, verdict, evidence}, and modules -> helm -> release -> verdict.
+      # docs/architecture.md has the layers.
       rules:
         engine:
           files: ["**/module_utils/**"]
@@ -14,21 +15,25 @@ linters:
             - {pkg: settled.k8s/modules, desc: modules import module_utils and not the other way}
             - {pkg: settled.k8s/tests, desc: the product does not import its tests}
         protocol:
-          files: ["**/module_utils/ansible/**", "**/module_utils/text/**", "**/module_utils/reason/**"]
+          files: ["**/module_utils/{ansible,jsonlimit,phrase,reason,redact,textfile}/**"]
           deny:
             - {pkg: k8s.io, desc: the protocol knows no Kubernetes}
         rules:
-          files: ["**/module_utils/verdict/**", "**/module_utils/release/**"]
+          files: ["**/module_utils/{convention,expect,kinds,pods,registry,release,rule,status,target,verdict,workload}/**"]
           deny:
             - {pkg: settled.k8s/module_utils/wait, desc: rules are pure}
             - {pkg: settled.k8s/module_utils/observe, desc: rules are pure}
             - {pkg: settled.k8s/module_utils/evidence, desc: rules are pure}
             - {pkg: settled.k8s/module_utils/kube, desc: rules are pure}
             - {pkg: settled.k8s/module_utils/helm, desc: rules are pure}
-        observers:
-          files: ["**/module_utils/observe/**", "**/module_utils/kube/**"]
+        loop:
+          files: ["**/module_utils/{evidence,kube,observe,report,target,wait}/**", "!$test"]
           deny:
-            - {pkg: settled.k8s/module_utils/verdict, desc: observers know no kind}
+            - {pkg: settled.k8s/module_utils/kinds, desc: only the registry tells them of kinds}
+        observers:
+          files: ["**/module_utils/{kube,observe}/**"]
+          deny:
+            - {pkg: settled.k8s/module_utils/verdict, desc: observers judge nothing}
             - {pkg: settled.k8s/module_utils/wait, desc: the loop imports the observers}
         helm:
           files: ["$all"]
@@ -36,6 +41,10 @@ linters:
             - {pkg: helm.sh/helm/v3/pkg/action, desc: "Helm's actions trust a manifest, and slow every start"}
             - {pkg: helm.sh/helm/v3/pkg/kube, desc: "it slows every start"}
             - {pkg: helm.sh/helm/v3/pkg/storage, desc: "it slows every start"}
+  exclusions:
+    rules:
+      # A YAML fixture reads best in one piece.
+      - {path: "(^tests/|_test\\.go$)", linters: [lll]}
 formatters:
   enable: [gofmt]
 issues:

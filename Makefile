@@ -58,7 +58,7 @@ bench: cluster
 
 # Each parser in turn. "make test" runs only their seeds.
 fuzz:
-	for package in module_utils/ansible module_utils/manifest module_utils/release module_utils/text; do \
+	for package in module_utils/ansible module_utils/manifest module_utils/release module_utils/redact module_utils/textfile; do \
 	  go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./$$package || exit; done
 
 clean:

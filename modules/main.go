@@ -22,7 +22,7 @@ import (
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/modules/catalog"
 	"settled.k8s/modules/command"
 )
@@ -63,9 +63,14 @@ func moduleNamed(name string) *ansible.Module {
 }
 
 func runModule(ctx context.Context, module *ansible.Module, args []string) any {
-	secrets := &text.Secrets{}
+	secrets := &redact.Secrets{}
 	if len(args) != 1 {
-		return ansible.Fail(reason.InvalidArguments.Errorf("a module takes one argument, the path of a JSON file of its options; see --help for the command"), secrets)
+		return ansible.Fail(
+			reason.InvalidArguments.Errorf(
+				"a module takes one argument, the path of a JSON file of its options; see --help for the command",
+			),
+			secrets,
+		)
 	}
 	invocation, err := ansible.ReadInvocation(ctx, args[0])
 	if err != nil {
@@ -75,9 +80,14 @@ func runModule(ctx context.Context, module *ansible.Module, args []string) any {
 		module = moduleNamed(invocation.Module)
 	}
 	if module == nil {
-		return ansible.Fail(reason.InvalidArguments.Errorf("no module is named: run this as rollout_status or helm_release_state"), secrets)
+		return ansible.Fail(
+			reason.InvalidArguments.Errorf("no module is named: run this as rollout_status or helm_release_state"), secrets,
+		)
 	}
-	call := ansible.Call{CheckMode: invocation.CheckMode, Diff: invocation.Diff, NoLog: invocation.NoLog, Secrets: secrets, Progress: progress()}
+	call := ansible.Call{
+		CheckMode: invocation.CheckMode, Diff: invocation.Diff, NoLog: invocation.NoLog, Secrets: secrets,
+		Progress: progress(),
+	}
 	return module.Execute(ctx, invocation.Arguments, call)
 }
 
@@ -90,7 +100,8 @@ func progress() func(string) {
 	case "-":
 	default:
 		var err error
-		if out, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+		out, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
 			return nil // progress is no reason to fail
 		}
 	}

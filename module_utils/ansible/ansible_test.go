@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 var spec = []Option{
@@ -29,7 +29,7 @@ func parse(data string) (Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(spec, invocation.Arguments, &text.Secrets{})
+	return Parse(spec, invocation.Arguments, &redact.Secrets{})
 }
 
 func TestCoercion(t *testing.T) {
@@ -75,7 +75,10 @@ func TestRefusals(t *testing.T) {
 		strings.Repeat("[", 100_000):        "limit of 200 levels",
 		"[" + strings.Repeat("0,", 2e6):     "limit of 1000000 values",
 	} {
-		if _, err := parse(data); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := parse(
+			data,
+		); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.40s: got %v, want %s", data, err, want)
 		}
 	}
@@ -90,9 +93,15 @@ func TestThereIsAlwaysOneResult(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
 			var out bytes.Buffer
-			failed := Print(&out, Module{Options: spec, Run: run}.Execute(ctx, map[string]any{"token": "hunter2"}, Call{Secrets: &text.Secrets{}}))
+			failed := Print(
+				&out,
+				Module{Options: spec, Run: run}.Execute(ctx, map[string]any{"token": "hunter2"}, Call{Secrets: &redact.Secrets{}}),
+			)
 			var got Failure
-			if err := json.Unmarshal(out.Bytes(), &got); err != nil || !failed || !got.Failed || string(got.Reason) != want || strings.Contains(got.Msg, "hunter2") {
+			if err := json.Unmarshal(
+				out.Bytes(), &got,
+			); err != nil || !failed || !got.Failed || string(got.Reason) != want ||
+				strings.Contains(got.Msg, "hunter2") {
 				t.Errorf("got %s, %v", &out, err)
 			}
 			time.Sleep(time.Hour)

@@ -10,8 +10,10 @@ import (
 	"os"
 	"strings"
 
+	"settled.k8s/module_utils/jsonlimit"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/textfile"
 )
 
 // MaxArgsBytes is the largest arguments file.
@@ -45,15 +47,15 @@ func readInvocation(path string) (Invocation, error) {
 	var data []byte
 	var err error
 	if path == "-" {
-		data, err = text.Read(os.Stdin, MaxArgsBytes)
+		data, err = textfile.Read(os.Stdin, MaxArgsBytes)
 	} else {
-		data, err = text.ReadFile(path, MaxArgsBytes)
+		data, err = textfile.ReadFile(path, MaxArgsBytes)
 	}
 	var invocation Invocation
 	if err == nil {
 		invocation, err = ParseInvocation(data)
 	}
-	if errors.Is(err, text.ErrContent) {
+	if errors.Is(err, redact.ErrContent) {
 		err = fmt.Errorf("%w. Give - to read the arguments from standard input", err)
 	}
 	if err != nil {
@@ -64,7 +66,7 @@ func readInvocation(path string) (Invocation, error) {
 
 // ParseInvocation parses the text of an arguments file.
 func ParseInvocation(data []byte) (Invocation, error) {
-	if err := text.CheckJSON(data); err != nil {
+	if err := jsonlimit.Check(data); err != nil {
 		return Invocation{}, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))

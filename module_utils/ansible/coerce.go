@@ -12,8 +12,11 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"settled.k8s/module_utils/jsonlimit"
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/textfile"
 )
 
 const longestDuration = 365 * 24 * time.Hour
@@ -91,7 +94,7 @@ func coerceWord(option Option, word string) (value any, expected string) {
 		}
 		return nil, "seconds or a duration such as 90s or 10m, from 0 to a year"
 	case Path:
-		return text.ExpandPath(word), ""
+		return textfile.ExpandPath(word), ""
 	}
 	if option.Choices == nil {
 		return word, ""
@@ -104,7 +107,7 @@ func coerceWord(option Option, word string) (value any, expected string) {
 
 func (p parser) list(option Option, value any, name string) (any, error) {
 	items, isList := Structured(value).([]any)
-	if word, isWord := Structured(value).(string); isWord && !option.Whole && !text.IsContent(word) {
+	if word, isWord := Structured(value).(string); isWord && !option.Whole && !redact.IsContent(word) {
 		for part := range strings.SplitSeq(word, ",") {
 			items = append(items, part)
 		}
@@ -129,12 +132,13 @@ func (p parser) list(option Option, value any, name string) (any, error) {
 // Structured reads a list or a dict that was turned into a string, as JSON or by Python.
 func Structured(value any) any {
 	word, _ := value.(string)
-	if word = strings.TrimSpace(word); !strings.HasPrefix(word, "[") && !strings.HasPrefix(word, "{") {
+	word = strings.TrimSpace(word)
+	if !strings.HasPrefix(word, "[") && !strings.HasPrefix(word, "{") {
 		return value
 	}
 	var parsed any
 	keepNumbers := func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }
-	if text.CheckJSON([]byte(word)) != nil || yaml.Unmarshal([]byte(word), &parsed, keepNumbers) != nil {
+	if jsonlimit.Check([]byte(word)) != nil || yaml.Unmarshal([]byte(word), &parsed, keepNumbers) != nil {
 		return value
 	}
 	return parsed
@@ -151,7 +155,7 @@ func Scalar(value any) (string, bool) {
 
 func wrong(option Option, name, expected string, value any) error {
 	word, isScalar := Scalar(value)
-	got := text.Quote(word)
+	got := redact.Quote(word)
 	if _, isList := value.([]any); isList {
 		got = "a list"
 	} else if !isScalar {
@@ -159,7 +163,9 @@ func wrong(option Option, name, expected string, value any) error {
 	} else if option.Secret || option.Type == Dict {
 		got = "text" // it may hold credentials
 	}
-	return reason.InvalidArguments.Errorf("%s: expected %s, got %s%s", name, expected, got, text.Suggest(word, option.Choices))
+	return reason.InvalidArguments.Errorf(
+		"%s: expected %s, got %s%s", name, expected, got, phrase.Suggest(word, option.Choices),
+	)
 }
 
 func equal(a, b any) bool { return reflect.DeepEqual(a, b) }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 var hexadecimal = regexp.MustCompile(`^[[:xdigit:]]+$`)
@@ -15,18 +15,18 @@ var hexadecimal = regexp.MustCompile(`^[[:xdigit:]]+$`)
 func (p parser) screen(option Option, value any, name string) error {
 	switch value := value.(type) {
 	case string:
-		if text.IsContent(value) && !option.FreeText {
+		if redact.IsContent(value) && !option.FreeText {
 			return reason.InvalidArguments.Errorf("%s: the value looks like content or a credential, and is not shown; "+
 				"this option takes neither%s", name, p.advice)
 		}
-		for _, token := range text.Tokens(value) {
+		for _, token := range redact.Tokens(value) {
 			// A diagnosis needs the commit or digest in an image, a label or a field, and the ID in a cloud's host name.
 			isID := hexadecimal.MatchString(token) && (token != value || option.FreeText)
 			if !isID {
 				p.secrets.Add(token, strings.ToLower(token))
 			}
 		}
-		if option.FreeText && text.IsContent(value) {
+		if option.FreeText && redact.IsContent(value) {
 			p.secrets.Add(value)
 		}
 	case map[string]any:

@@ -7,8 +7,9 @@ import (
 	"io"
 	"time"
 
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 // Module is a module: its documentation, its options and its work.
@@ -39,7 +40,7 @@ type Call struct {
 	// Follow, if set, is shown the result after each change, and no verdict ends the run.
 	Follow func(result any)
 	// Secrets must be scrubbed from all text that the module returns.
-	Secrets *text.Secrets
+	Secrets *redact.Secrets
 	// Progress shows a line to the user while the module runs. It is nil if nobody is looking.
 	Progress func(line string)
 }
@@ -65,9 +66,11 @@ type Failure struct {
 }
 
 // Fail turns an error into a result.
-func Fail(err error, secrets *text.Secrets) Failure {
+func Fail(err error, secrets *redact.Secrets) Failure {
 	code, _ := reason.Of(err)
-	return Failure{Answer{Failed: true, Msg: text.Head(secrets.Scrub(err.Error()), 2000), State: "failed", Reason: code}, []any{}}
+	return Failure{
+		Answer{Failed: true, Msg: phrase.Head(secrets.Scrub(err.Error()), 2000), State: "failed", Reason: code}, []any{},
+	}
 }
 
 // How long a module has to answer once its context has ended.
@@ -85,7 +88,8 @@ func (m Module) Execute(ctx context.Context, arguments map[string]any, call Call
 		}()
 		var result any
 		var err error
-		if call.Values, err = Parse(m.Options, arguments, call.Secrets); err == nil {
+		call.Values, err = Parse(m.Options, arguments, call.Secrets)
+		if err == nil {
 			result, err = m.Run(ctx, call)
 		}
 		if err != nil {
@@ -110,7 +114,7 @@ func (m Module) Execute(ctx context.Context, arguments map[string]any, call Call
 func Print(w io.Writer, result any) (failed bool) {
 	data, err := json.Marshal(result)
 	if err != nil {
-		return Print(w, Fail(fmt.Errorf("encoding the result: %w", err), &text.Secrets{}))
+		return Print(w, Fail(fmt.Errorf("encoding the result: %w", err), &redact.Secrets{}))
 	}
 	_, err = w.Write(append(data, '\n'))
 	outcome, ok := result.(interface{ IsFailure() bool })

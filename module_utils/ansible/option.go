@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 // Type is the type that an option's value is coerced to.
@@ -100,13 +101,13 @@ func (v Values) Over(defaults Values) Values {
 
 // parser coerces arguments, and notes the secrets among them.
 type parser struct {
-	secrets *text.Secrets
+	secrets *redact.Secrets
 	// advice ends the error for content in the wrong option.
 	advice string
 }
 
 // Parse checks arguments against options.
-func Parse(options []Option, arguments map[string]any, secrets *text.Secrets) (Values, error) {
+func Parse(options []Option, arguments map[string]any, secrets *redact.Secrets) (Values, error) {
 	return parser{secrets, adviceFor(options)}.parse(options, arguments, "")
 }
 
@@ -117,11 +118,11 @@ func (p parser) parse(options []Option, arguments map[string]any, prefix string)
 	}
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		if !slices.Contains(names, name) {
-			shown := text.Quote(prefix + name)
-			if text.IsContent(name) {
-				shown = text.Quote(name)
+			shown := redact.Quote(prefix + name)
+			if redact.IsContent(name) {
+				shown = redact.Quote(name)
 			}
-			return nil, reason.InvalidArguments.Errorf("unknown option %s%s", shown, text.Suggest(name, names))
+			return nil, reason.InvalidArguments.Errorf("unknown option %s%s", shown, phrase.Suggest(name, names))
 		}
 	}
 	values := Values{}
@@ -151,7 +152,9 @@ func (p parser) value(option Option, arguments map[string]any, prefix string) (a
 			return nil, err
 		}
 		if givenAs != "" && !equal(value, next) {
-			return nil, reason.InvalidArguments.Errorf("%s%s and %s are the same option, with different values", prefix, givenAs, name)
+			return nil, reason.InvalidArguments.Errorf(
+				"%s%s and %s are the same option, with different values", prefix, givenAs, name,
+			)
 		}
 		value, givenAs = next, name
 	}

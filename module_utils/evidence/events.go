@@ -40,7 +40,9 @@ func (c *Collector) events(ctx context.Context, about verdict.Involved) []Event 
 				count = event.Series.Count
 			}
 			subject := object.Ref{Kind: about.Kind, Name: about.Name}.Short()
-			events = append(events, Event{subject, event.Type, event.Reason, event.Message, count, verdict.LastSeen(event).UTC()})
+			events = append(
+				events, Event{subject, event.Type, event.Reason, event.Message, count, verdict.LastSeen(event).UTC()},
+			)
 		}
 	}
 	return events
@@ -76,7 +78,8 @@ func Refine(v verdict.Verdict, events []Event) verdict.Verdict {
 			}
 		}
 	}
-	if v.State == verdict.Waiting && v.Reason == reason.Progressing && len(v.Findings) > 0 && v.Findings[0].Reason == reason.VolumePending {
+	if v.State == verdict.Waiting && v.Reason == reason.Progressing && len(v.Findings) > 0 &&
+		v.Findings[0].Reason == reason.VolumePending {
 		v.Reason = reason.VolumePending
 	}
 	return v

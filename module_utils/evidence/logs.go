@@ -84,7 +84,10 @@ func (c *Collector) read(ctx context.Context, f verdict.Finding) string {
 func (c *Collector) readRun(ctx context.Context, f verdict.Finding, previous bool) string {
 	defer c.survive()
 	lines := int64(c.logLines)
-	stream, err := c.source.Log(ctx, object.Pods.Ref(f.Pod.Namespace, f.Pod.Name), &corev1.PodLogOptions{Container: f.Container, Previous: previous, TailLines: &lines})
+	stream, err := c.source.Log(
+		ctx, object.Pods.Ref(f.Pod.Namespace, f.Pod.Name),
+		&corev1.PodLogOptions{Container: f.Container, Previous: previous, TailLines: &lines},
+	)
 	if err != nil {
 		c.noteRefusal(err, "get pods/log", f.Pod.Namespace)
 		return ""

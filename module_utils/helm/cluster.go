@@ -103,7 +103,9 @@ func (c *cluster) delete(ctx context.Context, a address, live *unstructured.Unst
 
 // await follows an object until done holds or the object is gone, and returns its last state.
 // Without the right to watch, it polls.
-func (c *cluster) await(ctx context.Context, a address, last *unstructured.Unstructured, done objectTest) (*unstructured.Unstructured, error) {
+func (c *cluster) await(
+	ctx context.Context, a address, last *unstructured.Unstructured, done objectTest,
+) (*unstructured.Unstructured, error) {
 	a.name = last.GetName()
 	for !done(last) {
 		next, gone := c.watchUntil(ctx, a, last, done)
@@ -133,7 +135,9 @@ func (c *cluster) await(ctx context.Context, a address, last *unstructured.Unstr
 type objectTest func(*unstructured.Unstructured) bool
 
 // watchUntil returns the last state that one watch shows.
-func (c *cluster) watchUntil(ctx context.Context, a address, last *unstructured.Unstructured, done objectTest) (_ *unstructured.Unstructured, gone bool) {
+func (c *cluster) watchUntil(
+	ctx context.Context, a address, last *unstructured.Unstructured, done objectTest,
+) (_ *unstructured.Unstructured, gone bool) {
 	events, err := c.resource(a).Watch(ctx, metav1.ListOptions{
 		FieldSelector:   fields.OneTermEqualSelector("metadata.name", a.name).String(),
 		ResourceVersion: last.GetResourceVersion(),
@@ -171,7 +175,8 @@ var quotedValue = regexp.MustCompile(`(?s)^Invalid value: (?:[\w.*&\[\]]*[{\[].*
 // failure names the object of a write that was refused.
 func failure(verb string, a address, err error) error {
 	status, isStatus := errors.AsType[*apierrors.StatusError](err)
-	if !isStatus || !apierrors.IsInvalid(err) || status.ErrStatus.Details == nil || len(status.ErrStatus.Details.Causes) == 0 {
+	if !isStatus || !apierrors.IsInvalid(err) || status.ErrStatus.Details == nil ||
+		len(status.ErrStatus.Details.Causes) == 0 {
 		return fmt.Errorf("cannot %s %s: %w", verb, a.ref(), err)
 	}
 	var causes []string

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/phrase"
 )
 
 // What a repair does to an object.
@@ -146,7 +146,8 @@ func (s scope) decide(c *candidate) (decision, error) {
 
 // reasonToKeep is for an object of the release that the good revision lacks.
 func (s scope) reasonToKeep(c *candidate) string {
-	policy := c.live.GetAnnotations()[policyAnnotation] + c.undone[len(c.undone)-1].manifest.GetAnnotations()[policyAnnotation]
+	listed := c.undone[len(c.undone)-1].manifest
+	policy := c.live.GetAnnotations()[policyAnnotation] + listed.GetAnnotations()[policyAnnotation]
 	switch {
 	case c.live.GetDeletionTimestamp() != nil:
 		return ""
@@ -162,7 +163,9 @@ func (s scope) reasonToKeep(c *candidate) string {
 
 // holdsData says what would be lost with the object, beyond what its manifest can bring back.
 func (s scope) holdsData(at address, live *unstructured.Unstructured) string {
-	retention, _, _ := unstructured.NestedString(live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
+	retention, _, _ := unstructured.NestedString(
+		live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted",
+	)
 	switch at.GroupKind().String() {
 	case "PersistentVolumeClaim", "PersistentVolume":
 		return "it may hold data"
@@ -198,7 +201,7 @@ func (s scope) restore(c *candidate) (decision, error) {
 	}
 	d := decision{Change: Change{Object: c.shown}}
 	if len(patch.kept) > 0 {
-		d.Why = "it keeps what others have written: " + text.Some(patch.kept, maxFields)
+		d.Why = "it keeps what others have written: " + phrase.Some(patch.kept, maxFields)
 	}
 	switch {
 	case touched && len(patch.fields) > 0:

@@ -31,7 +31,9 @@ func parse(t *testing.T, kind, fields string) *unstructured.Unstructured {
 	if apiVersion == "" {
 		apiVersion = "v1"
 	}
-	objects, err := manifest.Objects(fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x}, %s}", apiVersion, kind, fields))
+	objects, err := manifest.Objects(
+		fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x}, %s}", apiVersion, kind, fields),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +49,10 @@ func candidateOf(t *testing.T, kind, live, theirs string, undone ...string) *can
 	if theirs != "untracked" {
 		var managers []any
 		entries := `[{"manager": "helm", "operation": "Apply"}, {"manager": "app", "fieldsV1": {` + theirs + `}}]`
-		if err := errors.Join(json.Unmarshal([]byte(entries), &managers), unstructured.SetNestedSlice(c.live.Object, managers, "metadata", "managedFields")); err != nil {
+		if err := errors.Join(
+			json.Unmarshal([]byte(entries), &managers),
+			unstructured.SetNestedSlice(c.live.Object, managers, "metadata", "managedFields"),
+		); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -119,7 +124,11 @@ func TestWhatARollbackMakesOfAnObject(t *testing.T) {
 				return
 			}
 			content := func(o *unstructured.Unstructured) []byte {
-				data, _ := json.Marshal(map[string]any{"metadata": map[string]any{"resourceVersion": ""}, "data": o.Object["data"], "spec": o.Object["spec"]})
+				data, _ := json.Marshal(
+					map[string]any{
+						"metadata": map[string]any{"resourceVersion": ""}, "data": o.Object["data"], "spec": o.Object["spec"],
+					},
+				)
 				return data
 			}
 			got, err := jsonpatch.MergePatch(content(subject.live), d.patch)
@@ -169,8 +178,13 @@ func TestWhichLeftoversAreDeleted(t *testing.T) {
 
 func TestARefusalDoesNotQuoteTheField(t *testing.T) {
 	for _, value := range []any{"hunter2", map[string]any{"env": []any{"hunter2"}}, &metav1.ObjectMeta{Name: "hunter2"}} {
-		refusal := apierrors.NewInvalid(schema.GroupKind{Kind: "Job"}, "x", field.ErrorList{field.Invalid(field.NewPath("spec"), value, "field is immutable")})
-		if got := failure(Modify, address{object.Jobs, "shop", "x"}, refusal).Error(); got != "cannot change job/x in shop: spec: field is immutable" {
+		refusal := apierrors.NewInvalid(
+			schema.GroupKind{Kind: "Job"}, "x",
+			field.ErrorList{field.Invalid(field.NewPath("spec"), value, "field is immutable")},
+		)
+		if got := failure(
+			Modify, address{object.Jobs, "shop", "x"}, refusal,
+		).Error(); got != "cannot change job/x in shop: spec: field is immutable" {
 			t.Errorf("got %s", got)
 		}
 	}

@@ -65,13 +65,17 @@ func (r *Repair) hooksFor(ctx context.Context, source *record, event string, und
 		}
 		hooks = append(hooks, h)
 	}
-	slices.SortStableFunc(hooks, func(a, b *hook) int { return cmp.Or(cmp.Compare(a.Weight, b.Weight), cmp.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(
+		hooks, func(a, b *hook) int { return cmp.Or(cmp.Compare(a.Weight, b.Weight), cmp.Compare(a.Name, b.Name)) },
+	)
 	return hooks, nil
 }
 
 func firstStart(h release.Hook, undone []*record) (first time.Time) {
 	for _, each := range undone {
-		if slices.ContainsFunc(each.RanHooks(), func(ran release.Hook) bool { return ran.Kind == h.Kind && ran.Name == h.Name }) {
+		if slices.ContainsFunc(
+			each.RanHooks(), func(ran release.Hook) bool { return ran.Kind == h.Kind && ran.Name == h.Name },
+		) {
 			first = each.object.GetCreationTimestamp().Time
 		}
 	}
@@ -82,7 +86,9 @@ func (h *hook) failed(err error) error { return fmt.Errorf("%s hooks failed: %w"
 
 func (h *hook) changes() (changes []Change) {
 	for _, o := range h.objects {
-		changes = append(changes, Change{Action: RunHook, Object: o.Ref(o.namespace, displayName(o.manifest)), Why: h.event + " hook"})
+		changes = append(
+			changes, Change{Action: RunHook, Object: o.Ref(o.namespace, displayName(o.manifest)), Why: h.event + " hook"},
+		)
 	}
 	return changes
 }
@@ -94,7 +100,8 @@ func (r *Repair) inTheWay(ctx context.Context, h *hook, o *hookObject) (remove b
 	if o.name == "" {
 		return false, nil
 	}
-	if o.live, err = r.cluster.get(ctx, o.address); err != nil || o.live == nil {
+	o.live, err = r.cluster.get(ctx, o.address)
+	if err != nil || o.live == nil {
 		return false, err
 	}
 	leftover := !h.startedIn.IsZero() && !o.live.GetCreationTimestamp().Time.Before(h.startedIn)

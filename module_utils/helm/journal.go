@@ -12,15 +12,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/text"
 )
 
 // journal makes a repair's changes to records. A record that it writes in a locked status is
 // the repair's from then on, and gets a heartbeat.
 type journal struct {
 	store   store
-	secrets *text.Secrets
+	secrets *redact.Secrets
 
 	mu      sync.Mutex
 	records map[int]*record
@@ -29,7 +29,7 @@ type journal struct {
 	wrote bool
 }
 
-func newJournal(store store, secrets *text.Secrets) *journal {
+func newJournal(store store, secrets *redact.Secrets) *journal {
 	return &journal{store: store, secrets: secrets, records: map[int]*record{}}
 }
 
@@ -135,7 +135,9 @@ func (j *journal) createRollback(ctx context.Context, revision, latest, to int) 
 	delete(labels, "createdAt")
 	o.SetLabels(labels)
 
-	fields := info{"status": release.PendingRollback, "description": fmt.Sprint("Rollback to ", to), "last_deployed": time.Now()}
+	fields := info{
+		"status": release.PendingRollback, "description": fmt.Sprint("Rollback to ", to), "last_deployed": time.Now(),
+	}
 	if first, has := j.records[latest].body.info()["first_deployed"]; has {
 		fields["first_deployed"] = first
 	}

@@ -12,18 +12,27 @@ import (
 
 	"settled.k8s/module_utils/manifest"
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/registry"
 	"settled.k8s/module_utils/release"
 )
 
 const (
 	fluxLabel = "helm.toolkit.fluxcd.io/name"
-	k3sOwns   = "k3s's helm-controller owns it through %s, and by default uninstalls a release that is marked failed; change the HelmChart instead"
-	fluxOwns  = "the HelmRelease %s shows that Flux owns it, and unlocks and rolls back by itself; change the HelmRelease instead"
+	k3sOwns   = "k3s's helm-controller owns it through %s, and by default uninstalls a release that is marked " +
+		"failed; change the HelmChart instead"
+	fluxOwns = "the HelmRelease %s shows that Flux owns it, and unlocks and rolls back by itself; change the " +
+		"HelmRelease instead"
 	// This many of the live objects are looked at for Flux's label.
 	sampledObjects = 3
 )
 
-var helmReleases = object.Resource{Group: "helm.toolkit.fluxcd.io", Version: "v2", Plural: "helmreleases", Kind: "HelmRelease", Namespaced: true}
+var helmReleases = object.Resource{
+	Group:      "helm.toolkit.fluxcd.io",
+	Version:    "v2",
+	Plural:     "helmreleases",
+	Kind:       "HelmRelease",
+	Namespaced: true,
+}
 
 // Reader is a cluster.
 type Reader interface {
@@ -36,13 +45,15 @@ func CheckUnowned(ctx context.Context, cluster Reader, d *release.Details) error
 	if d.Owner != "" {
 		return fmt.Errorf(k3sOwns, d.Owner)
 	}
-	charts, complete, err := listWidely(ctx, cluster, object.Query{Resource: object.HelmCharts, Name: d.Name}, d.Namespace, "kube-system")
+	charts, complete, err := listWidely(
+		ctx, cluster, object.Query{Resource: release.HelmCharts, Name: d.Name}, d.Namespace, "kube-system",
+	)
 	if err != nil {
 		return err
 	}
 	for _, chart := range charts {
 		if spec := release.SpecOf(chart); spec.TargetNamespace == d.Namespace && !spec.Unmanaged {
-			return fmt.Errorf(k3sOwns, object.HelmCharts.Ref(chart.GetNamespace(), chart.GetName()))
+			return fmt.Errorf(k3sOwns, release.HelmCharts.Ref(chart.GetNamespace(), chart.GetName()))
 		}
 	}
 	if !complete && d.Entries[0].GetLabels()[release.ConfigHashLabel] != "" {
@@ -57,8 +68,14 @@ func checkFlux(ctx context.Context, cluster Reader, d *release.Details) error {
 	for i, item := range items {
 		label, _ := item.Labels[fluxLabel].(string)
 		owner = cmp.Or(owner, label)
-		if resource, known := item.Kind.Known(); known && resource.Namespaced && owner == "" && i < sampledObjects {
-			live, err := cluster.Get(ctx, object.Query{Resource: resource, Namespace: cmp.Or(item.Namespace, d.ObjectNamespace()), Name: item.Name, Detail: object.Metadata})
+		if kind, known := registry.Known(item.Kind); known && kind.Namespaced && owner == "" && i < sampledObjects {
+			live, err := cluster.Get(
+				ctx,
+				object.Query{
+					Resource: kind.Resource, Namespace: cmp.Or(item.Namespace, d.ObjectNamespace()), Name: item.Name,
+					Detail: object.Metadata,
+				},
+			)
 			if err == nil {
 				owner = live.GetLabels()[fluxLabel]
 			}
@@ -85,7 +102,9 @@ func checkFlux(ctx context.Context, cluster Reader, d *release.Details) error {
 }
 
 // listWidely lists in all namespaces if it may, and otherwise in those of the given ones that it may.
-func listWidely(ctx context.Context, cluster Reader, q object.Query, namespaces ...string) (found []object.Object, complete bool, _ error) {
+func listWidely(
+	ctx context.Context, cluster Reader, q object.Query, namespaces ...string,
+) (found []object.Object, complete bool, _ error) {
 	for _, q.Namespace = range append([]string{""}, namespaces...) {
 		list, err := cluster.List(ctx, q)
 		switch {

@@ -50,7 +50,8 @@ func rollbackPatch(live, target *unstructured.Unstructured, undone []applied) (p
 			guard.protect(from.Object, to.Object, theirs, "")
 			p.kept = append(p.kept, guard.kept...)
 		}
-		if after, err = undo(from.Object, to.Object, after, builtIn); err != nil {
+		after, err = undo(from.Object, to.Object, after, builtIn)
+		if err != nil {
 			return patch{}, err
 		}
 	}

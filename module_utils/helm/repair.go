@@ -12,8 +12,8 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/text"
 )
 
 // Repair is a plan that has been worked out against the live objects.
@@ -24,7 +24,7 @@ type Repair struct {
 
 	cluster *cluster
 	journal *journal
-	secrets *text.Secrets
+	secrets *redact.Secrets
 	scope   scope
 	// objects has the good revision's first. candidates has the same by kind and name.
 	objects    []*candidate
@@ -35,13 +35,15 @@ type Repair struct {
 
 // Prepare reads all that the plan needs, and writes nothing.
 // It fails with ErrRaced if the latest record is no longer the one that was judged.
-func Prepare(ctx context.Context, config *rest.Config, plan release.Plan, secrets *text.Secrets) (*Repair, error) {
+func Prepare(ctx context.Context, config *rest.Config, plan release.Plan, secrets *redact.Secrets) (*Repair, error) {
 	cluster, err := newCluster(config)
 	if err != nil {
 		return nil, err
 	}
 	records := cluster.client.Resource(plan.Driver.GroupVersionResource()).Namespace(plan.Namespace)
-	r := &Repair{Plan: plan, cluster: cluster, secrets: secrets, journal: newJournal(store{plan.Storage, records}, secrets)}
+	r := &Repair{
+		Plan: plan, cluster: cluster, secrets: secrets, journal: newJournal(store{plan.Storage, records}, secrets),
+	}
 	latest, err := r.journal.read(ctx, plan.From())
 	if err != nil {
 		return nil, err

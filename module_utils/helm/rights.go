@@ -10,12 +10,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/text"
 )
 
-var accessReviews = schema.GroupVersionResource{Group: "authorization.k8s.io", Version: "v1", Resource: "selfsubjectaccessreviews"}
+var accessReviews = schema.GroupVersionResource{
+	Group:    "authorization.k8s.io",
+	Version:  "v1",
+	Resource: "selfsubjectaccessreviews",
+}
 
 // right is the permission for one write.
 type right struct {
@@ -45,9 +49,11 @@ func (r *Repair) CheckRights(ctx context.Context) error {
 		})
 	}
 	_ = reviews.Wait() // none returns an error
-	missing = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(missing))), func(s string) bool { return s == "" })
+	missing = slices.DeleteFunc(
+		slices.Compact(slices.Sorted(slices.Values(missing))), func(s string) bool { return s == "" },
+	)
 	if len(missing) > 0 {
-		return reason.Forbidden.Errorf("no right to %s", text.Some(missing, 5))
+		return reason.Forbidden.Errorf("no right to %s", phrase.Some(missing, 5))
 	}
 	return nil
 }

@@ -52,10 +52,12 @@ func (r *Repair) survey(ctx context.Context, latest *record) error {
 	if err := r.readObjects(ctx); err != nil {
 		return err
 	}
-	if r.before, err = r.hooksFor(ctx, hooked, events[0], undone); err != nil {
+	r.before, err = r.hooksFor(ctx, hooked, events[0], undone)
+	if err != nil {
 		return err
 	}
-	if r.after, err = r.hooksFor(ctx, hooked, events[1], undone); err != nil {
+	r.after, err = r.hooksFor(ctx, hooked, events[1], undone)
+	if err != nil {
 		return err
 	}
 	return r.listChanges()
@@ -104,7 +106,9 @@ func (r *Repair) addTargets(good *record) error {
 	for _, o := range objects {
 		at, err := r.cluster.locate(o, r.scope.namespace, o.GroupVersionKind().Version)
 		if meta.IsNoMatchError(err) {
-			return fmt.Errorf("revision %d has a %s in %s, which the server does not serve", r.To, o.GetKind(), o.GetAPIVersion())
+			return fmt.Errorf(
+				"revision %d has a %s in %s, which the server does not serve", r.To, o.GetKind(), o.GetAPIVersion(),
+			)
 		}
 		if err != nil {
 			return err
@@ -176,7 +180,8 @@ func (r *Repair) readLive(ctx context.Context, c *candidate) (err error) {
 	if c.name == "" {
 		return nil
 	}
-	if c.live, err = r.cluster.get(ctx, c.address); err != nil {
+	c.live, err = r.cluster.get(ctx, c.address)
+	if err != nil {
 		return failure("read", c.address, err)
 	}
 	return nil

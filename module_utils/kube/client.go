@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,7 +18,8 @@ import (
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/registry"
 )
 
 // Client reads one cluster over one connection pool.
@@ -34,6 +36,8 @@ type Client struct {
 	mu      sync.Mutex
 	clients map[clientKey]*rest.RESTClient
 	kinds   kindCache
+	// noPartialObjects is set once the server has refused to send only metadata.
+	noPartialObjects atomic.Bool
 }
 
 type clientKey struct {
@@ -42,7 +46,7 @@ type clientKey struct {
 }
 
 // Connect prepares a client without a request, and adds the credentials that it loads to secrets.
-func Connect(connection Connection, secrets *text.Secrets) (*Client, error) {
+func Connect(connection Connection, secrets *redact.Secrets) (*Client, error) {
 	config, namespace, err := connection.config()
 	if err != nil {
 		return nil, err
@@ -61,7 +65,8 @@ func Connect(connection Connection, secrets *text.Secrets) (*Client, error) {
 		config.BearerToken, config.BearerTokenFile = "", ""
 		config.Wrap(transport.ResettableTokenSourceWrapTransport(transport.NewCachedFileTokenSource(file)))
 	}
-	if c.http, err = rest.HTTPClientFor(config); err != nil {
+	c.http, err = rest.HTTPClientFor(config)
+	if err != nil {
 		return nil, reason.InvalidArguments.Errorf("cannot set up the connection to %s: %w", config.Host, err)
 	}
 	return c, nil
@@ -85,7 +90,10 @@ func (c *Client) Address() string { return c.config.Host }
 
 // Config returns the connection, credentials included, for libraries that make their own clients.
 func (c *Client) Config() *rest.Config {
-	return &rest.Config{Host: c.config.Host, Transport: c.http.Transport, QPS: -1, UserAgent: c.config.UserAgent, WarningHandler: rest.NoWarnings{}}
+	return &rest.Config{
+		Host: c.config.Host, Transport: c.http.Transport, QPS: -1, UserAgent: c.config.UserAgent,
+		WarningHandler: rest.NoWarnings{},
+	}
 }
 
 // ServerTime is the server's clock, by the Date of its responses.
@@ -96,14 +104,16 @@ func (c *Client) Serving(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	err := c.restFor(object.Pods).Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
+	if apierrors.IsForbidden(err) {
+		// Before 1.16 there is no /readyz, and no role allows it. A server that is booting refuses both.
+		err = c.restFor(object.Pods).Get().AbsPath("/healthz").MaxRetries(0).Do(ctx).Error()
+	}
 	return err == nil || apierrors.IsNotFound(err)
 }
 
-var codecs = serializer.NewCodecFactory(object.Scheme).WithoutConversion()
-
 // restFor returns a client that decodes r's objects: typed and from protobuf where it can.
 func (c *Client) restFor(r object.Resource) *rest.RESTClient {
-	return c.restClient(r, object.Scheme.Recognizes(r.GroupVersionKind()))
+	return c.restClient(r, registry.Scheme.Recognizes(r.GroupVersionKind()))
 }
 
 func (c *Client) restClient(r object.Resource, typed bool) *rest.RESTClient {
@@ -115,7 +125,7 @@ func (c *Client) restClient(r object.Resource, typed bool) *rest.RESTClient {
 	}
 	config := dynamic.ConfigFor(c.Config())
 	if typed {
-		config.NegotiatedSerializer = codecs
+		config.NegotiatedSerializer = serializer.NewCodecFactory(registry.Scheme).WithoutConversion()
 		config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	}
 	version := r.GroupVersionKind().GroupVersion()

@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 // Connection holds kubernetes.core's connection options. Empty means unset.
@@ -120,7 +120,8 @@ func (c Connection) override(config *rest.Config) error {
 			config.Username, config.Password = c.Username, c.Password
 		}
 	}
-	if config.BearerToken = strings.TrimSpace(config.BearerToken); strings.ContainsAny(config.BearerToken, "\r\n") {
+	config.BearerToken = strings.TrimSpace(config.BearerToken)
+	if strings.ContainsAny(config.BearerToken, "\r\n") {
 		return reason.InvalidArguments.Errorf("the token spans several lines")
 	}
 	if c.CACert != "" {
@@ -155,9 +156,9 @@ func serverURL(host string) (string, error) {
 	parsed, err := url.Parse(host)
 	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") {
 		if at := strings.LastIndex(host, "@"); at >= 0 {
-			host = text.Mask + host[at:]
+			host = redact.Mask + host[at:]
 		}
-		return "", reason.InvalidArguments.Errorf("host: %s is not an http or https address", text.Quote(host))
+		return "", reason.InvalidArguments.Errorf("host: %s is not an http or https address", redact.Quote(host))
 	}
 	return parsed.String(), nil
 }

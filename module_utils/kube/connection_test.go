@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 func kubeconfig(name string) string {
@@ -67,7 +67,8 @@ func TestRefusals(t *testing.T) {
 		"Ansible Vault":       {KubeconfigText: "$ANSIBLE_VAULT;1.1;AES256\n"},
 		"spans several lines": {APIKey: "hunter2\nmore"},
 	} {
-		if _, _, err := connection.config(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, _, err := connection.config(); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -80,11 +81,19 @@ func TestProxy(t *testing.T) {
 		w.WriteHeader(http.StatusProxyAuthRequired)
 	}))
 	defer proxy.Close()
-	client, err := Connect(Connection{Host: "cluster.test", APIKey: "key", Proxy: Proxy{URL: proxy.URL, Except: "other.test", ProxyBasicAuth: "me:pw"}}, &text.Secrets{})
+	client, err := Connect(
+		Connection{
+			Host: "cluster.test", APIKey: "key", Proxy: Proxy{URL: proxy.URL, Except: "other.test", ProxyBasicAuth: "me:pw"},
+		},
+		&redact.Secrets{},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := client.List(t.Context(), object.Query{Resource: object.Pods}); err == nil || !strings.Contains(err.Error(), "the proxy rejects") {
+	if _, err := client.List(
+		t.Context(), object.Query{Resource: object.Pods},
+	); err == nil ||
+		!strings.Contains(err.Error(), "the proxy rejects") {
 		t.Fatalf("got %v", err)
 	}
 	if r := <-asked; r.Host != "cluster.test:443" || r.Header.Get("Proxy-Authorization") != "Basic bWU6cHc=" {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 // helmConfig is config in Helm's order (helm pkg/cli/environment.go).
@@ -52,7 +52,7 @@ func (c Connection) withHelmVariables() (Connection, error) {
 			continue
 		}
 		*setting = strings.TrimSpace(os.Getenv(variable))
-		if text.IsContent(*setting) {
+		if redact.IsContent(*setting) {
 			return c, reason.InvalidArguments.Errorf("%s looks like content or a credential, and is not shown", variable)
 		}
 	}

@@ -16,8 +16,10 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/textfile"
 )
 
 const maxKubeconfigBytes = 8 << 20
@@ -25,7 +27,8 @@ const maxKubeconfigBytes = 8 << 20
 func splitPaths(list string) []string {
 	var paths []string
 	for _, path := range filepath.SplitList(list) {
-		if path = text.ExpandPath(path); path != "" {
+		path = textfile.ExpandPath(path)
+		if path != "" {
 			paths = append(paths, path)
 		}
 	}
@@ -87,7 +90,9 @@ func (c Connection) fromKubeconfig() (*rest.Config, string, error) {
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*file, context, overrides, access).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, "", reason.InvalidArguments.Errorf("kubeconfig: the context %q names no cluster that has a server", context)
+		return nil, "", reason.InvalidArguments.Errorf(
+			"kubeconfig: the context %q names no cluster that has a server", context,
+		)
 	}
 	if err != nil {
 		return nil, "", reason.InvalidArguments.Errorf("kubeconfig, context %q: %w", context, err)
@@ -105,7 +110,7 @@ func (c Connection) fromKubeconfig() (*rest.Config, string, error) {
 // clientcmd's own loader cannot be given text that had to be decoded first.
 func (c Connection) load(paths []string) (*api.Config, error) {
 	if c.KubeconfigText != "" {
-		data, err := text.Decode([]byte(c.KubeconfigText))
+		data, err := textfile.Decode([]byte(c.KubeconfigText))
 		if err != nil {
 			return nil, reason.InvalidArguments.Errorf("kubeconfig %w", err)
 		}
@@ -113,7 +118,7 @@ func (c Connection) load(paths []string) (*api.Config, error) {
 	}
 	merged, found := api.NewConfig(), false
 	for _, path := range slices.Backward(paths) {
-		data, err := text.ReadFile(path, maxKubeconfigBytes)
+		data, err := textfile.ReadFile(path, maxKubeconfigBytes)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -133,7 +138,10 @@ func (c Connection) load(paths []string) (*api.Config, error) {
 		}
 	}
 	if !found {
-		return nil, reason.InvalidArguments.Errorf("kubeconfig: no such file: %s. Give kubeconfig, or host with credentials", text.Head(strings.Join(paths, ", "), 300))
+		return nil, reason.InvalidArguments.Errorf(
+			"kubeconfig: no such file: %s. Give kubeconfig, or host with credentials",
+			phrase.Head(strings.Join(paths, ", "), 300),
+		)
 	}
 	return merged, nil
 }
@@ -160,7 +168,9 @@ func parseKubeconfig(data []byte, path string) (*api.Config, error) {
 		} else if strings.Contains(cause, "illegal base64") {
 			cause = "certificate-authority-data, client-certificate-data or client-key-data is not base64"
 		}
-		return nil, reason.InvalidArguments.Errorf("%s cannot be parsed: %s", strings.TrimSpace("kubeconfig "+path), text.Head(cause, 300))
+		return nil, reason.InvalidArguments.Errorf(
+			"%s cannot be parsed: %s", strings.TrimSpace("kubeconfig "+path), phrase.Head(cause, 300),
+		)
 	}
 	for _, cluster := range file.Clusters {
 		cluster.LocationOfOrigin, cluster.Server = path, strings.TrimSpace(cluster.Server)
@@ -176,7 +186,7 @@ func parseKubeconfig(data []byte, path string) (*api.Config, error) {
 func expandHome(paths ...*string) {
 	for _, path := range paths {
 		if strings.HasPrefix(*path, "~") {
-			*path = text.ExpandPath(*path)
+			*path = textfile.ExpandPath(*path)
 		}
 	}
 }
@@ -190,11 +200,13 @@ func chooseContext(file *api.Config, wanted string) (string, error) {
 		wanted = file.CurrentContext
 	}
 	if wanted == "" {
-		return "", reason.InvalidArguments.Errorf("kubeconfig: it has no current-context; set context to one of: %s", text.Some(known, 20))
+		return "", reason.InvalidArguments.Errorf(
+			"kubeconfig: it has no current-context; set context to one of: %s", phrase.Some(known, 20),
+		)
 	}
 	if file.Contexts[wanted] == nil {
 		return "", reason.InvalidArguments.Errorf("context %s is not in the kubeconfig, which has: %s%s",
-			text.Quote(wanted), text.Some(known, 20), text.Suggest(wanted, known))
+			redact.Quote(wanted), phrase.Some(known, 20), phrase.Suggest(wanted, known))
 	}
 	return wanted, nil
 }

@@ -30,7 +30,8 @@ type link struct {
 
 // usePings makes client-go drop a silent HTTP/2 connection after 9 s, not 45. It has no other setting for this.
 func usePings() {
-	for name, seconds := range map[string]string{"HTTP2_READ_IDLE_TIMEOUT_SECONDS": "4", "HTTP2_PING_TIMEOUT_SECONDS": "5"} {
+	settings := map[string]string{"HTTP2_READ_IDLE_TIMEOUT_SECONDS": "4", "HTTP2_PING_TIMEOUT_SECONDS": "5"}
+	for name, seconds := range settings {
 		if os.Getenv(name) == "" {
 			_ = os.Setenv(name, seconds) // fails only for a malformed name
 		}
@@ -86,7 +87,9 @@ func (l *link) classify(host string, err error) error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch message := err.Error(); {
 	case untrusted:
-		return reason.Unauthorized.Errorf("the certificate of %s is not trusted (see ca_cert and validate_certs): %w", host, err)
+		return reason.Unauthorized.Errorf(
+			"the certificate of %s is not trusted (see ca_cert and validate_certs): %w", host, err,
+		)
 	case strings.Contains(message, "remote error: tls:") && strings.Contains(message, "certificate"):
 		return reason.Unauthorized.Errorf("%s rejects the client certificate: %w", host, err)
 	case errors.Is(err, http.ErrSchemeMismatch), strings.Contains(message, "does not look like a TLS handshake"):

@@ -10,12 +10,12 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 // checkPath refuses content that was given for a path, before client-go quotes it as a file that is missing.
 func checkPath(name, path, advice string) error {
-	if err := text.CheckPath(path); err != nil {
+	if err := redact.CheckPath(path); err != nil {
 		return reason.InvalidArguments.Errorf("%s: %w. %s", name, err, advice)
 	}
 	return nil
@@ -52,11 +52,11 @@ func checkKubeconfigPaths(cluster *api.Cluster, user *api.AuthInfo) error {
 		}
 		return checkPath("kubeconfig, "+field, path, "Content goes in "+instead)
 	}
-	if text.IsContent(cluster.Server) || text.IsContent(cluster.ProxyURL) {
+	if redact.IsContent(cluster.Server) || redact.IsContent(cluster.ProxyURL) {
 		return reason.InvalidArguments.Errorf("kubeconfig: server or proxy-url looks like content, and is not shown")
 	}
-	if user.Exec != nil && text.IsContent(user.Exec.Command) {
-		return reason.InvalidArguments.Errorf("kubeconfig, exec.command: %w", text.ErrContent)
+	if user.Exec != nil && redact.IsContent(user.Exec.Command) {
+		return reason.InvalidArguments.Errorf("kubeconfig, exec.command: %w", redact.ErrContent)
 	}
 	return cmp.Or(
 		check(cluster.LocationOfOrigin, "certificate-authority", cluster.CertificateAuthority,

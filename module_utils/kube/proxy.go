@@ -70,7 +70,8 @@ func (p Proxy) excepts(address *url.URL) bool {
 
 func (p Proxy) headers() http.Header {
 	headers := http.Header{}
-	for name, credentials := range map[string]string{"Proxy-Authorization": p.ProxyBasicAuth, "Authorization": p.BasicAuth} {
+	basic := map[string]string{"Proxy-Authorization": p.ProxyBasicAuth, "Authorization": p.BasicAuth}
+	for name, credentials := range basic {
 		if credentials != "" {
 			headers.Set(name, "Basic "+base64.StdEncoding.EncodeToString([]byte(credentials)))
 		}

@@ -33,16 +33,29 @@ const (
 
 // request starts a GET of q's resource. as is the type that a metadata-only answer has.
 func (c *Client) request(q object.Query, as string) *rest.Request {
+	partial := q.Detail == object.Metadata && !c.noPartialObjects.Load()
 	client := c.restFor(q.Resource)
-	if q.Detail == object.Metadata {
+	if partial {
 		client = c.restClient(q.Resource, true)
 	}
 	request := client.Get().NamespaceIfScoped(q.Namespace, q.Namespace != "").Resource(q.Plural).MaxRetries(0)
-	if q.Detail == object.Metadata {
+	if partial {
 		form := ";as=" + as + ";g=meta.k8s.io;v=v1"
-		request.SetHeader("Accept", runtime.ContentTypeProtobuf+form+","+runtime.ContentTypeJSON+form+","+runtime.ContentTypeJSON)
+		request.SetHeader(
+			"Accept", runtime.ContentTypeProtobuf+form+","+runtime.ContentTypeJSON+form+","+runtime.ContentTypeJSON,
+		)
 	}
 	return request
+}
+
+// orWhole repeats a read of metadata that a server before 1.15 has refused. From then on, whole objects are asked for.
+func orWhole[T any](c *Client, q object.Query, read func() (T, error)) (T, error) {
+	found, err := read()
+	if q.Detail == object.Metadata && apierrors.IsNotAcceptable(err) {
+		c.noPartialObjects.Store(true)
+		return read()
+	}
+	return found, err
 }
 
 func selecting(request *rest.Request, q object.Query) *rest.Request {
@@ -77,7 +90,7 @@ func (c *Client) read(ctx context.Context, request *rest.Request) (runtime.Objec
 
 // List makes a consistent read of all that q matches, a page at a time.
 func (c *Client) List(ctx context.Context, q object.Query) (*metainternalversion.List, error) {
-	list, err := c.listPages(ctx, q, pageSize)
+	list, err := orWhole(c, q, func() (*metainternalversion.List, error) { return c.listPages(ctx, q, pageSize) })
 	if apierrors.IsResourceExpired(err) {
 		return c.listPages(ctx, q, 0)
 	}
@@ -106,7 +119,8 @@ func (c *Client) listPages(ctx context.Context, q object.Query, size int) (*meta
 			all.Items = append(all.Items, trim(item, q))
 			return nil
 		})
-		if next = position.GetContinue(); err != nil || next == "" {
+		next = position.GetContinue()
+		if err != nil || next == "" {
 			all.ResourceVersion = position.GetResourceVersion()
 			return all, err
 		}
@@ -115,7 +129,9 @@ func (c *Client) listPages(ctx context.Context, q object.Query, size int) (*meta
 
 // Get reads the object that q names.
 func (c *Client) Get(ctx context.Context, q object.Query) (object.Object, error) {
-	found, err := c.read(ctx, c.request(q, "PartialObjectMetadata").Name(q.Name))
+	found, err := orWhole(c, q, func() (runtime.Object, error) {
+		return c.read(ctx, c.request(q, "PartialObjectMetadata").Name(q.Name))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -133,10 +149,13 @@ func (c *Client) Watch(ctx context.Context, q object.Query, resourceVersion stri
 		length = shortWatch
 	}
 	ctx, cancel := context.WithTimeout(ctx, length+silentAfter-shortWatch)
-	events, err := selecting(c.request(q, "PartialObjectMetadata"), q).
-		Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", resourceVersion).
-		Param("timeoutSeconds", strconv.Itoa(int(length.Seconds()))).
-		Watch(ctx)
+	events, err := orWhole(c, q, func() (watch.Interface, error) {
+		// A server that does not know bookmarks ignores the parameter.
+		return selecting(c.request(q, "PartialObjectMetadata"), q).
+			Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", resourceVersion).
+			Param("timeoutSeconds", strconv.Itoa(int(length.Seconds()))).
+			Watch(ctx)
+	})
 	if err != nil {
 		cancel()
 		return nil, c.link.classify(c.Address(), err)
@@ -165,5 +184,6 @@ func (c *Client) Watch(ctx context.Context, q object.Query, resourceVersion stri
 // Log streams the last lines of a container's log, or of its previous run.
 func (c *Client) Log(ctx context.Context, pod object.Ref, options *corev1.PodLogOptions) (io.ReadCloser, error) {
 	return c.restFor(object.Pods).Get().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("log").
-		VersionedParams(options, runtime.NewParameterCodec(object.Scheme)).MaxRetries(0).Stream(ctx)
+		Param("container", options.Container).Param("previous", strconv.FormatBool(options.Previous)).
+		Param("tailLines", strconv.FormatInt(*options.TailLines, 10)).MaxRetries(0).Stream(ctx)
 }

@@ -13,8 +13,9 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/registry"
 )
 
 // kindCache lets the kinds of one manifest share a discovery.
@@ -64,11 +65,15 @@ func (c *Client) Resolve(_ context.Context, kind object.Kind) (object.Resource, 
 		for _, match := range matches {
 			choices = append(choices, match.APIVersion())
 		}
-		return object.Resource{}, reason.InvalidArguments.Errorf("kind %q is in several groups; set api_version to one of: %s", kind.Name, strings.Join(choices, ", "))
+		return object.Resource{}, reason.InvalidArguments.Errorf(
+			"kind %q is in several groups; set api_version to one of: %s", kind.Name, strings.Join(choices, ", "),
+		)
 	case len(otherVersions) > 0:
-		return object.Resource{}, reason.UnknownKind.Errorf("the server has the kind %q only in %s", kind.Name, strings.Join(otherVersions, ", "))
+		return object.Resource{}, reason.UnknownKind.Errorf(
+			"the server has the kind %q only in %s", kind.Name, strings.Join(otherVersions, ", "),
+		)
 	}
-	return object.Resource{}, unknown(kind, append(kinds, object.KnownKinds()...), broken)
+	return object.Resource{}, unknown(kind, append(kinds, registry.Names()...), broken)
 }
 
 func unknown(kind object.Kind, kinds []string, broken []schema.GroupVersion) error {
@@ -83,10 +88,10 @@ func unknown(kind object.Kind, kinds []string, broken []schema.GroupVersion) err
 			silent = append(silent, version.String())
 		}
 		slices.Sort(silent)
-		where += " (no answer from " + text.Some(silent, 3) + ")"
+		where += " (no answer from " + phrase.Some(silent, 3) + ")"
 	}
 	kinds = slices.DeleteFunc(kinds, func(other string) bool { return strings.EqualFold(other, name) })
-	return reason.UnknownKind.Errorf("the server has no kind %q%s%s", kind.Name, where, text.Suggest(name, kinds))
+	return reason.UnknownKind.Errorf("the server has no kind %q%s%s", kind.Name, where, phrase.Suggest(name, kinds))
 }
 
 func (c *Client) discover() ([]served, []schema.GroupVersion, error) {
@@ -132,10 +137,15 @@ func flatten(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) []serve
 			if strings.Contains(r.Name, "/") || !slices.Contains(r.Verbs, "get") {
 				continue
 			}
-			hasStatus := slices.ContainsFunc(list.APIResources, func(sub metav1.APIResource) bool { return sub.Name == r.Name+"/status" })
-			resource := object.Resource{Group: version.Group, Version: version.Version, Plural: r.Name, Kind: r.Kind, Namespaced: r.Namespaced, HasStatus: hasStatus}
-			if known, ok := resource.Spelling().Known(); ok {
-				resource = known
+			hasStatus := slices.ContainsFunc(
+				list.APIResources, func(sub metav1.APIResource) bool { return sub.Name == r.Name+"/status" },
+			)
+			resource := object.Resource{
+				Group: version.Group, Version: version.Version, Plural: r.Name, Kind: r.Kind, Namespaced: r.Namespaced,
+				HasStatus: hasStatus,
+			}
+			if known, ok := registry.Known(resource.Spelling()); ok {
+				resource = known.Resource
 			}
 			all = append(all, served{resource, append([]string{r.SingularName}, r.ShortNames...), preferred[list.GroupVersion]})
 		}

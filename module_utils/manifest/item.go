@@ -1,13 +1,17 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"settled.k8s/module_utils/jsonlimit"
 	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/textfile"
 )
 
 // Item is what a wait needs to know of an object in a manifest.
@@ -23,16 +27,24 @@ type Item struct {
 	Expires bool
 }
 
+// ErrNotApplied is for the result of a task that made nothing, because it was skipped or ran in check mode.
+var ErrNotApplied = errors.New("it is the result of a task that made no object")
+
 // From reads a definition: text, an object, a list of them, or a registered result of kubernetes.core.
 func From(definition any) ([]Item, error) {
 	c := &collector{strict: true}
 	err := c.addDefinition(definition)
+	if err == nil && len(c.items) == 0 && c.notApplied {
+		return nil, ErrNotApplied
+	}
 	return c.items, err
 }
 
 type collector struct {
 	strict bool
 	items  []Item
+	// notApplied is set once a result was passed over because its task made nothing.
+	notApplied bool
 }
 
 func (c *collector) addDefinition(definition any) error {
@@ -48,7 +60,7 @@ func (c *collector) addDefinition(definition any) error {
 			}
 			continue
 		}
-		data, err := text.Decode([]byte(source))
+		data, err := textfile.Decode([]byte(source))
 		if err != nil {
 			return err
 		}
@@ -62,8 +74,8 @@ func (c *collector) addDefinition(definition any) error {
 }
 
 func (c *collector) add(value any, where string, depth int) error {
-	if depth > text.MaxDepth {
-		return fmt.Errorf("nests deeper than the limit of %d levels", text.MaxDepth)
+	if depth > jsonlimit.MaxDepth {
+		return fmt.Errorf("nests deeper than the limit of %d levels", jsonlimit.MaxDepth)
 	}
 	switch value := value.(type) {
 	case nil:
@@ -94,17 +106,20 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 		if generateName != "" {
 			return fmt.Errorf("%s: the %s has only a generateName; pass the registered result, which has its name", where, kind)
 		}
-		return fmt.Errorf("%s: the %s has no metadata.name", where, text.Head(kind, 100))
+		return fmt.Errorf("%s: the %s has no metadata.name", where, phrase.Head(kind, 100))
 	}
 	if len(c.items) == MaxObjects {
 		return fmt.Errorf("holds more than the limit of %d objects", MaxObjects)
 	}
-	item := Item{Kind: object.Kind{Name: kind, APIVersion: word(fields, "apiVersion")}, Namespace: word(fields, "metadata", "namespace"), Name: name}
+	item := Item{
+		Kind:      object.Kind{Name: kind, APIVersion: word(fields, "apiVersion")},
+		Namespace: word(fields, "metadata", "namespace"), Name: name,
+	}
 	item.GenerateName = generateName
 	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
-	if resource, _ := item.Kind.Known(); resource.RunsPods() {
+	if known, _ := registry.Known(item.Kind); known.RunsPods {
 		item.Images = images(fields)
-		item.Expires = resource == object.Jobs && field(fields, "spec", "ttlSecondsAfterFinished") != nil
+		item.Expires = known.Expired != nil && field(fields, "spec", "ttlSecondsAfterFinished") != nil
 	}
 	c.items = append(c.items, item)
 	return nil
@@ -118,12 +133,19 @@ func (c *collector) addResult(fields map[string]any, where string, depth int) er
 	if len(fields) == 0 || fields["method"] == "delete" {
 		return nil
 	}
+	// In check mode, kubernetes.core returns the object that it would make, which the server has not stored.
+	made, _ := fields["result"].(map[string]any)
+	dryRun := fields["method"] != nil && fields["changed"] == true && made["kind"] != nil
+	if fields["skipped"] == true || (dryRun && word(made, "metadata", "resourceVersion") == "") {
+		c.notApplied = true
+		return nil
+	}
 	for _, key := range []string{"results", "result", "resources"} {
 		if inner, has := fields[key]; has {
 			return c.add(inner, where, depth+1)
 		}
 	}
-	if fields["skipped"] == true || !c.strict {
+	if !c.strict {
 		return nil
 	}
 	return fmt.Errorf("%s has no kind", where)

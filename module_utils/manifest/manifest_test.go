@@ -27,7 +27,10 @@ func TestEveryFormOfADefinition(t *testing.T) {
 		"a registered result":       decoded(`{"changed": true, "result": {"results": [{"result": ` + web + `}, {"result": ` + db + `}]}}`),
 		"a registered loop":         decoded(`{"results": [{"result": ` + web + `}, {"skipped": true}, {"method": "delete", "result": ` + web + `}, {"resources": [` + db + `]}]}`),
 	} {
-		if items, err := From(definition); err != nil || len(items) != 2 || items[0].Name != "web" || items[1].Kind.Name != "StatefulSet" {
+		if items, err := From(
+			definition,
+		); err != nil || len(items) != 2 || items[0].Name != "web" ||
+			items[1].Kind.Name != "StatefulSet" {
 			t.Errorf("%s: got %v, %v", name, items, err)
 		}
 	}
@@ -51,7 +54,10 @@ func TestRefusals(t *testing.T) {
 		strings.Repeat(" ", MaxBytes+1):                             "limit of 16 MiB",
 		strings.Repeat(web, MaxObjects+1):                           "limit of 20000 objects",
 	} {
-		if _, err := Parse([]byte(data)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := Parse(
+			[]byte(data),
+		); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.40q: got %v, want %s", data, err, want)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v2"
 
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/jsonlimit"
 )
 
 // Limits on one manifest. The largest operators' bundles have about 5 MiB and 200 objects.
@@ -47,7 +47,7 @@ func parse(data []byte, strict bool) ([]Item, error) {
 	}
 	c := &collector{strict: strict}
 	if start := bytes.TrimSpace(data); len(start) > 0 && (start[0] == '{' || start[0] == '[') {
-		if err := text.CheckJSON(data); err != nil {
+		if err := jsonlimit.Check(data); err != nil {
 			return nil, err
 		}
 		// YAML takes neither JSON indented with tabs nor a stream of JSON objects.
@@ -97,8 +97,8 @@ func checkYAML(data []byte) error {
 		for _, mark := range []string{"\n", ",", "[", "{", "- "} {
 			values += bytes.Count(part, []byte(mark))
 		}
-		if values > text.MaxValues/2 {
-			return fmt.Errorf("a document has more than the limit of %d lines and values", text.MaxValues/2)
+		if values > jsonlimit.MaxValues/2 {
+			return fmt.Errorf("a document has more than the limit of %d lines and values", jsonlimit.MaxValues/2)
 		}
 	}
 	return nil
@@ -135,22 +135,24 @@ func (d *document) UnmarshalYAML(unmarshal func(any) error) error {
 }
 
 func withStringKeys(value any, depth int) (any, error) {
-	if depth > text.MaxDepth {
-		return nil, fmt.Errorf("nests deeper than the limit of %d levels", text.MaxDepth)
+	if depth > jsonlimit.MaxDepth {
+		return nil, fmt.Errorf("nests deeper than the limit of %d levels", jsonlimit.MaxDepth)
 	}
 	var err error
 	switch value := value.(type) {
 	case map[any]any:
 		converted := make(map[string]any, len(value))
 		for key, item := range value {
-			if converted[fmt.Sprint(key)], err = withStringKeys(item, depth+1); err != nil {
+			converted[fmt.Sprint(key)], err = withStringKeys(item, depth+1)
+			if err != nil {
 				return nil, err
 			}
 		}
 		return converted, nil
 	case []any:
 		for i, item := range value {
-			if value[i], err = withStringKeys(item, depth+1); err != nil {
+			value[i], err = withStringKeys(item, depth+1)
+			if err != nil {
 				return nil, err
 			}
 		}

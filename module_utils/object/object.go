@@ -6,6 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -80,3 +81,23 @@ func LastWrite(o Object, counts func(subresource string) bool) (time.Time, bool)
 
 // AnyWrite counts every write for LastWrite.
 func AnyWrite(string) bool { return true }
+
+// GroupVersionKind is the type of the resource's objects.
+func (r Resource) GroupVersionKind() schema.GroupVersionKind {
+	return r.GroupKind().WithVersion(r.Version)
+}
+
+// GroupVersionResource is the resource as a client names it.
+func (r Resource) GroupVersionResource() schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: r.Group, Version: r.Version, Resource: r.Plural}
+}
+
+// Fields returns o as nested maps, which the caller must not change.
+func Fields(o Object) map[string]any {
+	if loose, ok := o.(*unstructured.Unstructured); ok {
+		return loose.Object
+	}
+	// The conversion fails only for types that JSON cannot hold, and API types are none.
+	fields, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o)
+	return fields
+}

@@ -8,7 +8,7 @@ type Detail int
 // The levels of detail.
 const (
 	Whole    Detail = iota
-	Outline         // a pod without the parts of its spec that no rule reads
+	Outline         // without what no rule reads of another object's child
 	Metadata        // only metadata is transferred
 )
 
@@ -18,9 +18,9 @@ type Query struct {
 	Namespace, Name  string
 	Selector, Fields string
 	Detail           Detail
-	// Epoch orders reads. Streams lag behind one another, so a query that must see the effects of
+	// After orders reads. Streams lag behind one another, so a query that must see the effects of
 	// something already seen names it here, and is answered by a read made after that.
-	Epoch string
+	After string
 	// Once asks for one read and no watch.
 	Once bool
 	// Optional marks a resource that many clusters do not serve, so its absence is not polled.
@@ -32,30 +32,25 @@ type Query struct {
 	Series string
 }
 
-// Shareable reports whether one unfiltered stream may answer many queries like q.
-// CRDs, Secrets and ConfigMaps are too large, or too private, to be read without need.
-func (q Query) Shareable() bool {
-	bulky := q.Resource == CustomResourceDefinitions || q.Resource == Secrets || q.Resource == ConfigMaps
-	return !q.Once && q.Fields == "" && q.Series == "" && (q.Detail == Metadata || !bulky)
-}
-
-// Sight says whether a query could be answered.
-type Sight int
+// ReadState says whether a query could be answered.
+type ReadState int
 
 // The outcomes of a query.
 const (
-	Loading  Sight = iota // no answer yet; the reader is called again when there is one
-	Loaded                // Items is complete
-	Denied                // RBAC forbids it
-	Unserved              // the server has no such resource
+	Loading  ReadState = iota // no answer yet; the reader is called again when there is one
+	Loaded                    // Items is complete
+	Denied                    // RBAC forbids it
+	Unserved                  // the server has no such resource
 )
 
 // Seen is the answer to a query.
 type Seen struct {
-	Sight Sight
+	State ReadState
 	Items []Object
 	// Gone holds the last states of matching objects deleted since the previous look.
 	Gone []Object
+	// APIVersion is set if the server has the resource only in an older one than was asked for.
+	APIVersion string
 	// Err explains Denied and Unserved.
 	Err error
 }

@@ -8,6 +8,7 @@ import (
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/registry"
 )
 
 // Past these numbers of streams of one resource, one wider stream serves the further queries.
@@ -19,17 +20,17 @@ const (
 // Hub owns the mirrors, and chooses which streams serve the readers' queries.
 type Hub struct {
 	ctx     context.Context
-	source  Source
+	source  *versioned
 	changes chan func()
 
 	following chan struct{}
 	follow    func()
 
-	mirrors  map[object.Query]*mirror
-	idle     map[*mirror]struct{}
-	unserved []*subscription // waiting for Serve
-	tooWide  map[object.Query]bool
-	lookups  map[object.Kind]*lookup
+	mirrors map[object.Query]*mirror
+	idle    map[*mirror]struct{}
+	pending []*subscription // waiting for Serve
+	tooWide map[object.Query]bool
+	lookups map[object.Kind]*lookup
 
 	warnings []string
 	err      error
@@ -39,7 +40,7 @@ type Hub struct {
 func NewHub(ctx context.Context, source Source) *Hub {
 	following := make(chan struct{})
 	return &Hub{
-		ctx: ctx, source: source, changes: make(chan func(), 256),
+		ctx: ctx, source: &versioned{Source: source}, changes: make(chan func(), 256),
 		following: following, follow: sync.OnceFunc(func() { close(following) }),
 		mirrors: map[object.Query]*mirror{}, idle: map[*mirror]struct{}{},
 		tooWide: map[object.Query]bool{}, lookups: map[object.Kind]*lookup{},
@@ -64,7 +65,7 @@ func (h *Hub) Warnings() []string { return h.warnings }
 // Refresh reads everything again. Readers are Busy until their part has arrived.
 func (h *Hub) Refresh() {
 	for _, m := range h.mirrors {
-		if m.sight == object.Denied || (m.query.Once && m.sight != object.Loading) {
+		if m.state == object.Denied || (m.query.Once && m.state != object.Loading) {
 			continue
 		}
 		m.stop()
@@ -77,16 +78,16 @@ func (h *Hub) Refresh() {
 // Serve starts streams for the queries made since the last call, and stops those that nobody reads.
 // Seeing a round's queries together is what lets many of them share a stream.
 func (h *Hub) Serve() {
-	pending := slices.DeleteFunc(h.unserved, func(s *subscription) bool { return s.reader == nil })
-	h.unserved = nil
-	crowd := h.countStreams(pending)
+	pending := slices.DeleteFunc(h.pending, func(s *subscription) bool { return s.reader == nil })
+	h.pending = nil
+	streams := h.countStreams(pending)
 	for _, s := range pending {
 		m := h.covering(s.query)
 		if m == nil {
-			m = h.open(s.query, crowd)
+			m = h.open(s.query, streams)
 		}
 		m.subscribe(s)
-		if m.sight != object.Loading || m.trouble != nil {
+		if m.state != object.Loading || m.lost != nil {
 			s.reader.wake()
 		}
 	}
@@ -97,6 +98,11 @@ func (h *Hub) Serve() {
 		}
 	}
 	clear(h.idle)
+}
+
+// shareable reports whether one unfiltered stream may answer many queries like q.
+func shareable(q object.Query) bool {
+	return !q.Once && q.Fields == "" && q.Series == "" && (q.Detail == object.Metadata || !registry.Of(q.Resource).Bulky)
 }
 
 func namespaceWide(q object.Query) object.Query {
@@ -114,15 +120,16 @@ func (h *Hub) countStreams(pending []*subscription) map[object.Query]int {
 	if len(pending) == 0 {
 		return nil
 	}
-	crowd, counted := map[object.Query]int{}, map[object.Query]bool{}
+	streams, counted := map[object.Query]int{}, map[object.Query]bool{}
 	count := func(q object.Query) {
-		if counted[q] || !q.Shareable() {
+		if counted[q] || !shareable(q) {
 			return
 		}
 		counted[q] = true
 		wide := namespaceWide(q)
-		if crowd[wide]++; wide.Namespace != "" && crowd[wide] <= streamsPerNamespace {
-			crowd[clusterWide(wide)]++
+		streams[wide]++
+		if wide.Namespace != "" && streams[wide] <= streamsPerNamespace {
+			streams[clusterWide(wide)]++
 		}
 	}
 	for q := range h.mirrors {
@@ -131,15 +138,15 @@ func (h *Hub) countStreams(pending []*subscription) map[object.Query]int {
 	for _, s := range pending {
 		count(s.query)
 	}
-	return crowd
+	return streams
 }
 
-func (h *Hub) open(q object.Query, crowd map[object.Query]int) *mirror {
+func (h *Hub) open(q object.Query, streams map[object.Query]int) *mirror {
 	chosen := q
-	if wide := namespaceWide(q); q.Shareable() {
-		if all := clusterWide(wide); crowd[all] > streamsPerCluster && !h.tooWide[all] {
+	if wide := namespaceWide(q); shareable(q) {
+		if all := clusterWide(wide); streams[all] > streamsPerCluster && !h.tooWide[all] {
 			chosen = all
-		} else if crowd[wide] > streamsPerNamespace && !h.tooWide[wide] {
+		} else if streams[wide] > streamsPerNamespace && !h.tooWide[wide] {
 			chosen = wide
 		}
 	}
@@ -160,7 +167,7 @@ func (h *Hub) covering(q object.Query) *mirror {
 	unnamed := q
 	unnamed.Name = ""
 	for _, wider := range []object.Query{unnamed, clusterWide(unnamed), namespaceWide(q), clusterWide(namespaceWide(q))} {
-		if m := h.mirrors[wider]; m != nil && m.sight != object.Denied {
+		if m := h.mirrors[wider]; m != nil && m.state != object.Denied {
 			return m
 		}
 	}
@@ -203,7 +210,7 @@ func (h *Hub) subscribe(s *subscription) {
 	if m := h.covering(s.query); m != nil {
 		m.subscribe(s)
 	} else {
-		h.unserved = append(h.unserved, s)
+		h.pending = append(h.pending, s)
 	}
 }
 
@@ -224,7 +231,7 @@ func (h *Hub) unshare(m *mirror) {
 	for _, subscriptions := range m.subscribers {
 		for s := range subscriptions {
 			s.mirror = nil
-			h.unserved = append(h.unserved, s)
+			h.pending = append(h.pending, s)
 			s.reader.wake()
 		}
 	}

@@ -7,20 +7,21 @@ import (
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/registry"
 )
 
 // lookup is the discovery of one kind.
 type lookup struct {
 	resource object.Resource
 	seen     object.Seen
-	trouble  error
+	lost     error
 	waiting  map[*Reader]struct{}
 }
 
 // Resolve implements object.View. A kind that is not served is asked for again, as its CRD may be on the way.
 func (r *Reader) Resolve(kind object.Kind) (object.Resource, object.Seen) {
-	if resource, ok := kind.Known(); ok {
-		return resource, object.Seen{Sight: object.Loaded}
+	if known, ok := registry.Known(kind); ok {
+		return known.Resource, object.Seen{State: object.Loaded}
 	}
 	hub := r.hub
 	l := hub.lookups[kind]
@@ -29,10 +30,10 @@ func (r *Reader) Resolve(kind object.Kind) (object.Resource, object.Seen) {
 		hub.lookups[kind] = l
 		hub.spawn(func() { hub.discover(hub.ctx, kind, l) })
 	}
-	if l.seen.Sight != object.Loaded {
+	if l.seen.State != object.Loaded {
 		l.waiting[r] = struct{}{}
 	}
-	r.note(l.seen.Sight == object.Loading, l.trouble)
+	r.note(l.seen.State == object.Loading, l.lost)
 	return l.resource, l.seen
 }
 
@@ -43,16 +44,16 @@ func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 			err = reason.Forbidden.Errorf("cannot look up the kind %s: %w", kind.Name, err)
 		}
 		h.post(ctx, func() {
-			l.trouble = nil
+			l.lost = nil
 			switch code, final := reason.Of(err); {
 			case err == nil:
-				l.resource, l.seen = resource, object.Seen{Sight: object.Loaded}
+				l.resource, l.seen = resource, object.Seen{State: object.Loaded}
 			case code == reason.UnknownKind:
-				l.seen = object.Seen{Sight: object.Unserved, Err: err}
+				l.seen = object.Seen{State: object.Unserved, Err: err}
 			case final:
 				h.fail(err)
 			default:
-				l.trouble = err
+				l.lost = err
 			}
 			for reader := range l.waiting {
 				reader.wake()

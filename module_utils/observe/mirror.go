@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/registry"
 )
 
 type key struct{ namespace, name string }
@@ -37,7 +38,8 @@ func (x index[V]) add(t tag, v V) {
 }
 
 func (x index[V]) remove(t tag, v V) {
-	if delete(x[t], v); len(x[t]) == 0 {
+	delete(x[t], v)
+	if len(x[t]) == 0 {
 		delete(x, t)
 	}
 }
@@ -54,10 +56,10 @@ type mirror struct {
 	shared bool
 	stop   context.CancelFunc
 
-	sight object.Sight
+	state object.ReadState
 	err   error
-	// trouble is why the copy cannot be trusted now; refreshing, that a new read is under way.
-	trouble    error
+	// lost is why the copy cannot be trusted now; refreshing, that a new read is under way.
+	lost       error
 	refreshing bool
 
 	items       map[key]object.Object
@@ -100,8 +102,10 @@ func (m *mirror) put(o object.Object) {
 	old := m.items[k]
 	m.items[k] = o
 	if old != nil && old.GetUID() == o.GetUID() && maps.Equal(old.GetLabels(), o.GetLabels()) {
+		kind := registry.Of(m.query.Resource)
+		leaves := kind.HasEnded(o) != kind.HasEnded(old) || !o.GetDeletionTimestamp().Equal(old.GetDeletionTimestamp())
 		m.interested(o, func(s *subscription) {
-			if !s.membersOnly {
+			if !s.membersOnly || leaves {
 				s.reader.wake()
 			}
 		})
@@ -158,30 +162,31 @@ func (m *mirror) replace(items []object.Object) {
 			m.remove(old)
 		}
 	}
-	m.settle(object.Loaded, nil)
+	m.setState(object.Loaded, nil)
 }
 
-func (m *mirror) blind(sight object.Sight, err error) {
-	if m.shared && sight == object.Denied {
+func (m *mirror) unreadable(state object.ReadState, err error) {
+	if m.shared && state == object.Denied {
 		m.hub.unshare(m)
 		return
 	}
 	clear(m.items)
 	clear(m.byLabel)
-	m.settle(sight, err)
+	m.setState(state, err)
 }
 
-func (m *mirror) settle(sight object.Sight, err error) {
-	changed := m.sight != sight || m.trouble != nil || m.refreshing
-	m.sight, m.err, m.trouble, m.refreshing = sight, err, nil, false
+func (m *mirror) setState(state object.ReadState, err error) {
+	changed := m.state != state || m.lost != nil || m.refreshing
+	m.state, m.err, m.lost, m.refreshing = state, err, nil, false
 	if changed {
 		m.wakeAll()
 	}
 }
 
-func (m *mirror) troubled(err error) {
-	changed := m.trouble == nil || m.trouble.Error() != err.Error()
-	if m.trouble = err; changed {
+func (m *mirror) disconnect(err error) {
+	changed := m.lost == nil || m.lost.Error() != err.Error()
+	m.lost = err
+	if changed {
 		m.wakeAll()
 	}
 }

@@ -36,23 +36,23 @@ type Reader struct {
 	wake          func()
 	subscriptions []*subscription
 	byQuery       map[object.Query]*subscription // only for the few readers with many subscriptions
-	condition     Condition
+	freshness     Freshness
 }
 
-// Condition says how far the reads of one look can be trusted.
-type Condition struct {
+// Freshness says how far the reads of one look can be trusted.
+type Freshness struct {
 	// Busy is set if a read, first or fresh, is under way.
 	Busy bool
-	// Trouble is the error of a stream that has lost the server.
-	Trouble error
+	// Lost is the error of a stream that has lost the server.
+	Lost error
 }
 
-// Sound reports whether all that was read is current.
-func (c Condition) Sound() bool { return !c.Busy && c.Trouble == nil }
+// Current reports whether all that was read is current.
+func (c Freshness) Current() bool { return !c.Busy && c.Lost == nil }
 
 // Look runs judge, and drops the subscriptions that it no longer uses.
-func (r *Reader) Look(judge func(object.View)) Condition {
-	r.condition = Condition{}
+func (r *Reader) Look(judge func(object.View)) Freshness {
+	r.freshness = Freshness{}
 	judge(r)
 	kept := r.subscriptions[:0]
 	for _, s := range r.subscriptions {
@@ -66,7 +66,7 @@ func (r *Reader) Look(judge func(object.View)) Condition {
 	}
 	clear(r.subscriptions[len(kept):])
 	r.subscriptions = kept
-	return r.condition
+	return r.freshness
 }
 
 // Close drops all subscriptions.
@@ -93,21 +93,25 @@ func (r *Reader) read(q object.Query, membersOnly bool) object.Seen {
 	s.used = true
 	m := s.mirror
 	if m == nil {
-		r.condition.Busy = true
+		r.freshness.Busy = true
 		return object.Seen{}
 	}
-	r.note(m.sight == object.Loading || m.refreshing, m.trouble)
-	if m.sight == object.Denied && !q.Quiet {
+	r.note(m.state == object.Loading || m.refreshing, m.lost)
+	if m.state == object.Denied && !q.Quiet {
 		r.hub.warnDenied(q)
 	}
-	return object.Seen{Sight: m.sight, Items: m.matching(s), Gone: s.gone, Err: m.err}
+	seen := object.Seen{State: m.state, Items: m.matching(s), Gone: s.gone, Err: m.err}
+	if served := r.hub.source.as(q.Resource); served != q.Resource {
+		seen.APIVersion = served.APIVersion()
+	}
+	return seen
 }
 
-func (r *Reader) note(busy bool, trouble error) {
-	if trouble != nil {
-		r.condition.Trouble = trouble
+func (r *Reader) note(busy bool, lost error) {
+	if lost != nil {
+		r.freshness.Lost = lost
 	} else if busy {
-		r.condition.Busy = true
+		r.freshness.Busy = true
 	}
 }
 
@@ -153,7 +157,8 @@ func tagsFor(q object.Query, selector labels.Selector) []tag {
 	requirements, _ := selector.Requirements()
 	for _, requirement := range requirements {
 		values, operator := requirement.ValuesUnsorted(), requirement.Operator()
-		if len(values) == 1 && (operator == selection.Equals || operator == selection.DoubleEquals || operator == selection.In) {
+		if len(values) == 1 &&
+			(operator == selection.Equals || operator == selection.DoubleEquals || operator == selection.In) {
 			tags = append(tags, tag{requirement.Key(), values[0]})
 		}
 	}

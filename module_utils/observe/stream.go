@@ -163,19 +163,19 @@ func (s *stream) report(ctx context.Context, err error) time.Duration {
 		s.deniedSince = time.Now()
 		return 0
 	} else if time.Since(s.deniedSince) > bootPatience || s.source.Serving(ctx) {
-		return s.blind(unserved, err)
+		return s.unreadable(unserved, err)
 	}
-	s.send(func(m *mirror) { m.troubled(err) })
+	s.send(func(m *mirror) { m.disconnect(err) })
 	seconds, _ := apierrors.SuggestsClientDelay(err)
 	return time.Duration(seconds) * time.Second
 }
 
-func (s *stream) blind(unserved bool, err error) time.Duration {
-	sight := object.Denied
+func (s *stream) unreadable(unserved bool, err error) time.Duration {
+	state := object.Denied
 	if unserved {
-		sight = object.Unserved
+		state = object.Unserved
 	}
-	s.send(func(m *mirror) { m.blind(sight, err) })
+	s.send(func(m *mirror) { m.unreadable(state, err) })
 	if unserved && !s.query.Optional {
 		return 0
 	}
@@ -188,7 +188,9 @@ func (s *stream) loaded(items []object.Object) {
 }
 
 func (s *stream) warnOfPolling(verb string) {
-	warning := fmt.Sprintf("no right to %s %s%s, so they are polled every %s", verb, s.query.Resource, in(s.query.Namespace), pollEvery)
+	warning := fmt.Sprintf(
+		"no right to %s %s%s, so they are polled every %s", verb, s.query.Resource, in(s.query.Namespace), pollEvery,
+	)
 	s.send(func(m *mirror) { m.hub.warn(warning) })
 }
 

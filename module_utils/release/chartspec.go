@@ -83,9 +83,12 @@ func assignments(job *batchv1.Job) []assignment {
 // differsFrom names the first setting in which a Job is not for this spec, or returns "".
 func (spec ChartSpec) differsFrom(job *batchv1.Job) string {
 	env := installerEnv(job)
-	for _, setting := range [][3]string{{"version", "VERSION", spec.Version}, {"repo", "REPO", spec.Repo}, {"targetNamespace", "TARGET_NAMESPACE", spec.TargetNamespace}} {
-		if got, has := env[setting[1]]; got != setting[2] && (has || setting[0] == "version") {
-			return setting[0]
+	for _, setting := range []struct{ name, variable, want string }{
+		{"version", "VERSION", spec.Version}, {"repo", "REPO", spec.Repo},
+		{"targetNamespace", "TARGET_NAMESPACE", spec.TargetNamespace},
+	} {
+		if got, has := env[setting.variable]; got != setting.want && (has || setting.name == "version") {
+			return setting.name
 		}
 	}
 	// With a repository, the controller puts the release's name before the chart's.

@@ -12,7 +12,9 @@ import (
 // MarkedFailed begins the description of a record that a repair has given up on.
 const MarkedFailed = "Marked failed by settled.k8s"
 
-var failedInPreHook = regexp.MustCompile(`^(Upgrade|Release|Rollback) "[^"]*" failed: (pre-(upgrade|rollback) hooks failed|failed pre-install)`)
+var failedInPreHook = regexp.MustCompile(
+	`^(Upgrade|Release|Rollback) "[^"]*" failed: (pre-(upgrade|rollback) hooks failed|failed pre-install)`,
+)
 
 // IsRollback reports whether the revision was made by a rollback.
 func (r *Record) IsRollback() bool {

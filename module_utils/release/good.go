@@ -1,10 +1,6 @@
 package release
 
-import (
-	"slices"
-
-	"settled.k8s/module_utils/verdict"
-)
+import "settled.k8s/module_utils/verdict"
 
 // The search for a good revision decodes at most this many records.
 const maxSearched = 10
@@ -73,16 +69,6 @@ func (t *tracker) ended(scene verdict.Scene, r *Record, next Entry) (ended, know
 		return false, false
 	}
 	return !following.IsRollback() || following.Info.Status == PendingRollback || !following.mentionsFailure(), true
-}
-
-// neverRan reports whether a workload shows that the revision's pods never came up.
-func (t *tracker) neverRan(scene verdict.Scene, r *Record) bool {
-	if !t.Workloads {
-		return false
-	}
-	return slices.ContainsFunc(r.templates(t.Namespace), func(template verdict.Template) bool {
-		return !t.Objects.Exclude.Cover(template.Resource, template.Name) && template.NeverRan(scene)
-	})
 }
 
 // unfinished returns the records after the last good revision, the latest first.

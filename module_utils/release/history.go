@@ -26,7 +26,9 @@ func (s Storage) prefix() string { return "sh.helm.release.v1." + s.Name + ".v" 
 func (s Storage) RecordName(revision int) string { return s.prefix() + strconv.Itoa(revision) }
 
 func (s Storage) query() object.Query {
-	return object.Query{Resource: s.Driver, Namespace: s.Namespace, Selector: labels.Set{"owner": "helm", "name": s.Name}.String()}
+	return object.Query{
+		Resource: s.Driver, Namespace: s.Namespace, Selector: labels.Set{"owner": "helm", "name": s.Name}.String(),
+	}
 }
 
 // Entry is a revision as its labels show it.
@@ -56,9 +58,9 @@ type decoded struct {
 	err     error
 }
 
-func (h *history) list(view object.View, epoch string) object.Seen {
+func (h *history) list(view object.View, after string) object.Seen {
 	q := h.query()
-	q.Detail, q.Series, q.Epoch = object.Metadata, h.prefix(), epoch
+	q.Detail, q.Series, q.After = object.Metadata, h.prefix(), after
 	seen := view.Read(q)
 	h.entries, h.decoded, h.earlier = nil, map[int]*decoded{}, h.decoded
 	for _, o := range seen.Items {
@@ -76,9 +78,11 @@ func versionOf(o object.Object) string { return string(o.GetUID()) + "/" + o.Get
 func (h *history) body(view object.View, e Entry) (*Record, object.Seen, error) {
 	if known := cmp.Or(h.decoded[e.Revision], h.earlier[e.Revision]); known != nil && known.version == versionOf(e) {
 		h.decoded[e.Revision] = known
-		return known.record, object.Seen{Sight: object.Loaded}, known.err
+		return known.record, object.Seen{State: object.Loaded}, known.err
 	}
-	seen := view.Read(object.Query{Resource: h.Driver, Namespace: h.Namespace, Name: e.GetName(), Once: true, Epoch: versionOf(e)})
+	seen := view.Read(
+		object.Query{Resource: h.Driver, Namespace: h.Namespace, Name: e.GetName(), Once: true, After: versionOf(e)},
+	)
 	if seen.One() == nil {
 		return nil, seen, nil
 	}
@@ -108,12 +112,12 @@ func (h *history) decode(o object.Object) (*Record, error) {
 // all decodes every record, oldest first. Those that cannot be read are left out, as Helm does.
 func (h *history) all(view object.View) []*Record {
 	q := h.query()
-	q.Once, q.Epoch = true, versionOf(h.entries[0])
-	if h.everyAt == q.Epoch {
+	q.Once, q.After = true, versionOf(h.entries[0])
+	if h.everyAt == q.After {
 		return h.every
 	}
 	seen := view.Read(q)
-	if seen.Sight != object.Loaded {
+	if seen.State != object.Loaded {
 		return nil
 	}
 	var records []*Record
@@ -125,6 +129,6 @@ func (h *history) all(view object.View) []*Record {
 		}
 	}
 	slices.SortFunc(records, func(a, b *Record) int { return a.Version - b.Version })
-	h.every, h.everyAt = records, q.Epoch
+	h.every, h.everyAt = records, q.After
 	return records
 }

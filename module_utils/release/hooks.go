@@ -7,9 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"settled.k8s/module_utils/kinds/core"
 	"settled.k8s/module_utils/manifest"
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/target"
 	"settled.k8s/module_utils/verdict"
 )
 
@@ -35,11 +39,12 @@ type Hook struct {
 // DeletedOn reports whether Helm deletes the hook's object under the policy. It never deletes a CRD.
 func (h Hook) DeletedOn(policy string) bool {
 	byDefault := len(h.DeletePolicies) == 0 && policy == BeforeHookCreation
-	return h.Kind != object.CustomResourceDefinitions.Kind && (byDefault || slices.Contains(h.DeletePolicies, policy))
+	return h.Kind != "CustomResourceDefinition" && (byDefault || slices.Contains(h.DeletePolicies, policy))
 }
 
 func (h Hook) onlyTest() bool {
-	return len(h.Events) > 0 && !slices.ContainsFunc(h.Events, func(event string) bool { return !strings.HasPrefix(event, "test") })
+	return len(h.Events) > 0 &&
+		!slices.ContainsFunc(h.Events, func(event string) bool { return !strings.HasPrefix(event, "test") })
 }
 
 // awaited reports whether Helm waits for the hook to end.
@@ -67,7 +72,7 @@ func (r *Record) RanHooks() []Hook {
 func (r *Record) lastingHooks(namespace string) (items []manifest.Item) {
 	for _, h := range r.RanHooks() {
 		item := h.item(namespace)
-		if resource, _ := item.Kind.Known(); !h.awaited() && !h.DeletedOn(HookSucceeded) && !resource.ExistenceOnly() {
+		if kind, _ := registry.Known(item.Kind); !h.awaited() && !h.DeletedOn(HookSucceeded) && !kind.Inert {
 			items = append(items, item)
 		}
 	}
@@ -78,14 +83,14 @@ func (r *Record) lastingHooks(namespace string) (items []manifest.Item) {
 // One with a generateName is found by that, and the error says why it could not be.
 func (t *tracker) hookGoals(scene verdict.Scene, d *Details, h Hook, since time.Time) (goals []verdict.Goal, _ error) {
 	item := h.item(d.ObjectNamespace())
-	resource, known := item.Kind.Known()
+	kind, known := registry.Known(item.Kind)
 	if !h.awaited() || !known {
 		return nil, nil
 	}
 	names := []string{item.Name}
 	if item.Name == "" {
-		seen := scene.Members(object.Query{Resource: resource, Namespace: item.Namespace, Detail: object.Metadata})
-		if seen.Sight == object.Denied {
+		seen := scene.Members(object.Query{Resource: kind.Resource, Namespace: item.Namespace, Detail: object.Metadata})
+		if seen.State == object.Denied {
 			return nil, reason.Forbidden.Errorf("cannot tell whether the hook %s* is running: %w", item.GenerateName, seen.Err)
 		}
 		names = nil
@@ -96,9 +101,12 @@ func (t *tracker) hookGoals(scene verdict.Scene, d *Details, h Hook, since time.
 		}
 	}
 	for _, name := range names {
-		target := verdict.Target{Kind: item.Kind, Namespace: item.Namespace, Name: name, Hook: true}
-		target.AwaitRecreation = true
-		goals = append(goals, target.Goal())
+		hook := target.Target{Kind: item.Kind, Namespace: item.Namespace, Name: name}
+		hook.AwaitRecreation = true
+		if kind.Resource == object.Pods {
+			hook.Rule = rule.For(core.PodToCompletion)
+		}
+		goals = append(goals, hook.Goal())
 	}
 	return goals, nil
 }

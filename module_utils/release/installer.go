@@ -14,7 +14,8 @@ import (
 	"settled.k8s/module_utils/verdict"
 )
 
-// The controller replaces a Job within seconds of changing its inputs. One that it has left for this long, it means to keep.
+// The controller replaces a Job within seconds of changing its inputs. One that it has left for this long,
+// it means to keep.
 const replacedWithin = 2 * time.Minute
 
 // installer is a HelmChart's Job, and how far it can be trusted to be for the current spec.
@@ -35,20 +36,20 @@ type installer struct {
 func readInstaller(scene verdict.Scene, chart object.Object, spec ChartSpec) (in installer, unread *object.Seen) {
 	read := func(resource object.Resource, name string, needed bool) object.Seen {
 		seen := scene.Read(object.Query{Resource: resource, Namespace: chart.GetNamespace(), Name: name, Optional: !needed})
-		if seen.Sight == object.Loading || (needed && seen.Sight != object.Loaded) {
+		if seen.State == object.Loading || (needed && seen.State != object.Loaded) {
 			unread = &seen
 		}
 		return seen
 	}
 	in.job, _ = read(object.Jobs, "helm-install-"+chart.GetName(), true).One().(*batchv1.Job)
-	config := read(object.HelmChartConfigs, chart.GetName(), false)
+	config := read(HelmChartConfigs, chart.GetName(), false)
 	passed, _ := read(object.Secrets, "chart-values-"+chart.GetName(), false).One().(*corev1.Secret)
 	var content *corev1.ConfigMap
 	if spec.ChartContent != "" {
 		content, _ = read(object.ConfigMaps, "chart-content-"+chart.GetName(), false).One().(*corev1.ConfigMap)
 	}
 	var inline []string
-	exact := config.Sight != object.Denied
+	exact := config.State != object.Denied
 	for _, each := range []ChartSpec{spec, SpecOf(config.One())} {
 		inline, in.documents = append(inline, each.inlineValues()...), append(in.documents, each.inlineValues()...)
 		for _, source := range each.ValuesSecrets {
@@ -74,18 +75,23 @@ func readInstaller(scene verdict.Scene, chart object.Object, spec ChartSpec) (in
 		in.inputsAt = time.Time{}
 	}
 	switch setting := spec.differsFrom(in.job); {
-	case in.job.DeletionTimestamp != nil, slices.ContainsFunc(in.job.OwnerReferences, func(owner metav1.OwnerReference) bool {
-		return owner.Kind == object.HelmCharts.Kind && owner.UID != chart.GetUID()
-	}):
+	case in.job.DeletionTimestamp != nil,
+		slices.ContainsFunc(in.job.OwnerReferences, func(owner metav1.OwnerReference) bool {
+			return owner.Kind == HelmCharts.Kind && owner.UID != chart.GetUID()
+		}):
 		in.outdated = "spec"
 	case setting != "":
 		in.outdated = setting
 	case passed != nil && !holds(passed, inline, exact):
 		in.outdated = "values"
-	case content != nil && (!slices.Contains(slices.Collect(maps.Values(content.Data)), spec.ChartContent) || in.predates(scene, lastWrite(content))):
+	case content != nil && (!holdsChart(content, spec) || in.predates(scene, lastWrite(content))):
 		in.outdated = "chartContent"
 	}
 	return in, nil
+}
+
+func holdsChart(content *corev1.ConfigMap, spec ChartSpec) bool {
+	return slices.Contains(slices.Collect(maps.Values(content.Data)), spec.ChartContent)
 }
 
 func lastWrite(o object.Object) time.Time {

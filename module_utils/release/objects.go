@@ -8,6 +8,8 @@ import (
 
 	"settled.k8s/module_utils/manifest"
 	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/target"
 	"settled.k8s/module_utils/verdict"
 )
 
@@ -29,7 +31,7 @@ type parsed struct {
 	items     []manifest.Item
 	err       error
 	hasItems  bool
-	templates []verdict.Template
+	templates []template
 }
 
 func (r *Record) items() ([]manifest.Item, error) {
@@ -40,14 +42,6 @@ func (r *Record) items() ([]manifest.Item, error) {
 	return r.parsed.items, r.parsed.err
 }
 
-func (r *Record) templates(stored string) []verdict.Template {
-	if r.parsed.templates == nil {
-		objects, _ := manifest.Objects(r.Manifest) // a manifest that cannot be read shows nothing
-		r.parsed.templates = verdict.Templates(objects, r.ObjectNamespace(stored))
-	}
-	return r.parsed.templates
-}
-
 // deployed adds the objects of a deployed revision as its parts.
 func (t *tracker) deployed(v verdict.Verdict, d *Details) verdict.Verdict {
 	v = v.Pass("%s is deployed", d.label())
@@ -56,7 +50,9 @@ func (t *tracker) deployed(v verdict.Verdict, d *Details) verdict.Verdict {
 	}
 	items, err := d.Latest.items()
 	if err != nil {
-		return v.Fail(reason.ReleaseUnreadable, "the manifest in the record %s cannot be read: %s", d.Entries[0].GetName(), err)
+		return v.Fail(
+			reason.ReleaseUnreadable, "the manifest in the record %s cannot be read: %s", d.Entries[0].GetName(), err,
+		)
 	}
 	if name := t.Objects.UnknownContainer(items); name != "" {
 		return v.Wait(reason.VersionMismatch, "%s has no container %s", d.label(), name)
@@ -71,10 +67,9 @@ func (t *tracker) deployed(v verdict.Verdict, d *Details) verdict.Verdict {
 	}
 	// Helm applies before it records, so a read made after this one cannot show the old spec.
 	objects := t.Objects
-	objects.Namespace, objects.Epoch, objects.Applied = d.ObjectNamespace(), string(d.Entries[0].GetUID()), true
-	v.Parts = objects.Goals(items)
-	objects.MayBeGone = true
-	v.Parts = append(v.Parts, objects.Goals(d.Latest.lastingHooks(objects.Namespace))...)
+	objects.Namespace, objects.After = d.ObjectNamespace(), string(d.Entries[0].GetUID())
+	hooks := objects.Parts(d.Latest.lastingHooks(objects.Namespace), verdict.MayBeGone)
+	v.Parts = append(objects.Parts(items, verdict.Installed), hooks...)
 	return v
 }
 
@@ -86,14 +81,15 @@ func (t *tracker) uninstalled(v verdict.Verdict) verdict.Verdict {
 		return v
 	}
 	items, _ := t.lastSeen.items() // what cannot be read cannot be waited for
-	objects := verdict.Manifest{Exclude: t.Objects.Exclude}
-	objects.Namespace, objects.Epoch, objects.Applied = t.lastSeen.ObjectNamespace(t.Namespace), "uninstalled", true
+	var objects target.Manifest
+	objects.Namespace, objects.After = t.lastSeen.ObjectNamespace(t.Namespace), "uninstalled"
+	objects.Exclude = t.Objects.Exclude
 	v.Parts = objects.Deletions(items)
 	return v
 }
 
 // explanations returns what may show why an operation has not succeeded: its unfinished hooks, or else its workloads.
-func (t *tracker) explanations(scene verdict.Scene, d *Details) []verdict.Goal {
+func (t *tracker) explanations(scene verdict.Scene, d *Details) []verdict.Part {
 	var hooks []verdict.Goal
 	for _, h := range d.Latest.RanHooks() {
 		if h.LastRun.Phase != "Succeeded" {
@@ -102,19 +98,19 @@ func (t *tracker) explanations(scene verdict.Scene, d *Details) []verdict.Goal {
 		}
 	}
 	if len(hooks) > 0 || !t.Workloads {
-		return hooks
+		return verdict.Explains.Parts(hooks...)
 	}
-	return t.workloads(d)
+	return verdict.Explains.Parts(t.workloads(d)...)
 }
 
 // workloads returns goals that describe the manifest's workloads, and never fail by patience running out.
 func (t *tracker) workloads(d *Details) []verdict.Goal {
 	items, _ := d.Latest.items() // a manifest that cannot be read explains nothing
 	running := slices.DeleteFunc(slices.Clone(items), func(item manifest.Item) bool {
-		resource, _ := item.Kind.Known()
-		return !resource.RunsPods()
+		kind, _ := registry.Known(item.Kind)
+		return !kind.RunsPods
 	})
-	objects := verdict.Manifest{Exclude: t.Objects.Exclude}
-	objects.Namespace, objects.AwaitRecreation = d.ObjectNamespace(), true
+	var objects target.Manifest
+	objects.Namespace, objects.Exclude, objects.AwaitRecreation = d.ObjectNamespace(), t.Objects.Exclude, true
 	return objects.Goals(running)
 }

@@ -7,16 +7,29 @@ import (
 
 // Phases lists the words that Phase returns, from the best to the worst.
 var Phases = []string{
-	"ready", "absent", "starting", "installing", "upgrading", "rolling_back", "uninstalling", "degraded", "stuck", "failed",
+	"ready",
+	"absent",
+	"starting",
+	"installing",
+	"upgrading",
+	"rolling_back",
+	"uninstalling",
+	"degraded",
+	"stuck",
+	"failed",
 }
 
-// Phase says in a word where a release stands. worst is the verdict, its own or a part's, that most keeps it from being ready.
+// Phase says in a word where a release stands. worst is the verdict, its own or a part's, that most keeps
+// it from being ready.
 func (d *Details) Phase(worst verdict.Verdict) string {
 	var status string
 	if d.Latest != nil {
 		status = d.Latest.Info.Status
 	}
-	operations := map[string]string{PendingInstall: "installing", PendingUpgrade: "upgrading", PendingRollback: "rolling_back", Uninstalling: "uninstalling"}
+	operations := map[string]string{
+		PendingInstall: "installing", PendingUpgrade: "upgrading", PendingRollback: "rolling_back",
+		Uninstalling: "uninstalling",
+	}
 	switch {
 	case Locked(status) && worst.Reason == reason.ReleaseStuck:
 		return "stuck"

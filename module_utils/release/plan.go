@@ -60,7 +60,8 @@ func (p Plan) String() string {
 
 // Done is String in the past tense.
 func (p Plan) Done() string {
-	return strings.NewReplacer("roll back", "rolled back", "mark", "marked", "uninstall it", "uninstalled").Replace(p.String())
+	return strings.NewReplacer("roll back", "rolled back", "mark", "marked", "uninstall it", "uninstalled").
+		Replace(p.String())
 }
 
 func (d *Details) plan(action string) Plan {
@@ -130,7 +131,9 @@ func (d *Details) has(revision int) bool {
 
 func (d *Details) rollback(to int) (Plan, error) {
 	if !d.has(to) {
-		return Plan{}, fmt.Errorf("rollback_to names revision %d, and its history has no such revision before %d", to, d.Entries[0].Revision)
+		return Plan{}, fmt.Errorf(
+			"rollback_to names revision %d, and its history has no such revision before %d", to, d.Entries[0].Revision,
+		)
 	}
 	plan := d.plan(Rollback)
 	plan.To = to

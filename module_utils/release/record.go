@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/jsonlimit"
 )
 
 // MaxRecordBytes is the largest record, unpacked. Kubernetes stores at most 1 MiB of it packed.
@@ -72,11 +72,12 @@ func Unpack(stored []byte) ([]byte, error) {
 		return nil, fmt.Errorf("it is not base64: %w", err)
 	}
 	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
-		if data, err = inflate(data); err != nil {
+		data, err = inflate(data)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if err := text.CheckJSON(data); err != nil {
+	if err := jsonlimit.Check(data); err != nil {
 		return nil, fmt.Errorf("it %w", err)
 	}
 	return data, nil

@@ -3,11 +3,10 @@ package release
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/target"
 	"settled.k8s/module_utils/verdict"
 )
 
@@ -27,15 +26,13 @@ type Target struct {
 	Want    string
 	Version Version
 	// Objects says how to wait for the manifest's objects, if Workloads is set.
-	Objects    verdict.Manifest
-	Workloads  bool
-	StaleAfter time.Duration
+	Objects   target.Manifest
+	Workloads bool
 	// Repairs is set if the task may repair, so that another repair's rollback is no surprise.
 	Repairs bool
 	// WithHistory reads every record. WithFallback finds the good revision even before a deployed one,
 	// and WithHooks looks for running hooks even if no operation holds the release.
 	WithHistory, WithFallback, WithHooks bool
-	Secrets                              *text.Secrets
 }
 
 // Details is what was seen of a release.
@@ -77,14 +74,14 @@ type tracker struct {
 
 func newTracker(t Target) *tracker {
 	r := &tracker{Target: t, history: history{Storage: t.Storage}}
-	r.history.onDecode = func(record *Record) { record.Mask(t.Secrets) }
+	r.history.onDecode = func(record *Record) { record.Mask(t.Objects.Secrets) }
 	return r
 }
 
 func (t *tracker) Key() string { return "release/" + t.Namespace + "/" + t.Name }
 
 func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
-	v, d, ok := t.read(scene, verdict.Verdict{Subject: object.Ref{Kind: Kind, Namespace: t.Namespace, Name: t.Name}}, "")
+	v, d, ok := t.read(scene, verdict.About(object.Ref{Kind: Kind, Namespace: t.Namespace, Name: t.Name}), "")
 	if !ok {
 		return v
 	}
@@ -92,13 +89,14 @@ func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
 }
 
 // read looks at the history. If that gives no basis for a verdict, ok is false and v says why.
-func (t *tracker) read(scene verdict.Scene, v verdict.Verdict, epoch string) (_ verdict.Verdict, d *Details, ok bool) {
+func (t *tracker) read(scene verdict.Scene, v verdict.Verdict, after string) (_ verdict.Verdict, d *Details, ok bool) {
 	d = &Details{Storage: t.Storage}
 	v.Details = d
-	if seen := t.history.list(scene, epoch); seen.Sight != object.Loaded {
+	if seen := t.history.list(scene, after); seen.State != object.Loaded {
 		return v.Unread(seen), d, false
 	}
-	if d.Entries = t.history.entries; len(d.Entries) == 0 {
+	d.Entries = t.history.entries
+	if len(d.Entries) == 0 {
 		return v, d, true
 	}
 	latest, seen, err := t.history.body(scene, d.Entries[0])
@@ -139,7 +137,8 @@ func (t *tracker) judge(scene verdict.Scene, v verdict.Verdict, d *Details) verd
 	mismatch := t.Version.mismatch(d.Entries[0].Revision, d.Latest)
 	d.Counts = mismatch == ""
 	if t.Want == WantDeployed {
-		if v = t.follow(scene, v, d); v.State == verdict.Failed {
+		v = t.follow(scene, v, d)
+		if v.State == verdict.Failed {
 			return v
 		}
 	}
@@ -202,7 +201,7 @@ func (t *tracker) follow(scene verdict.Scene, v verdict.Verdict, d *Details) ver
 }
 
 func (t *tracker) failed(scene verdict.Scene, v verdict.Verdict, d *Details) verdict.Verdict {
-	v.Parts, v.PartsExplain = t.explanations(scene, d), true
+	v.Parts = t.explanations(scene, d)
 	t.unfinished(scene, d) // Helm's error may quote the values of any of them
 	if status := d.Latest.Info.Status; status != Failed {
 		return v.Fail(reason.ReleaseFailed, "%s is %s, and no later one is deployed", d.label(), status)

@@ -12,12 +12,12 @@ import (
 
 	"settled.k8s/module_utils/manifest"
 	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 // Mask adds what the record holds that must not reach output: its values, the secrets among
 // the chart's defaults, and the data of the Secrets in its manifest and hooks.
-func (r *Record) Mask(secrets *text.Secrets) {
+func (r *Record) Mask(secrets *redact.Secrets) {
 	given, defaults := sieve{keepsPlain: true}, sieve{}
 	given.walk("", r.Config, plain)
 	defaults.walk("", r.Chart.Values, plain)
@@ -37,7 +37,7 @@ func (r *Record) Mask(secrets *text.Secrets) {
 }
 
 // MaskValues adds values that are meant for the record's release.
-func (r *Record) MaskValues(secrets *text.Secrets, values map[string]any) {
+func (r *Record) MaskValues(secrets *redact.Secrets, values map[string]any) {
 	given := sieve{keepsPlain: true}
 	given.walk("", values, plain)
 	secrets.AddUnless(r.public(), given.found...)
@@ -77,7 +77,7 @@ func (d *Details) SecretSources() []object.Query {
 }
 
 // MaskSource adds what one answer to SecretSources holds.
-func (d *Details) MaskSource(secrets *text.Secrets, source object.Object) {
+func (d *Details) MaskSource(secrets *redact.Secrets, source object.Object) {
 	data := map[string][]byte{}
 	switch source := source.(type) {
 	case *corev1.Secret:

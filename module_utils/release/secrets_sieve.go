@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 // secrecy is what the keys above a value say about it.
@@ -135,7 +135,7 @@ func (s *sieve) text(key, value string, above secrecy) {
 		}
 	case commonWord.MatchString(value):
 		return
-	case s.keepsPlain, level == nearby, hasSecretWord(key) && text.IsRandom(value):
+	case s.keepsPlain, level == nearby, hasSecretWord(key) && redact.IsRandom(value):
 		s.found = append(s.found, value)
 	}
 	s.embedded(value)

@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 func recordWithSecrets(t *testing.T) *Record {
@@ -49,12 +49,12 @@ spec: {containers: [{name: app, image: "example/web:1"}]}
 }
 
 func TestMask(t *testing.T) {
-	var secrets text.Secrets
+	var secrets redact.Secrets
 	recordWithSecrets(t).Mask(&secrets)
 	const private = `swordfish c3dvcmRmaXNo db.internal:5432 in/url changeme wonderland 73737373 7.3737373e+07 paired
 		fromdata ZnJvbWRhdGE= infile fromhook`
 	for value := range strings.FieldsSeq(private) {
-		if got := secrets.Scrub(value); got != text.Mask {
+		if got := secrets.Scrub(value); got != redact.Mask {
 			t.Errorf("%s: got %s", value, got)
 		}
 	}
@@ -74,9 +74,9 @@ func TestLiveSecrets(t *testing.T) {
 	if got := strings.Join(names, " "); got != "shop/own other/hooked" {
 		t.Errorf("got %s", got)
 	}
-	var secrets text.Secrets
+	var secrets redact.Secrets
 	d.MaskSource(&secrets, &corev1.Secret{Data: map[string][]byte{"a": []byte("filled"), "port": []byte("5432")}})
-	if got := secrets.Scrub("filled 5432"); got != text.Mask+" 5432" {
+	if got := secrets.Scrub("filled 5432"); got != redact.Mask+" 5432" {
 		t.Errorf("got %s", got)
 	}
 }

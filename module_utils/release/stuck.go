@@ -6,6 +6,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"settled.k8s/module_utils/kinds/batch"
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/verdict"
@@ -37,9 +38,9 @@ func (t *tracker) locked(scene verdict.Scene, v verdict.Verdict, d *Details) ver
 	v = v.Wait(reason.Progressing, "%s is %s", d.label(), status)
 	v.Starting = true
 	if t.Want == WantDeployed && status != Uninstalling {
-		v.Parts, v.PartsExplain = t.explanations(scene, d), true
+		v.Parts = t.explanations(scene, d)
 	}
-	movedAt, patience := lastWrite(d.Entries[0]), t.StaleAfter
+	movedAt, patience := d.lastWrite(), t.Objects.StaleAfter
 	if d.HeldByRepair() {
 		patience = heartbeatLost
 	}
@@ -65,6 +66,20 @@ func (t *tracker) locked(scene verdict.Scene, v verdict.Verdict, d *Details) ver
 	}
 	still := scene.ServerTime().Sub(movedAt).Truncate(time.Second)
 	return v.Fail(reason.ReleaseStuck, "%s, and nothing has moved for %s", v.Msg, still)
+}
+
+// lastWrite is when the latest record was last written. A server before 1.18 does not say, but Helm
+// rewrites a pending record only to start a hook.
+func (d *Details) lastWrite() time.Time {
+	at, recorded := object.LastWrite(d.Entries[0], object.AnyWrite)
+	if recorded {
+		return at
+	}
+	for _, h := range d.Latest.RanHooks() {
+		at = later(at, h.LastRun.StartedAt.Time)
+	}
+	beat, _ := time.Parse(time.RFC3339Nano, d.Entries[0].GetAnnotations()[Heartbeat]) // zero if there is none
+	return later(at, beat)
 }
 
 func later(a, b time.Time) time.Time {
@@ -103,7 +118,7 @@ func (t *tracker) runningInstaller(scene verdict.Scene) *batchv1.Job {
 		q := object.Query{Resource: object.Jobs, Namespace: namespace, Selector: selector, Quiet: namespace != t.Namespace}
 		for _, job := range object.Items[*batchv1.Job](scene.Read(q)) {
 			target := installerEnv(job)["TARGET_NAMESPACE"]
-			if (target == "" || target == t.Namespace) && !verdict.JobEnded(job) {
+			if (target == "" || target == t.Namespace) && !batch.JobEnded(job) {
 				return job
 			}
 		}

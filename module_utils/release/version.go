@@ -23,7 +23,10 @@ type Version struct {
 func (want Version) Check() error {
 	for option, wanted := range map[string]string{"chart_version": want.Chart, "app_version": want.App} {
 		// An application's version can be any word.
-		if _, err := semver.NewConstraint(wanted); err != nil && wanted != "" && (option == "chart_version" || strings.ContainsAny(wanted[:1], "<>=~^!")) {
+		if _, err := semver.NewConstraint(
+			wanted,
+		); err != nil && wanted != "" &&
+			(option == "chart_version" || strings.ContainsAny(wanted[:1], "<>=~^!")) {
 			return fmt.Errorf("%s: %q is neither a version nor a range: %w", option, wanted, err)
 		}
 	}
@@ -103,5 +106,6 @@ func sameValue(a, b any) bool {
 	}
 	_, aBool := a.(bool)
 	_, bBool := b.(bool)
-	return b != nil && (fmt.Sprint(a) == fmt.Sprint(b) || ((aBool || bBool) && strings.EqualFold(fmt.Sprint(a), fmt.Sprint(b))))
+	return b != nil &&
+		(fmt.Sprint(a) == fmt.Sprint(b) || ((aBool || bBool) && strings.EqualFold(fmt.Sprint(a), fmt.Sprint(b))))
 }

@@ -21,7 +21,9 @@ var errOutOfTime = errors.New("the timeout ran out; the next repair will finish 
 
 // act makes a planned write, unless refusal, the release's owner or missing rights forbid it.
 // raced is set if the release changed before anything was written.
-func (t *Task) act(ctx context.Context, r *Release, d *release.Details, plan release.Plan, refusal error) (wrote, raced bool) {
+func (t *Task) act(
+	ctx context.Context, r *Release, d *release.Details, plan release.Plan, refusal error,
+) (wrote, raced bool) {
 	ctx, cancel := context.WithTimeoutCause(ctx, max(shortestRepair, time.Until(t.deadline)), errOutOfTime)
 	defer cancel()
 	if err := cmp.Or(helm.CheckUnowned(ctx, t.Client, d), refusal); err != nil {

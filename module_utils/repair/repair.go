@@ -10,9 +10,9 @@ import (
 	"settled.k8s/module_utils/helm"
 	"settled.k8s/module_utils/kube"
 	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/release"
 	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/text"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
 )
@@ -59,7 +59,7 @@ type Task struct {
 	// Wait says how to wait. Its timeout is the task's.
 	Wait      wait.Options
 	CheckMode bool
-	Secrets   *text.Secrets
+	Secrets   *redact.Secrets
 	// Progress, if set, is told of a write before it is made.
 	Progress func(string)
 
@@ -130,7 +130,8 @@ func (t *Task) repairStuck(ctx context.Context, outcome wait.Outcome) (again boo
 		judged := outcome.Results[i]
 		latest := DetailsOf(judged).Latest
 		// Another release's failure may have ended the wait before this one was judged.
-		cutShort := outcome.State == verdict.Failed && judged.State == verdict.Waiting && (latest == nil || release.Locked(latest.Info.Status))
+		cutShort := outcome.State == verdict.Failed && judged.State == verdict.Waiting &&
+			(latest == nil || release.Locked(latest.Info.Status))
 		if !r.mayRepair() || (judged.Reason != reason.ReleaseStuck && !cutShort) {
 			continue
 		}
@@ -178,13 +179,14 @@ func (t *Task) assess(ctx context.Context, outcome wait.Outcome) {
 		}
 		d, worst := DetailsOf(result), report.Worst(result)
 		proven := r.Want == release.WantDeployed && worst.State == verdict.Ready
-		if d.Latest == nil || d.Latest.Info.Status != release.Deployed || !r.Workloads || proven || worst.Reason == reason.Unreachable {
+		if d.Latest == nil || d.Latest.Info.Status != release.Deployed || !r.Workloads || proven ||
+			worst.Reason == reason.Unreachable {
 			continue
 		}
-		target := r.Target
-		target.Storage, target.Want, target.Version = d.Storage, release.WantDeployed, release.Version{}
-		target.WithFallback, target.WithHistory = true, false
-		goals, assessed = append(goals, target.Goal()), append(assessed, r)
+		latest := r.Target
+		latest.Storage, latest.Want, latest.Version = d.Storage, release.WantDeployed, release.Version{}
+		latest.WithFallback, latest.WithHistory = true, false
+		goals, assessed = append(goals, latest.Goal()), append(assessed, r)
 	}
 	if len(goals) == 0 {
 		return

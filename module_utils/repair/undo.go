@@ -30,7 +30,8 @@ func evidence(result *wait.Result, timedOut bool) reason.Code {
 	}
 	for _, part := range wait.Flatten([]*wait.Result{result}) {
 		final := part.State == verdict.Failed || (timedOut && part.State == verdict.Waiting)
-		against := slices.Contains(faultsOfTheRevision, part.Reason) || (part.Unavailable && slices.Contains(slowPods, part.Reason))
+		against := slices.Contains(faultsOfTheRevision, part.Reason) ||
+			(part.Unavailable && slices.Contains(slowPods, part.Reason))
 		if final && against && !part.Explains {
 			return part.Reason
 		}
@@ -94,7 +95,9 @@ func (t *Task) undo(ctx context.Context, r *Release, judged *wait.Result, timedO
 const recoveryCheck = 8 * time.Second
 
 // confirm reads a failed release afresh, and objects if it is no longer what was judged.
-func (t *Task) confirm(ctx context.Context, r *Release, before *release.Details) (_ *release.Details, objection string) {
+func (t *Task) confirm(
+	ctx context.Context, r *Release, before *release.Details,
+) (_ *release.Details, objection string) {
 	thorough := *r
 	thorough.WithFallback, thorough.WithHooks = true, true
 	fresh := t.look(ctx, thorough.goal())

@@ -10,7 +10,7 @@ import (
 )
 
 func releaseWith(parts ...verdict.Verdict) *wait.Result {
-	whole := &wait.Result{Verdict: verdict.Verdict{State: verdict.Ready}}
+	whole := &wait.Result{Verdict: verdict.Verdict{}.Pass("is deployed")}
 	for _, part := range parts {
 		whole.Below = append(whole.Below, &wait.Result{Verdict: part})
 	}
@@ -18,13 +18,14 @@ func releaseWith(parts ...verdict.Verdict) *wait.Result {
 }
 
 func failed(code reason.Code) verdict.Verdict {
-	return verdict.Verdict{State: verdict.Failed, Reason: code}
+	return verdict.Verdict{}.Fail(code, "")
 }
 
-func waiting(code reason.Code) verdict.Verdict { return verdict.Verdict{Reason: code} }
+func waiting(code reason.Code) verdict.Verdict { return verdict.Verdict{}.Wait(code, "") }
 
 func TestEvidenceAgainstARevision(t *testing.T) {
-	slow := verdict.Verdict{Reason: reason.NotReady, Unavailable: true}
+	slow := waiting(reason.NotReady)
+	slow.Unavailable = true
 	for name, c := range map[string]struct {
 		result   *wait.Result
 		timedOut bool

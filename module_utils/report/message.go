@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
 )
@@ -37,7 +37,7 @@ func (rep Reporter) summary(o wait.Outcome, all []*wait.Result) (reason.Code, st
 		lines = append(lines, line)
 	}
 	if rest := blamed[len(lines):]; len(rest) > 0 {
-		lines = append(lines, "Also: "+text.Some(shortNames(rest), 5)+".")
+		lines = append(lines, "Also: "+phrase.Some(shortNames(rest), 5)+".")
 	}
 	if o.TimedOut {
 		lines[0] = fmt.Sprintf("Timed out after %s. %s", o.Elapsed.Truncate(time.Second), lines[0])
@@ -61,7 +61,7 @@ func (rep Reporter) success(roots, all []*wait.Result) string {
 	case len(all) == 1:
 		return rep.describe(all[0])
 	case len(roots) == 1 && listed(roots[0]):
-		return fmt.Sprintf("%s Ready with it: %s.", rep.describe(roots[0]), text.Count(len(all)-1, "object"))
+		return fmt.Sprintf("%s Ready with it: %s.", rep.describe(roots[0]), phrase.Count(len(all)-1, "object"))
 	}
 	return fmt.Sprintf("All %d targets are ready.", len(all))
 }
@@ -80,11 +80,12 @@ func (rep Reporter) describe(r *wait.Result) string {
 
 // explanation returns the part that best explains why r is not ready, or nil.
 func explanation(r *wait.Result) (best *wait.Result) {
-	if !r.PartsExplain || r.State == verdict.Ready {
+	if r.State == verdict.Ready {
 		return nil
 	}
 	for _, part := range wait.Flatten(r.Below) {
-		if part.State != verdict.Ready && (part.State == verdict.Failed || len(part.Findings) > 0 || part.Reason.Fault()) && (best == nil || part.Urgency() > best.Urgency()) {
+		telling := part.State == verdict.Failed || len(part.Findings) > 0 || part.Reason.Fault()
+		if part.Explains && part.State != verdict.Ready && telling && (best == nil || part.Urgency() > best.Urgency()) {
 			best = part
 		}
 	}
@@ -98,7 +99,10 @@ func (rep Reporter) cause(r *wait.Result) string {
 		where += ", container " + f.Container
 	}
 	cause := sentence(where + ": " + rep.Line(f.Msg))
-	lines := slices.DeleteFunc(strings.Split(rep.Secrets.Scrub(r.Logs[0]), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	lines := slices.DeleteFunc(
+		strings.Split(rep.Secrets.Scrub(r.Logs[0]), "\n"),
+		func(line string) bool { return strings.TrimSpace(line) == "" },
+	)
 	if len(lines) == 0 {
 		return cause
 	}
@@ -106,12 +110,15 @@ func (rep Reporter) cause(r *wait.Result) string {
 	// Helm's error is followed by its own advice, and by the traces of the script that runs it.
 	for _, line := range slices.Backward(lines) {
 		if strings.HasPrefix(line, "Error: ") && line != last {
-			return fmt.Sprintf("%s Logged: %s Last log line: %s", cause, sentence(text.Head(text.OneLine(line), 500)), text.Head(text.OneLine(last), 200))
+			return fmt.Sprintf(
+				"%s Logged: %s Last log line: %s", cause, sentence(phrase.Head(phrase.OneLine(line), 500)),
+				phrase.Head(phrase.OneLine(last), 200),
+			)
 		} else if line == last && strings.HasPrefix(line, "Error: ") {
 			break
 		}
 	}
-	return cause + " Last log line: " + text.Head(text.OneLine(last), 500)
+	return cause + " Last log line: " + phrase.Head(phrase.OneLine(last), 500)
 }
 
 func sentence(s string) string {

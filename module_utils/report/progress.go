@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
 )
@@ -24,7 +24,8 @@ func (rep Reporter) Progress(show func(string)) func(wait.Outcome) {
 		if line == last || line == "" {
 			return
 		}
-		if last = line; time.Until(failsAt) > 0 {
+		last = line
+		if time.Until(failsAt) > 0 {
 			line += fmt.Sprintf(" (fails in %.0f s)", math.Ceil(time.Until(failsAt).Seconds()))
 		}
 		show(line)
@@ -50,12 +51,12 @@ func (rep Reporter) brief(r *wait.Result) (line string, failsAt time.Time) {
 	if part := explanation(r); part != nil {
 		detail, _ := rep.brief(part)
 		line += "; " + detail
-	} else if len(r.Findings) > 0 && r.Tally != "" && r.Findings[0].Reason != reason.Progressing && r.Reason == r.Findings[0].Reason {
+	} else if len(r.Findings) > 0 && r.Tally != "" && r.Reason != reason.Progressing && r.Reason == r.Findings[0].Reason {
 		f := r.Findings[0]
 		tally, _, _ := strings.Cut(r.Tally, ";")
 		line, failsAt = fmt.Sprintf("%s; pod %s %s", tally, f.Pod.Name, f.Symptom()), f.FailsAt
 	} else if r.State == verdict.Waiting && r.Reason.AfterGrace() {
 		failsAt = r.RecheckAt
 	}
-	return text.Head(subjectOf(r).Short()+": "+rep.Line(line), 240), failsAt
+	return phrase.Head(subjectOf(r).Short()+": "+rep.Line(line), 240), failsAt
 }

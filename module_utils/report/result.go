@@ -11,8 +11,10 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/evidence"
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/registry"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
 )
@@ -71,7 +73,7 @@ type Finding struct {
 
 // Reporter writes results.
 type Reporter struct {
-	Secrets *text.Secrets
+	Secrets *redact.Secrets
 	// Once is set for a single look, whose verdict does not fail the task.
 	Once bool
 	// NoWarnings is set where they would be printed although the result is hidden.
@@ -106,14 +108,14 @@ func (rep Reporter) Result(o wait.Outcome) Result {
 func listed(r *wait.Result) bool { return !r.Hidden && r.Subject.Kind != "" }
 
 func stateWord(state verdict.State) string {
-	return map[verdict.State]string{verdict.Waiting: "progressing", verdict.Ready: "ready", verdict.Failed: "failed"}[state]
+	return [...]string{verdict.Waiting: "progressing", verdict.Ready: "ready", verdict.Failed: "failed"}[state]
 }
 
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
 
 // Line makes text from the cluster fit to print. It is scrubbed before it is cut, so that no half of a secret is left.
 func (rep Reporter) Line(s string) string {
-	return text.Head(text.OneLine(rep.Secrets.Scrub(s)), maxMessage)
+	return phrase.Head(phrase.OneLine(rep.Secrets.Scrub(s)), maxMessage)
 }
 
 // subjectOf returns r's subject fit to print. Names are not scrubbed, since playbooks compare them.
@@ -121,9 +123,9 @@ func (rep Reporter) Line(s string) string {
 func subjectOf(r *wait.Result) object.Ref {
 	ref := r.Subject
 	for _, word := range []*string{&ref.Kind, &ref.APIVersion, &ref.Namespace, &ref.Name} {
-		*word = text.Clean(*word)
-		if text.IsRandom(*word) {
-			*word = text.Mask
+		*word = redact.Clean(*word)
+		if redact.IsRandom(*word) {
+			*word = redact.Mask
 		}
 	}
 	return ref
@@ -152,8 +154,9 @@ func (rep Reporter) Target(r *wait.Result) Target {
 		event.Type, event.Reason, event.Msg = rep.Line(event.Type), rep.Line(event.Reason), rep.Line(event.Msg)
 		t.Events[i] = event
 	}
-	if details, _ := r.Details.(verdict.ConfigDetails); r.Subject.Kind == object.DeploymentConfigs.Kind {
-		t.Config = &Config{details.LatestVersion, rep.Line(details.Phase)}
+	if kind, _ := registry.Known(object.Kind{Name: r.Subject.Kind, APIVersion: r.Subject.APIVersion}); kind.Versioned {
+		version, _ := r.Details.(verdict.LatestVersion)
+		t.Config = &Config{version.Number, rep.Line(version.Phase)}
 	}
 	return t
 }
@@ -171,10 +174,11 @@ func (rep Reporter) findings(r *wait.Result) []Finding {
 			i, firsts = len(groups), append(firsts, f)
 			groups = append(groups, Finding{
 				Pod: f.Pod.Name, Container: f.Container, Reason: f.Reason, Msg: rep.Line(f.Msg),
-				Restarts: f.Restarts, ExitCode: f.ExitCode, Log: text.Tail(rep.Secrets.Scrub(r.Logs[index]), maxLog),
+				Restarts: f.Restarts, ExitCode: f.ExitCode, Log: phrase.Tail(rep.Secrets.Scrub(r.Logs[index]), maxLog),
 			})
 		}
-		if groups[i].Count++; len(groups[i].Pods) < maxPods {
+		groups[i].Count++
+		if len(groups[i].Pods) < maxPods {
 			groups[i].Pods = append(groups[i].Pods, f.Pod.Name)
 		}
 	}
@@ -201,7 +205,7 @@ func (rep Reporter) warnings(o wait.Outcome, all []*wait.Result) []string {
 	}
 	warnings := slices.Clone(o.Warnings)
 	for _, warning := range order {
-		warnings = append(warnings, text.Some(subjects[warning], 3)+": "+warning)
+		warnings = append(warnings, phrase.Some(subjects[warning], 3)+": "+warning)
 	}
 	if extra := len(warnings) - maxWarnings; extra > 0 {
 		warnings = append(warnings[:maxWarnings], fmt.Sprintf("and %d more warnings", extra))

@@ -1,15 +1,25 @@
 package verdict
 
 import (
-	"fmt"
-	"math/bits"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/object"
 )
+
+// Involved names an object that events may be about.
+type Involved struct {
+	Kind, Namespace, Name string
+	UID                   types.UID
+}
+
+// Involve names o, which is of the kind.
+func Involve(kind string, o object.Object) Involved {
+	return Involved{Kind: kind, Namespace: o.GetNamespace(), Name: o.GetName(), UID: o.GetUID()}
+}
 
 // Events is the query for the events about an object. They are read once, never watched.
 func (about Involved) Events() object.Query {
@@ -35,40 +45,4 @@ func LastSeen(event *corev1.Event) time.Time {
 		}
 	}
 	return last
-}
-
-// latestEvent returns the newest event with one of the reasons, about a state that the object has been in
-// since began. The events are read after two seconds, and again each time that the state's age has doubled.
-func (l *look) latestEvent(o object.Object, began time.Time, reasons ...string) (latest *corev1.Event, next time.Time) {
-	const first = 2 * time.Second
-	round := bits.Len64(uint64(l.Now.Sub(began) / first))
-	next = began.Add(first << round)
-	if round == 0 && !l.Once {
-		return nil, next
-	}
-	about := involve(l.resource.Kind, o)
-	// The previous answer stands until the new one is in.
-	for _, each := range []int{max(1, round-1), max(1, round)} {
-		q := about.Events()
-		q.Epoch = fmt.Sprint(began.UnixNano(), "/", each)
-		for _, event := range object.Items[*corev1.Event](l.Read(q)) {
-			for _, wanted := range reasons {
-				if event.Reason == wanted && about.Concerns(event) && (latest == nil || !LastSeen(event).Before(LastSeen(latest))) {
-					latest = event
-				}
-			}
-		}
-	}
-	return latest, next
-}
-
-// missingPods judges a StatefulSet, DaemonSet or Job that ought to be creating a pod.
-// Their controllers report a refusal only as an event.
-func (l *look) missingPods(v Verdict, w workload, pods podSet) Verdict {
-	event, next := l.latestEvent(w.object, l.since(fmt.Sprint("missing/", w.object.GetGeneration())), "FailedCreate", "SuccessfulCreate")
-	edited, _ := object.LastWrite(w.object, func(subresource string) bool { return subresource != "status" })
-	if v = v.Recheck(next); event == nil || event.Reason != "FailedCreate" || LastSeen(event).Before(edited) {
-		return v
-	}
-	return l.rejected(v, w.who, event.Message, pods)
 }

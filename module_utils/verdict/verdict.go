@@ -1,37 +1,13 @@
-// Package verdict holds the rules that say whether an object has rolled out.
-//
-// A rule does no I/O and reads no clock. It looks at a Scene, may note what it saw for its next
-// look, and returns a Verdict. Missing evidence means waiting.
+// Package verdict is what rules and the wait loop say to each other: goals, and the answers for them.
 package verdict
 
 import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
 )
-
-// Goal is something to wait for. It is judged again whenever what it read has changed.
-type Goal interface {
-	// Key identifies the goal among the parts of one verdict. While the key stays, so does the goal's memory.
-	Key() string
-	Judge(Scene) Verdict
-}
-
-// Scene is the cluster and the wait at one moment.
-type Scene struct {
-	object.View
-	Now time.Time
-	// Calm is a clock that runs only while no target is starting up, and CalmSince is when it last
-	// began to run: zero while it stands. A crashing pod may be waiting for another target.
-	Calm      time.Duration
-	CalmSince time.Time
-	// Once is set if there will be no later look, so nothing can be asked to last.
-	Once bool
-}
 
 // State is the answer in a word.
 type State int
@@ -43,43 +19,43 @@ const (
 	Failed
 )
 
-// Verdict is the answer for one goal.
+// Verdict is the result of judging one goal.
 type Verdict struct {
+	Answer
+	Hints
+	// Parts are the goals below this one.
+	Parts []Part
+	// Err ends the wait: the question cannot be answered.
+	Err error
+}
+
+// Answer is what the user is told.
+type Answer struct {
 	Subject object.Ref
 	State   State
 	Reason  reason.Code
 	// Msg goes on from the subject: "revision 5 is crash-looping (0 of 3 ready)".
 	Msg string
-	// Tally is the shortest account of a workload: "2 of 3 ready".
-	Tally    string
-	Revision int64 // 0 if there is none
-	Replicas *Replicas
-	// Unavailable is set if the controller has acted on the current spec, and too few of its pods are available.
-	Unavailable bool
+	Rollout
 	// Findings has the most telling first.
 	Findings []Finding
 	// Related are the objects, other than the findings' pods, whose events may explain a failure.
 	Related  []Involved
 	Warnings []string
-	// Details is what the goal's module adds to the result.
+	// Details is what the goal's kind adds to the result.
 	Details any
-
-	// MovedAt is when the object was last written, on the server's clock. The churn of a fault does not count.
-	MovedAt time.Time
-	// RecheckAt is set when time alone can change the answer.
-	RecheckAt time.Time
-	// Starting is set for a target on its way up, with no fault of its own.
-	Starting bool
-	// Confirm asks for a fresh read before Ready is believed: it rests on silence, or on streams that disagree.
-	Confirm bool
-
-	// Parts must be ready too. If PartsExplain is set they only help to explain this verdict.
-	Parts        []Goal
-	PartsExplain bool
-	// Hidden is set for a verdict that says nothing beyond its parts.
+	// Hidden is set for an answer that says nothing beyond its parts.
 	Hidden bool
-	// Err ends the wait: the question cannot be answered.
-	Err error
+}
+
+// Rollout is how far a workload has come.
+type Rollout struct {
+	Revision int64 // 0 if there is none
+	Replicas *Replicas
+	// Tally is the shortest account of it: "2 of 3 ready".
+	Tally string
+	// Unavailable is set if the controller has made pods of the current spec, and some do not serve.
+	Unavailable bool
 }
 
 // Replicas counts a workload's pods, of all revisions but for Updated.
@@ -90,37 +66,70 @@ type Replicas struct {
 	Available int32 `json:"available"`
 }
 
-// Involved names an object that events may be about.
-type Involved struct {
-	Kind, Namespace, Name string
-	UID                   types.UID
+// LatestVersion is the details of a kind whose rollouts are numbered, and have a phase each.
+type LatestVersion struct {
+	Number int64
+	// Phase is empty until the version has begun.
+	Phase string
 }
 
-func involve(kind string, o object.Object) Involved {
-	return Involved{Kind: kind, Namespace: o.GetNamespace(), Name: o.GetName(), UID: o.GetUID()}
+// Hints is what the wait is told, so that it judges at the right times.
+type Hints struct {
+	// RecheckAt is set when time alone can change the answer.
+	RecheckAt time.Time
+	// Confirm asks for a fresh read before Ready is believed: it rests on silence, or on streams that disagree.
+	Confirm bool
+	// Starting is set for a target on its way up, with no fault of its own. Others' faults may be waiting for it.
+	Starting bool
+	// Holdable is set for a fault that may be waiting for another target. It is judged again when that changes.
+	Holdable bool
+	// Disruptions grows with each restart or new template, after which stable_for begins again.
+	Disruptions int
+	// MovedAt is when the object was last written, on the server's clock. The churn of a fault does not count.
+	MovedAt time.Time
 }
 
-// Urgency ranks verdicts by how much they say about why a wait is not over.
-func (v Verdict) Urgency() int {
+// About returns a verdict that has only its subject.
+func About(subject object.Ref) Verdict { return Verdict{Answer: Answer{Subject: subject}} }
+
+// Urgency ranks answers by how much they say about why a wait is not over.
+func (a Answer) Urgency() int {
 	switch {
-	case v.State == Ready:
+	case a.State == Ready:
 		return 0
-	case v.State == Failed:
+	case a.State == Failed:
 		return 5
-	case v.Reason == reason.Unreachable:
+	case a.Reason == reason.Unreachable:
 		return 4
-	case v.Reason.Fault():
+	case a.Reason.Fault():
 		return 3
-	case v.Reason != reason.Progressing:
+	case a.Reason != reason.Progressing:
 		return 2
 	}
 	return 1
+}
+
+// Sentence reads "revision 5 is crash-looping (0 of 3 ready)". revision may be empty.
+func (r Rollout) Sentence(revision, what string) string {
+	if revision != "" {
+		what = revision + " " + what
+	}
+	if r.Tally == "" {
+		return what
+	}
+	return what + " (" + r.Tally + ")"
 }
 
 // Wait returns v as not ready yet.
 func (v Verdict) Wait(code reason.Code, format string, args ...any) Verdict {
 	v.State, v.Reason, v.Msg = Waiting, code, fmt.Sprintf(format, args...)
 	return v
+}
+
+// Progress returns v as on its way up.
+func (v Verdict) Progress(format string, args ...any) Verdict {
+	v.Starting = true
+	return v.Wait(reason.Progressing, format, args...)
 }
 
 // Fail returns v as failed.
@@ -132,7 +141,8 @@ func (v Verdict) Fail(code reason.Code, format string, args ...any) Verdict {
 
 // Pass returns v as ready.
 func (v Verdict) Pass(format string, args ...any) Verdict {
-	v.State, v.Reason, v.Msg, v.Findings, v.Starting = Ready, "", fmt.Sprintf(format, args...), nil, false
+	v.State, v.Reason, v.Msg = Ready, "", fmt.Sprintf(format, args...)
+	v.Findings, v.Starting, v.Holdable = nil, false, false
 	return v
 }
 
@@ -152,14 +162,8 @@ func (v Verdict) Recheck(at time.Time) Verdict {
 
 // Unread returns v for a look that lacks the answer to a query. One that is denied is an error.
 func (v Verdict) Unread(seen object.Seen) Verdict {
-	if seen.Sight == object.Denied {
+	if seen.State == object.Denied {
 		v.Err = reason.Forbidden.Errorf("%s: %w", v.Subject, seen.Err)
 	}
-	return v.rising("has not been read yet")
-}
-
-// rising returns v as on its way up.
-func (v Verdict) rising(format string, args ...any) Verdict {
-	v.Starting = true
-	return v.Wait(reason.Progressing, format, args...)
+	return v.Wait(reason.Progressing, "has not been read yet")
 }

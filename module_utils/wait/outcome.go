@@ -47,7 +47,9 @@ func Flatten(results []*Result) []*Result {
 }
 
 func (l *loop) outcome(now time.Time, err error) Outcome {
-	o := Outcome{Err: err, Elapsed: now.Sub(l.started), Results: l.results(l.roots, now), Warnings: slices.Clone(l.hub.Warnings())}
+	o := Outcome{
+		Err: err, Elapsed: now.Sub(l.started), Results: l.results(l.roots, now), Warnings: slices.Clone(l.hub.Warnings()),
+	}
 	switch {
 	case err != nil || l.provenFailure():
 		o.State = verdict.Failed
@@ -62,15 +64,15 @@ func (l *loop) outcome(now time.Time, err error) Outcome {
 func (l *loop) results(nodes []*node, now time.Time) []*Result {
 	results := make([]*Result, len(nodes))
 	// A read that is merely slow matters only if nothing else is amiss.
-	onlySilence := len(l.waiting) == 0 && len(l.troubled) == 0 && !l.provenFailure()
+	onlySilence := len(l.waiting) == 0 && len(l.unreachable) == 0 && !l.provenFailure()
 	for i, n := range nodes {
-		r := &Result{Verdict: n.verdict, Elapsed: now.Sub(l.started), Below: l.results(n.parts, now), Explains: n.explains}
+		r := &Result{Verdict: n.verdict, Elapsed: now.Sub(l.started), Below: l.results(n.parts, now), Explains: !n.counts()}
 		switch {
-		case n.condition.Trouble != nil:
-			r.Verdict = unreachable(n, "cannot reach %s: %v", l.source.Address(), n.condition.Trouble)
-		case n.condition.Busy && onlySilence && (!n.heard || r.State != verdict.Waiting):
+		case n.freshness.Lost != nil:
+			r.Verdict = unreachable(n, "cannot reach %s: %v", l.source.Address(), n.freshness.Lost)
+		case n.freshness.Busy && onlySilence && (!n.fullyRead || r.State != verdict.Waiting):
 			r.Verdict = unreachable(n, "%s has not answered", l.source.Address())
-		case n.condition.Busy && !n.heard && r.State != verdict.Waiting:
+		case n.freshness.Busy && !n.fullyRead && r.State != verdict.Waiting:
 			// Another goal has ended the wait, and this verdict rests on half of its evidence.
 			r.Verdict = r.Unread(object.Seen{})
 		case r.State != verdict.Waiting:
@@ -86,7 +88,8 @@ func (l *loop) results(nodes []*node, now time.Time) []*Result {
 
 func unreachable(n *node, format string, args ...any) verdict.Verdict {
 	v := n.verdict.Wait(reason.Unreachable, format, args...)
-	if v.Findings, v.Related, v.Hidden = nil, nil, false; n.heard {
+	v.Findings, v.Related, v.Hidden = nil, nil, false
+	if n.fullyRead {
 		v.Msg += ". When last seen: " + n.verdict.Msg
 	}
 	return v
@@ -94,26 +97,26 @@ func unreachable(n *node, format string, args ...any) verdict.Verdict {
 
 // explain adds logs and events to the results that need them most.
 func (l *loop) explain(ctx context.Context, o *Outcome) {
-	needy := slices.DeleteFunc(Flatten(o.Results), func(r *Result) bool {
+	unexplained := slices.DeleteFunc(Flatten(o.Results), func(r *Result) bool {
 		// A single look stays cheap unless something is wrong.
 		wrong := r.State == verdict.Failed || r.Reason.Fault()
 		return r.State == verdict.Ready || len(r.Related)+len(r.Findings) == 0 || (l.Once && !wrong)
 	})
-	slices.SortStableFunc(needy, func(a, b *Result) int { return b.Urgency() - a.Urgency() })
-	needy = needy[:min(len(needy), evidence.Targets)]
-	verdicts := make([]verdict.Verdict, len(needy))
-	for i, r := range needy {
+	slices.SortStableFunc(unexplained, func(a, b *Result) int { return b.Urgency() - a.Urgency() })
+	unexplained = unexplained[:min(len(unexplained), evidence.Targets)]
+	verdicts := make([]verdict.Verdict, len(unexplained))
+	for i, r := range unexplained {
 		verdicts[i] = r.Verdict
 	}
 	var reading sync.WaitGroup
 	var unread map[secretOwner]error
-	reading.Go(func() { unread = l.maskLiveSecrets(ctx, needy) })
+	reading.Go(func() { unread = l.maskLiveSecrets(ctx, unexplained) })
 	gathered := l.evidence.Gather(ctx, verdicts)
 	reading.Wait()
 	for i, found := range gathered {
-		needy[i].Evidence = found
-		needy[i].Verdict = evidence.Refine(needy[i].Verdict, found.Events)
-		o.Warnings = append(o.Warnings, l.guardLogs(needy[i], unread)...)
+		unexplained[i].Evidence = found
+		unexplained[i].Verdict = evidence.Refine(unexplained[i].Verdict, found.Events)
+		o.Warnings = append(o.Warnings, l.guardLogs(unexplained[i], unread)...)
 	}
 	o.Warnings = append(o.Warnings, l.evidence.Warnings()...)
 }

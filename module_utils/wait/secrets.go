@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/verdict"
 )
 
@@ -21,7 +21,7 @@ const secretsPatience = 2 * time.Second
 // secretOwner is the Details of a release. Its record knows its Secrets even when it has failed, and they are no goals.
 type secretOwner interface {
 	SecretSources() []object.Query
-	MaskSource(*text.Secrets, object.Object)
+	MaskSource(*redact.Secrets, object.Object)
 }
 
 // ownersOf returns the releases that r is a part of, if r has a container's own words to show.

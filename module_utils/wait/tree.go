@@ -21,13 +21,15 @@ type node struct {
 	parent *node
 	parts  []*node
 	depth  int
-	// explains is set for a node that does not count towards the outcome.
-	explains bool
+	// role is Explains for all nodes below one that only explains.
+	role verdict.Role
+	// othersStarting is what the node was told when it was last judged.
+	othersStarting bool
 
 	verdict   verdict.Verdict
-	condition observe.Condition
-	// heard is set once the node has been judged on all that it asked for.
-	heard bool
+	freshness observe.Freshness
+	// fullyRead is set once the node has been judged on all that it asked for.
+	fullyRead bool
 	// settledAt is when the node entered its present state.
 	settledAt time.Time
 	timer     *time.Timer
@@ -58,27 +60,29 @@ type tree struct {
 	onFindings func([]verdict.Finding)
 
 	// Each node is in the sets that describe it.
-	busy, troubled, unready, waiting, failed, starting, doubtful, blaming set
-	err                                                                   error
-
-	// calm is the time so far without a starting node, up to calmSince, which is zero while there is one.
-	calm      time.Duration
-	calmSince time.Time
+	busy, unreachable, unready, waiting, failed, starting, unconfirmed, holdable set
+	err                                                                          error
+	// startingChanged is set when a node has begun or stopped starting, until the holdable ones have been told.
+	startingChanged bool
 }
 
 func newTree(ctx context.Context, hub *observe.Hub, goals []verdict.Goal, once bool) *tree {
 	t := &tree{ctx: ctx, hub: hub, once: once, due: make(chan *node)}
-	for _, s := range []*set{&t.busy, &t.troubled, &t.unready, &t.waiting, &t.failed, &t.starting, &t.doubtful, &t.blaming} {
+	for _, s := range []*set{
+		&t.busy, &t.unreachable, &t.unready, &t.waiting, &t.failed, &t.starting, &t.unconfirmed, &t.holdable,
+	} {
 		*s = set{}
 	}
 	for _, goal := range goals {
-		t.roots = append(t.roots, t.add(goal, nil, false))
+		t.roots = append(t.roots, t.add(verdict.Part{Goal: goal}, nil))
 	}
 	return t
 }
 
-func (t *tree) add(goal verdict.Goal, parent *node, explains bool) *node {
-	n := &node{goal: goal, key: goal.Key(), parent: parent, explains: explains}
+func (n *node) counts() bool { return n.role != verdict.Explains }
+
+func (t *tree) add(part verdict.Part, parent *node) *node {
+	n := &node{goal: part.Goal, key: part.Key(), parent: parent, role: part.Role}
 	if parent != nil {
 		n.depth = parent.depth + 1
 	}
@@ -91,7 +95,7 @@ func (t *tree) remove(n *node) {
 	n.removed = true
 	n.reader.Close()
 	t.schedule(n, time.Time{})
-	t.file(n)
+	t.classify(n)
 	for _, part := range n.parts {
 		t.remove(part)
 	}
@@ -112,47 +116,46 @@ func (t *tree) judge(now time.Time) (worked bool) {
 			nodes := t.dirty[depth]
 			t.dirty[depth] = nil
 			for _, n := range nodes {
-				if n.dirty = false; !n.removed {
+				n.dirty = false
+				if !n.removed {
 					t.judgeNode(n, now)
 				}
 				again, worked = true, true
 			}
 		}
 		t.hub.Serve()
-		t.keepCalm(now)
+		again = t.wakeHoldable() || again
 	}
 	return worked
 }
 
 func (t *tree) judgeNode(n *node, now time.Time) {
-	scene := verdict.Scene{Now: now, Calm: t.calm, CalmSince: t.calmSince, Once: t.once}
-	if !t.calmSince.IsZero() {
-		scene.Calm += now.Sub(t.calmSince)
-	}
+	n.othersStarting = t.othersStarting(n)
+	scene := verdict.Scene{Now: now, Role: n.role, OthersStarting: n.othersStarting, Once: t.once}
 	var v verdict.Verdict
-	n.condition = n.reader.Look(func(view object.View) {
+	n.freshness = n.reader.Look(func(view object.View) {
 		scene.View = view
 		v = n.goal.Judge(scene)
 	})
-	sound := n.condition.Sound()
+	current := n.freshness.Current()
 	// A verdict on half of the evidence is worse than the last one on all of it.
-	if sound || !n.heard {
-		if v.State != n.verdict.State || !n.heard {
+	if current || !n.fullyRead {
+		if v.State != n.verdict.State || !n.fullyRead {
 			n.settledAt = now
 		}
-		n.verdict, n.heard = v, sound
+		n.verdict, n.fullyRead = v, current
 	}
-	if sound || v.Parts != nil {
+	if current || v.Parts != nil {
 		t.arrange(n, v)
 	}
-	if sound && v.Err != nil && !n.explains && t.err == nil {
+	if current && v.Err != nil && n.counts() && t.err == nil {
 		t.err = v.Err
 	}
-	if sound && len(v.Findings) > 0 {
+	if current && len(v.Findings) > 0 {
 		t.onFindings(v.Findings)
 	}
 	t.schedule(n, v.RecheckAt)
-	t.file(n)
+	t.classify(n)
 }
 
 // arrange makes the node's parts those of its verdict. A part that stays keeps its memory.
@@ -164,27 +167,27 @@ func (t *tree) arrange(n *node, v verdict.Verdict) {
 		t.err = reason.InvalidArguments.Errorf("%s: releases and HelmCharts nest more than %d deep", v.Subject, maxDepth)
 		return
 	}
-	explains := n.explains || v.PartsExplain
 	before := make(map[string]*node, len(n.parts))
 	for _, part := range n.parts {
-		if part.explains == explains {
-			before[part.key] = part
-		} else {
-			t.remove(part)
-		}
+		before[part.key] = part
 	}
 	n.parts = make([]*node, 0, len(v.Parts))
 	taken := make(map[string]bool, len(v.Parts))
-	for _, goal := range v.Parts {
-		key := goal.Key()
+	for _, part := range v.Parts {
+		key := part.Key()
 		if taken[key] {
 			continue
 		}
-		part := before[key]
-		if delete(before, key); part == nil {
-			part = t.add(goal, n, explains)
+		if !n.counts() {
+			part.Role = verdict.Explains
 		}
-		n.parts, taken[key] = append(n.parts, part), true
+		child := before[key]
+		if child != nil && child.role == part.Role {
+			delete(before, key)
+		} else {
+			child = t.add(part, n)
+		}
+		n.parts, taken[key] = append(n.parts, child), true
 	}
 	for _, part := range before {
 		t.remove(part)
@@ -207,38 +210,50 @@ func (t *tree) schedule(n *node, at time.Time) {
 	})
 }
 
-func (t *tree) file(n *node) {
-	counts, sound, v := !n.explains, n.condition.Sound(), n.verdict
-	t.busy.put(n, n.condition.Busy && n.condition.Trouble == nil)
-	t.troubled.put(n, counts && n.condition.Trouble != nil)
-	t.unready.put(n, counts && (!sound || v.State != verdict.Ready))
-	t.waiting.put(n, counts && sound && v.State == verdict.Waiting)
-	t.failed.put(n, counts && n.heard && v.State == verdict.Failed)
+func (t *tree) classify(n *node) {
+	counts, current, v := n.counts(), n.freshness.Current(), n.verdict
+	t.busy.put(n, n.freshness.Busy && n.freshness.Lost == nil)
+	t.unreachable.put(n, counts && n.freshness.Lost != nil)
+	t.unready.put(n, counts && (!current || v.State != verdict.Ready))
+	t.waiting.put(n, counts && current && v.State == verdict.Waiting)
+	t.failed.put(n, counts && n.fullyRead && v.State == verdict.Failed)
+	before := len(t.starting)
 	t.starting.put(n, counts && v.Starting)
-	t.doubtful.put(n, counts && v.Confirm)
-	t.blaming.put(n, len(v.Findings) > 0)
+	t.startingChanged = t.startingChanged || len(t.starting) != before
+	t.unconfirmed.put(n, counts && v.Confirm)
+	t.holdable.put(n, v.Holdable)
 }
 
-// keepCalm runs the clock of crash loops, and wakes the nodes that may be reading it.
-func (t *tree) keepCalm(now time.Time) {
-	calm := len(t.starting) == 0
-	if calm != t.calmSince.IsZero() {
-		return
+// othersStarting reports whether a fault of n may be waiting for another node. Its own wholes wait for it.
+func (t *tree) othersStarting(n *node) bool {
+	others := len(t.starting)
+	for ; n != nil && others > 0; n = n.parent {
+		if _, starting := t.starting[n]; starting {
+			others--
+		}
 	}
-	if calm {
-		t.calmSince = now
-	} else {
-		t.calm, t.calmSince = t.calm+now.Sub(t.calmSince), time.Time{}
+	return others > 0
+}
+
+// wakeHoldable wakes the nodes whose hold has begun or ended.
+func (t *tree) wakeHoldable() (woke bool) {
+	if !t.startingChanged {
+		return false
 	}
-	for n := range t.blaming {
-		t.wake(n)
+	t.startingChanged = false
+	for n := range t.holdable {
+		if t.othersStarting(n) != n.othersStarting {
+			t.wake(n)
+			woke = true
+		}
 	}
+	return woke
 }
 
 // provenFailure reports whether a node has failed on current evidence, and is still a part of what it was.
 func (t *tree) provenFailure() bool {
 	for n := range t.failed {
-		for n != nil && n.condition.Sound() {
+		for n != nil && n.freshness.Current() {
 			n = n.parent
 		}
 		if n == nil {

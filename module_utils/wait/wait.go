@@ -8,7 +8,7 @@ import (
 	"settled.k8s/module_utils/evidence"
 	"settled.k8s/module_utils/observe"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/verdict"
 )
 
@@ -18,7 +18,7 @@ const (
 	// A failure waits this long for the other targets to be read, so that the result has them all.
 	stragglers = time.Second
 	// A single look tries for this long to reach the server.
-	onceTrouble = 5 * time.Second
+	onceRetries = 5 * time.Second
 )
 
 // Source is a cluster.
@@ -39,7 +39,7 @@ type Options struct {
 	// Decided, if set, must agree before a failure ends the wait. Other goals may need their own answer.
 	Decided func([]*Result) bool
 	// Secrets is given the live data of a release's Secrets before its logs are shown.
-	Secrets *text.Secrets
+	Secrets *redact.Secrets
 	// Observe is shown the state after a change, at most once in each ObserveEvery.
 	Observe      func(Outcome)
 	ObserveEvery time.Duration
@@ -57,7 +57,7 @@ type loop struct {
 	// confirming is set while an answer is checked against a fresh read, which began at confirmingSince.
 	confirming      bool
 	confirmingSince time.Time
-	troubledSince   time.Time
+	lostSince       time.Time
 	timedOut        bool
 	// alarm is the next time at which the loop has something to do by itself.
 	alarm time.Time
@@ -140,7 +140,7 @@ func (l *loop) decide(now time.Time) bool {
 	ready := len(l.unready) == 0
 	failed := l.provenFailure() && (l.Decided == nil || l.Decided(l.results(l.roots, now)))
 	switch {
-	case ready && (l.confirming || !l.following || len(l.doubtful) == 0):
+	case ready && (l.confirming || !l.following || len(l.unconfirmed) == 0):
 		return true
 	case failed && l.confirming:
 		if len(l.busy) == 0 || l.past(l.confirmingSince.Add(stragglers), now) {
@@ -152,7 +152,7 @@ func (l *loop) decide(now time.Time) bool {
 	case len(l.busy) == 0 && l.confirming:
 		l.confirming = false
 	}
-	if len(l.waiting) > 0 || len(l.troubled) > 0 {
+	if len(l.waiting) > 0 || len(l.unreachable) > 0 {
 		l.follow()
 	}
 	return l.outOfTime(now)
@@ -185,14 +185,14 @@ func (l *loop) outOfTime(now time.Time) bool {
 }
 
 func (l *loop) lookedOnce(now time.Time) bool {
-	if len(l.troubled) == 0 {
-		l.troubledSince = time.Time{}
+	if len(l.unreachable) == 0 {
+		l.lostSince = time.Time{}
 		return len(l.busy) == 0 || l.past(l.started.Add(l.Timeout+lastLook), now)
 	}
-	if l.troubledSince.IsZero() {
-		l.troubledSince = now
+	if l.lostSince.IsZero() {
+		l.lostSince = now
 	}
-	return l.past(l.troubledSince.Add(onceTrouble), now) || l.past(l.started.Add(l.Timeout), now)
+	return l.past(l.lostSince.Add(onceRetries), now) || l.past(l.started.Add(l.Timeout), now)
 }
 
 // show reports progress, once all that counts has been read. To wait for explanations too would miss a short phase.
@@ -201,7 +201,7 @@ func (l *loop) show(now time.Time) {
 		return
 	}
 	for n := range l.busy {
-		if !n.explains {
+		if n.counts() {
 			return
 		}
 	}

@@ -13,8 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/modules/catalog"
 	"settled.k8s/modules/helmrelease"
 	"settled.k8s/modules/options"
@@ -54,7 +55,10 @@ type subcommand struct {
 
 var subcommands = map[string]subcommand{
 	"rollout": {rollout.Module, "[KIND/NAME... | KIND NAME... | KIND -l SELECTOR | -f FILE]", placeTargets},
-	"helm":    {helmrelease.Module, "RELEASE...", func(words []string, arguments map[string]any) { placeNames(words, arguments, "releases") }},
+	"helm": {
+		helmrelease.Module, "RELEASE...",
+		func(words []string, arguments map[string]any) { placeNames(words, arguments, "releases") },
+	},
 }
 
 // placeTargets takes the forms of kubectl rollout status, the word "status" included.
@@ -62,7 +66,8 @@ func placeTargets(words []string, arguments map[string]any) {
 	if len(words) > 0 && words[0] == "status" {
 		words = words[1:]
 	}
-	if len(words) > 0 && !strings.Contains(words[0], "/") && arguments["kind"] == nil && (len(words) > 1 || arguments["label_selectors"] != nil) {
+	if len(words) > 0 && !strings.Contains(words[0], "/") && arguments["kind"] == nil &&
+		(len(words) > 1 || arguments["label_selectors"] != nil) {
 		arguments["kind"], words = words[0], words[1:]
 	}
 	placeNames(words, arguments, "targets")
@@ -93,14 +98,29 @@ func Takes(args []string) bool {
 	return isSubcommand || (args[0] != "-" && err != nil && !strings.ContainsAny(args[0], "/."))
 }
 
+// subcommandIndex finds the first word that names a subcommand and is no flag's value, or returns -1.
+// Like kubectl, the command takes flags before it too.
+func subcommandIndex(args []string) int {
+	for at, word := range args {
+		sub, isSubcommand := subcommands[word]
+		if !isSubcommand {
+			continue
+		}
+		before := newFlags(append(sub.module().Options, options.CommandConnection()...))
+		if _, lacksValue := errors.AsType[*pflag.ValueRequiredError](before.Parse(args[:at])); !lacksValue {
+			return at
+		}
+	}
+	return -1
+}
+
 // Run runs the command and returns its exit code.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	say := func(w io.Writer, code int, format string, args ...any) int {
 		_, _ = fmt.Fprintf(w, format, args...) // there is nowhere else to say it
 		return code
 	}
-	// Like kubectl, it takes connection flags before the subcommand too.
-	at := slices.IndexFunc(args, func(word string) bool { return subcommands[word].module != nil })
+	at := subcommandIndex(args)
 	switch {
 	case len(args) == 0:
 		return say(stderr, exitMisuse, "%s", overview)
@@ -110,7 +130,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return say(stdout, exitReady, "%s%s", overview, exitCodes)
 	case at < 0:
 		return say(stderr, exitMisuse, "settled: unknown command %s%s\n\n%s",
-			text.Quote(withoutValue(args[0])), text.Suggest(args[0], []string{"rollout", "helm"}), overview)
+			redact.Quote(withoutValue(args[0])), phrase.Suggest(args[0], []string{"rollout", "helm"}), overview)
 	}
 	name := args[at]
 	sub := subcommands[name]
@@ -119,14 +139,17 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	flags := newFlags(module.Options)
 	err := flags.parse(slices.Delete(slices.Clone(args), at, at+1))
 	if errors.Is(err, pflag.ErrHelp) || args[0] == "help" {
-		return say(stdout, exitReady, "%s.\n\nUsage:\n  settled %s %s [flags]\n\nFlags:\n%s%s", module.Summary, name, sub.operands, flags.FlagUsagesWrapped(110), exitCodes)
+		return say(
+			stdout, exitReady, "%s.\n\nUsage:\n  settled %s %s [flags]\n\nFlags:\n%s%s", module.Summary, name, sub.operands,
+			flags.FlagUsagesWrapped(110), exitCodes,
+		)
 	}
 	if err != nil {
-		return say(stderr, exitMisuse, "settled: %s\nSee settled %s --help.\n", text.Clean(err.Error()), name)
+		return say(stderr, exitMisuse, "settled: %s\nSee settled %s --help.\n", redact.Clean(err.Error()), name)
 	}
 	sub.place(flags.Args(), flags.arguments)
 	out := printer{stdout: stdout, stderr: stderr, json: flags.output == "json"}
-	call := ansible.Call{Command: true, CheckMode: flags.dryRun, Secrets: &text.Secrets{}}
+	call := ansible.Call{Command: true, CheckMode: flags.dryRun, Secrets: &redact.Secrets{}}
 	if flags.follow {
 		return follow(ctx, module, flags.arguments, call, out)
 	}
@@ -146,7 +169,8 @@ func exitCode(a answer) int {
 		return exitNotYet
 	case a.Reason == reason.InvalidArguments, a.Reason == reason.UnknownKind && a.State == "failed":
 		return exitMisuse
-	case slices.Contains([]reason.Code{reason.Unauthorized, reason.Forbidden, reason.Unreachable, reason.Internal}, a.Reason):
+	case a.Reason == reason.Unauthorized, a.Reason == reason.Forbidden,
+		a.Reason == reason.Unreachable, a.Reason == reason.Internal:
 		return exitNoAnswer
 	case a.State == "failed":
 		return exitFailed

@@ -13,7 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/redact"
 )
 
 // kubectlNames has kubectl's flags for the options that it names otherwise. Both names work.
@@ -22,7 +23,13 @@ var kubectlNames = map[string]string{
 	"impersonate_user": "as", "impersonate_groups": "as-group", "label_selectors": "selector", "src": "filename",
 }
 
-var shorthands = map[string]string{"namespace": "n", "host": "s", "label_selectors": "l", "all_namespaces": "A", "src": "f"}
+var shorthands = map[string]string{
+	"namespace":       "n",
+	"host":            "s",
+	"label_selectors": "l",
+	"all_namespaces":  "A",
+	"src":             "f",
+}
 
 // flags gathers what is given into a module's arguments, which the module then checks as it would Ansible's.
 type flags struct {
@@ -58,7 +65,8 @@ func newFlags(options []ansible.Option) *flags {
 	f.BoolVar(&f.follow, "follow", false, "Never exit on a verdict; print a line at each change of phase.")
 	f.BoolVar(&f.dryRun, "dry-run", false, "Say what a repair would do, and write nothing.")
 	f.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		if name = dashed(name); aliases[name] != "" {
+		name = dashed(name)
+		if aliases[name] != "" {
 			name = aliases[name]
 		}
 		return pflag.NormalizedName(name)
@@ -72,20 +80,20 @@ func (f *flags) parse(args []string) error {
 		word := "-" + cmp.Or(unknown.GetSpecifiedShortnames(), "-"+unknown.GetSpecifiedName())
 		var names []string
 		f.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-		return fmt.Errorf("unknown flag %s%s", text.Quote(withoutValue(word)), text.Suggest(word, names))
+		return fmt.Errorf("unknown flag %s%s", redact.Quote(withoutValue(word)), phrase.Suggest(word, names))
 	}
 	// pflag quotes the argument in these two. A PEM text starts with dashes, and so is taken for a flag.
 	if syntax, ok := errors.AsType[*pflag.InvalidSyntaxError](err); ok {
-		return fmt.Errorf("bad flag syntax: %s", text.Quote(syntax.GetSpecifiedFlag()))
+		return fmt.Errorf("bad flag syntax: %s", redact.Quote(syntax.GetSpecifiedFlag()))
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return fmt.Errorf("--%s: expected true or false, got %s", invalid.GetFlag().Name, text.Quote(invalid.GetValue()))
+		return fmt.Errorf("--%s: expected true or false, got %s", invalid.GetFlag().Name, redact.Quote(invalid.GetValue()))
 	}
 	if err != nil {
 		return err
 	}
 	if f.output != "text" && f.output != "json" {
-		return fmt.Errorf("--output: expected text or json, got %s", text.Quote(f.output))
+		return fmt.Errorf("--output: expected text or json, got %s", redact.Quote(f.output))
 	}
 	if f.insecure {
 		f.arguments["validate_certs"] = false
@@ -142,7 +150,7 @@ func (v value) Set(word string) error {
 		v.arguments[name] = word
 	case v.option.Options != nil && (isPairs(word) || strings.HasPrefix(word, "{")):
 		v.arguments[name] = append(list, dict(word))
-	case v.option.Whole, text.IsContent(word):
+	case v.option.Whole, redact.IsContent(word):
 		v.arguments[name] = append(list, word)
 	default:
 		appendAll(v.arguments, name, strings.Split(word, ","))
@@ -156,10 +164,11 @@ var nextPair = regexp.MustCompile(`,([\w.-]+=)`)
 // isPairs tells key=value from base64 and PEM, which have the sign too.
 func isPairs(word string) bool {
 	key, _, found := strings.Cut(word, "=")
-	return found && !text.IsContent(key)
+	return found && !redact.IsContent(key)
 }
 
-// dict reads key=value pairs, in which a dotted key nests, or YAML. What is neither stays text, for the module to refuse.
+// dict reads key=value pairs, in which a dotted key nests, or YAML. What is neither stays text, for the
+// module to refuse.
 func dict(word string) any {
 	if strings.HasPrefix(word, "{") || !isPairs(word) {
 		return ansible.Structured(word)

@@ -3,10 +3,11 @@ package command
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/phrase"
 )
 
 // In a pod, rights and credentials may be mended from outside, and exiting would only add a back-off.
@@ -15,15 +16,15 @@ const retryAfterError = 2 * time.Second
 // follow prints a line at each change of phase, or of state or reason, until it is interrupted or misused.
 func follow(ctx context.Context, module ansible.Module, arguments map[string]any, call ansible.Call, out printer) int {
 	var last string
-	warned := map[string]bool{}
+	var warned []string
 	call.Follow = func(result any) {
-		a, encoded := answerOf(result)
+		a := answerOf(result)
 		for _, warning := range a.Warnings {
-			if !warned[warning] {
+			if !slices.Contains(warned, warning) {
 				out.warn(warning)
 			}
-			warned[warning] = true
 		}
+		warned = a.Warnings
 		standing := fmt.Sprint(a.State, a.Reason)
 		for _, r := range a.Releases {
 			standing += fmt.Sprint(" ", r.Phase, r.Status["revision"])
@@ -31,10 +32,11 @@ func follow(ctx context.Context, module ansible.Module, arguments map[string]any
 		if standing == last {
 			return
 		}
-		if last = standing; out.json {
-			out.print(out.stdout, string(encoded))
+		last = standing
+		if out.json {
+			ansible.Print(out.stdout, result)
 		} else {
-			out.print(out.stdout, time.Now().UTC().Format(time.RFC3339)+" "+text.OneLine(headline(a))+"\n")
+			out.print(out.stdout, time.Now().UTC().Format(time.RFC3339)+" "+phrase.OneLine(headline(a))+"\n")
 		}
 	}
 	for {
@@ -42,7 +44,7 @@ func follow(ctx context.Context, module ansible.Module, arguments map[string]any
 		if ctx.Err() != nil {
 			return exitReady
 		}
-		if a, _ := answerOf(result); exitCode(a) == exitMisuse {
+		if exitCode(answerOf(result)) == exitMisuse {
 			return exitCode(out.result(result))
 		}
 		call.Follow(result)

@@ -1,8 +1,6 @@
 package command
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -11,17 +9,23 @@ import (
 	"golang.org/x/term"
 
 	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/report"
 	"settled.k8s/modules/helmrelease"
 )
 
 // answer is any result: that of helm_release_state has all the keys of the others.
 type answer = helmrelease.Result
 
-func answerOf(result any) (a answer, encoded []byte) {
-	var buffer bytes.Buffer
-	ansible.Print(&buffer, result)
-	_ = json.Unmarshal(buffer.Bytes(), &a) // it was encoded a line ago
-	return a, buffer.Bytes()
+func answerOf(result any) answer {
+	switch result := result.(type) {
+	case helmrelease.Result:
+		return result
+	case report.Result:
+		return answer{Result: result}
+	case ansible.Failure:
+		return answer{Result: report.Result{Answer: result.Answer}}
+	}
+	panic(fmt.Sprintf("a module has returned a %T", result))
 }
 
 func isTerminal(w io.Writer) bool {
@@ -39,9 +43,9 @@ func (p printer) print(w io.Writer, s string) { _, _ = io.WriteString(w, s) } //
 func (p printer) warn(warning string) { p.print(p.stderr, "Warning: "+warning+"\n") }
 
 func (p printer) result(result any) answer {
-	a, encoded := answerOf(result)
+	a := answerOf(result)
 	if p.json {
-		p.print(p.stdout, string(encoded))
+		ansible.Print(p.stdout, result)
 		return a
 	}
 	for _, warning := range a.Warnings {
@@ -73,7 +77,9 @@ func diagnosis(a answer) string {
 	for _, target := range a.Targets {
 		for _, f := range target.Findings {
 			if f.Log != "" {
-				fmt.Fprintf(&b, "\nLog of pod %s, container %s:\n  %s\n", f.Pod, f.Container, strings.ReplaceAll(f.Log, "\n", "\n  "))
+				fmt.Fprintf(
+					&b, "\nLog of pod %s, container %s:\n  %s\n", f.Pod, f.Container, strings.ReplaceAll(f.Log, "\n", "\n  "),
+				)
 			}
 		}
 		title := fmt.Sprintf("\nEvents of %s/%s:\n", strings.ToLower(target.Kind), target.Name)

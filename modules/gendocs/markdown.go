@@ -10,10 +10,20 @@ import (
 // markdown returns the module's page under docs/.
 func markdown(m ansible.Module) string {
 	var page strings.Builder
-	fmt.Fprintf(&page, "<!-- Generated from the Go option spec by \"make docs\". Do not edit. -->\n# %s\n\n%s\n\n", m.Name, strings.Join(m.Description, "\n"))
-	fmt.Fprintf(&page, "## Examples\n\n```yaml\n%s```\n\n## Options\n\n| Option | Type | Default | Meaning |\n|---|---|---|---|\n", m.Examples)
+	fmt.Fprintf(
+		&page, "<!-- Generated from the Go option spec by \"make docs\". Do not edit. -->\n# %s\n\n%s\n\n", m.Name,
+		strings.Join(m.Description, "\n"),
+	)
+	fmt.Fprintf(
+		&page,
+		"## Examples\n\n```yaml\n%s```\n\n## Options\n\n| Option | Type | Default | Meaning |\n|---|---|---|---|\n",
+		m.Examples,
+	)
 	optionRows(&page, m.Options, "")
-	page.WriteString("\n## Result\n\nAn error, such as a bad option, has only the keys up to `targets`.\n\n| Key | Type | Meaning |\n|---|---|---|\n")
+	page.WriteString(
+		"\n## Result\n\nAn error, such as a bad option, has only the keys up to `targets`.\n\n| Key | Type | " +
+			"Meaning |\n|---|---|---|\n",
+	)
 	returnRows(&page, m.Returns, "")
 	return page.String()
 }

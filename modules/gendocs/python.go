@@ -52,10 +52,14 @@ func python(m ansible.Module) string {
 		"author": []string{"The settled.k8s authors"}, "options": specs(m.Options, true),
 		"attributes": map[string]any{
 			"check_mode": map[string]string{"support": "full", "description": "Waits as usual, and writes nothing."},
-			"async":      map[string]string{"support": "full", "description": "Needs Python 3.7 or later on the host, which nothing else does."},
+			"async": map[string]string{
+				"support": "full", "description": "Needs Python 3.7 or later on the host, which nothing else does.",
+			},
 		},
 	})
-	return fmt.Sprintf(pythonModule, documentation, m.Examples, toYAML(returns(m.Returns)), pythonDict(specs(m.Options, false)), m.Name)
+	return fmt.Sprintf(
+		pythonModule, documentation, m.Examples, toYAML(returns(m.Returns)), pythonDict(specs(m.Options, false)), m.Name,
+	)
 }
 
 var code = regexp.MustCompile("`([^`]+)`")

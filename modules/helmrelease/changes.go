@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/helm"
+	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/text"
 )
 
 // Repair is a write.
@@ -51,8 +52,8 @@ func (w writer) repairOf(r *request) Repair {
 			fields = append(fields, w.Line(field))
 		}
 		done.Objects = append(done.Objects, Change{
-			Action: c.Action, Kind: text.Clean(c.Object.Kind), APIVersion: text.Clean(c.Object.APIVersion),
-			Namespace: text.Clean(c.Object.Namespace), Name: text.Clean(c.Object.Name), Fields: fields, Why: w.Line(c.Why),
+			Action: c.Action, Kind: redact.Clean(c.Object.Kind), APIVersion: redact.Clean(c.Object.APIVersion),
+			Namespace: redact.Clean(c.Object.Namespace), Name: redact.Clean(c.Object.Name), Fields: fields, Why: w.Line(c.Why),
 		})
 	}
 	return done
@@ -72,9 +73,9 @@ func (r Repair) summary(checkMode bool) (lines []string) {
 			}
 		}
 		if len(names) > 0 && checkMode {
-			lines = append(lines, fmt.Sprintf("Would %s: %s.", action, text.Some(names, namedChanges)))
+			lines = append(lines, fmt.Sprintf("Would %s: %s.", action, phrase.Some(names, namedChanges)))
 		} else if len(names) > 0 && action == helm.Spare {
-			lines = append(lines, fmt.Sprintf("Spared: %s.", text.Some(names, namedChanges)))
+			lines = append(lines, fmt.Sprintf("Spared: %s.", phrase.Some(names, namedChanges)))
 		}
 	}
 	return lines
@@ -87,7 +88,9 @@ func (r Repair) spares() bool {
 // diffOf names objects and fields, and shows no value: any of them may be a secret.
 func diffOf(plan release.Plan, changes []Change) diff {
 	header := fmt.Sprintf("release/%s in %s", plan.Name, plan.Namespace)
-	d := diff{BeforeHeader: header, AfterHeader: header, Before: fmt.Sprintf("revision %d: %s\n", plan.From(), plan.Status)}
+	d := diff{
+		BeforeHeader: header, AfterHeader: header, Before: fmt.Sprintf("revision %d: %s\n", plan.From(), plan.Status),
+	}
 	switch status := release.Failed; plan.Action {
 	case release.MarkFailed:
 		d.After = fmt.Sprintf("revision %d: %s\n", plan.From(), status)
@@ -95,7 +98,9 @@ func diffOf(plan release.Plan, changes []Change) diff {
 		if plan.Status == release.Deployed {
 			status = release.Superseded
 		}
-		d.After = fmt.Sprintf("revision %d: %s\nrevision %d: deployed (rollback to %d)\n", plan.From(), status, plan.From()+1, plan.To)
+		d.After = fmt.Sprintf(
+			"revision %d: %s\nrevision %d: deployed (rollback to %d)\n", plan.From(), status, plan.From()+1, plan.To,
+		)
 	}
 	for _, c := range changes {
 		d.After += c.Action + " " + c.short()

@@ -9,9 +9,9 @@ import (
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/release"
 	"settled.k8s/module_utils/repair"
-	"settled.k8s/module_utils/text"
 	"settled.k8s/modules/options"
 )
 
@@ -27,9 +27,15 @@ type request struct {
 }
 
 func readRequests(call ansible.Call) ([]*request, error) {
-	return options.Entries(call.Values, "releases", maxReleases, []string{"name"}, func(entry ansible.Values) (*request, error) {
-		return readRequest(call, entry.Over(call.Values))
-	})
+	return options.Entries(
+		call.Values,
+		"releases",
+		maxReleases,
+		[]string{"name"},
+		func(entry ansible.Values) (*request, error) {
+			return readRequest(call, entry.Over(call.Values))
+		},
+	)
 }
 
 func readRequest(call ansible.Call, v ansible.Values) (r *request, err error) {
@@ -45,14 +51,17 @@ func readRequest(call ansible.Call, v ansible.Values) (r *request, err error) {
 			Revision: v.Int("revision"), NewerThan: v.Int("newer_than"),
 			Chart: v.String("chart_version"), App: v.String("app_version"), Values: v.Dict("release_values"),
 		},
-		Want: v.String("state"), Workloads: v.Bool("workloads"), StaleAfter: v.Duration("stale_after"), Secrets: call.Secrets,
+		Want: v.String("state"), Workloads: v.Bool("workloads"),
 		Repairs: r.Repair != release.Never, WithHistory: slices.Contains(r.include, "history"),
 	}
 	switch {
 	case r.Name == "":
 		return nil, errors.New("name is required, or releases")
 	case !releaseName.MatchString(r.Name):
-		return nil, fmt.Errorf("name: %q is not a release's: that has up to 53 lower-case letters, digits, dashes and dots", text.Head(r.Name, 100))
+		return nil, fmt.Errorf(
+			"name: %q is not a release's: that has up to 53 lower-case letters, digits, dashes and dots",
+			phrase.Head(r.Name, 100),
+		)
 	case call.Follow != nil && (r.Repairs || r.RollBackFailure):
 		return nil, errors.New("--follow only watches, and does not go with repair or on_failure")
 	case r.RollbackTo != 0 && r.Repair != release.Rollback && !r.RollBackFailure:
@@ -65,13 +74,15 @@ func readRequest(call ansible.Call, v ansible.Values) (r *request, err error) {
 			return nil, err
 		}
 	}
-	if r.Driver, err = readDriver(v.String("driver")); err != nil {
+	r.Driver, err = readDriver(v.String("driver"))
+	if err != nil {
 		return nil, err
 	}
-	if r.Objects.Policy, r.Objects.Exclude, err = options.Policy(call, v); err != nil {
+	r.Objects.Policy, err = options.Policy(call, v)
+	if err != nil {
 		return nil, err
 	}
-	r.Objects.Delegates = release.Delegates(r.Objects.Exclude, r.StaleAfter, call.Secrets)
+	r.Objects.StaleAfter = v.Duration("stale_after")
 	return r, r.Version.Check()
 }
 
@@ -82,7 +93,12 @@ func readDriver(name string) (object.Resource, error) {
 	case "configmap":
 		return object.ConfigMaps, nil
 	case "sql", "memory":
-		return object.Resource{}, fmt.Errorf("driver (or HELM_DRIVER): %s keeps no records in the cluster, and is not supported; only secret and configmap are", name)
+		return object.Resource{}, fmt.Errorf(
+			"driver (or HELM_DRIVER): %s keeps no records in the cluster, and is not supported; only secret and configmap are",
+			name,
+		)
 	}
-	return object.Resource{}, fmt.Errorf("driver (or HELM_DRIVER): expected secret or configmap, got %q", text.Head(name, 60))
+	return object.Resource{}, fmt.Errorf(
+		"driver (or HELM_DRIVER): expected secret or configmap, got %q", phrase.Head(name, 60),
+	)
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 func TestRefusals(t *testing.T) {
@@ -19,7 +19,7 @@ func TestRefusals(t *testing.T) {
 		"releases: [shop, {namespace: a}]":       "releases[1]: name is required",
 	} {
 		given, _ := ansible.Structured("{kubeconfig: /nonexistent, " + arguments + "}").(map[string]any)
-		got, _ := Module().Execute(t.Context(), given, ansible.Call{Secrets: &text.Secrets{}}).(ansible.Failure)
+		got, _ := Module().Execute(t.Context(), given, ansible.Call{Secrets: &redact.Secrets{}}).(ansible.Failure)
 		if got.Reason != "InvalidArguments" || !strings.Contains(got.Msg, want) {
 			t.Errorf("%s: got %+v, want %s", arguments, got, want)
 		}

@@ -70,7 +70,9 @@ func (w writer) result(outcome wait.Outcome) Result {
 	for i, r := range w.requests {
 		target, worst := w.Target(outcome.Results[i]), report.Worst(outcome.Results[i])
 		standing := w.standing(r, outcome.Results[i], outcome.Err != nil)
-		result.Releases = append(result.Releases, Release{r.Name, r.Namespace, target.State, target.Reason, target.Msg, standing})
+		result.Releases = append(
+			result.Releases, Release{r.Name, r.Namespace, target.State, target.Reason, target.Msg, standing},
+		)
 		if rank := [2]int{severity(standing.Phase, worst), worst.Urgency()}; slices.Compare(rank[:], worstRank[:]) > 0 {
 			worstRank, result.Standing = rank, standing
 		}
@@ -152,8 +154,13 @@ func (w writer) standing(r *request, seen *wait.Result, unanswered bool) Standin
 func (w writer) summary(r *release.Record) map[string]any {
 	line, chart := w.Line, r.Chart.Metadata
 	return map[string]any{
-		"revision": r.Version, "updated": r.Info.LastDeployed.UTC().String(), "status": line(r.Info.Status), "description": line(r.Info.Description),
-		"chart": line(r.ChartName()), "chart_version": line(chart.Version), "app_version": line(chart.AppVersion),
+		"revision":      r.Version,
+		"updated":       r.Info.LastDeployed.UTC().String(),
+		"status":        line(r.Info.Status),
+		"description":   line(r.Info.Description),
+		"chart":         line(r.ChartName()),
+		"chart_version": line(chart.Version),
+		"app_version":   line(chart.AppVersion),
 	}
 }
 
@@ -162,7 +169,8 @@ func (w writer) status(d *release.Details, include []string) map[string]any {
 	status := w.summary(r)
 	status["name"], status["namespace"], status["revision"] = d.Name, d.Namespace, strconv.Itoa(d.Entries[0].Revision)
 	if slices.Contains(include, "values") {
-		if status["release_values"] = r.Config; r.Config == nil {
+		status["release_values"] = r.Config
+		if r.Config == nil {
 			status["release_values"] = map[string]any{}
 		}
 	}

@@ -32,17 +32,31 @@ func Connection() []ansible.Option {
 		{Name: "api_key", Type: ansible.String, Secret: true, Doc: "A bearer token."},
 		{Name: "username", Type: ansible.String, Doc: "The user for basic authentication."},
 		{Name: "password", Type: ansible.String, Secret: true, Doc: "The password for basic authentication."},
-		{Name: "validate_certs", Aliases: []string{"verify_ssl"}, Type: ansible.Bool, Doc: "Whether to verify the server's certificate."},
-		{Name: "ca_cert", Aliases: []string{"ssl_ca_cert"}, Type: ansible.Path, Doc: "The file of the CA that signed the server's certificate."},
+		{
+			Name: "validate_certs", Aliases: []string{"verify_ssl"}, Type: ansible.Bool,
+			Doc: "Whether to verify the server's certificate.",
+		},
+		{
+			Name: "ca_cert", Aliases: []string{"ssl_ca_cert"}, Type: ansible.Path,
+			Doc: "The file of the CA that signed the server's certificate.",
+		},
 		{Name: "client_cert", Aliases: []string{"cert_file"}, Type: ansible.Path, Doc: "The file of a client certificate."},
 		{Name: "client_key", Aliases: []string{"key_file"}, Type: ansible.Path, Doc: "The file of its key."},
 		{Name: "proxy", Type: ansible.String, Doc: "The URL of a proxy."},
-		{Name: "no_proxy", Type: ansible.String, Doc: "Hosts, domains and networks to reach without the proxy, separated by commas."},
-		{Name: "proxy_headers", Type: ansible.Dict, Doc: "Headers for the proxy.", Options: withAuthVariables("K8S_AUTH_PROXY_HEADERS_", []ansible.Option{
-			{Name: "proxy_basic_auth", Type: ansible.String, Secret: true, Doc: "`user:password` for Proxy-Authorization."},
-			{Name: "basic_auth", Type: ansible.String, Secret: true, Doc: "`user:password` for Authorization."},
-			{Name: "user_agent", Type: ansible.String, Doc: "The User-Agent."},
-		})},
+		{
+			Name: "no_proxy", Type: ansible.String,
+			Doc: "Hosts, domains and networks to reach without the proxy, separated by commas.",
+		},
+		{
+			Name: "proxy_headers",
+			Type: ansible.Dict,
+			Doc:  "Headers for the proxy.",
+			Options: withAuthVariables("K8S_AUTH_PROXY_HEADERS_", []ansible.Option{
+				{Name: "proxy_basic_auth", Type: ansible.String, Secret: true, Doc: "`user:password` for Proxy-Authorization."},
+				{Name: "basic_auth", Type: ansible.String, Secret: true, Doc: "`user:password` for Authorization."},
+				{Name: "user_agent", Type: ansible.String, Doc: "The User-Agent."},
+			}),
+		},
 		{Name: "persist_config", Type: ansible.Bool, Doc: "Whether to save a refreshed OIDC token in the kubeconfig."},
 		{Name: "impersonate_user", Type: ansible.String, Doc: "The user to act as."},
 		{Name: "impersonate_groups", Type: ansible.List, Elements: ansible.String, Doc: "The groups to act as."},
@@ -91,8 +105,13 @@ func connect(call ansible.Call, asHelm bool) (*kube.Client, error) {
 		APIKey: v.String("api_key"), Username: v.String("username"), Password: v.String("password"),
 		CACert: v.String("ca_cert"), ClientCert: v.String("client_cert"), ClientKey: v.String("client_key"),
 		Proxy: kube.Proxy{
-			URL: v.String("proxy"), Except: v.String("no_proxy"),
-			ProxyBasicAuth: headers.String("proxy_basic_auth"), BasicAuth: headers.String("basic_auth"), UserAgent: headers.String("user_agent"),
+			URL:    v.String("proxy"),
+			Except: v.String("no_proxy"),
+			ProxyBasicAuth: headers.String(
+				"proxy_basic_auth",
+			),
+			BasicAuth: headers.String("basic_auth"),
+			UserAgent: headers.String("user_agent"),
 		},
 		PersistConfig: v.Bool("persist_config") && !call.CheckMode, FileFirst: call.Command, Helm: asHelm,
 		ImpersonateUser: v.String("impersonate_user"), ImpersonateGroups: v.Strings("impersonate_groups"),
@@ -103,7 +122,8 @@ func connect(call ansible.Call, asHelm bool) (*kube.Client, error) {
 	switch kubeconfig := v["kubeconfig"].(type) {
 	case nil:
 	case string:
-		if kubeconfig = strings.TrimSpace(kubeconfig); strings.HasPrefix(kubeconfig, "{") || strings.Contains(kubeconfig, "\n") {
+		kubeconfig = strings.TrimSpace(kubeconfig)
+		if strings.HasPrefix(kubeconfig, "{") || strings.Contains(kubeconfig, "\n") {
 			c.KubeconfigText = v.String("kubeconfig")
 		} else {
 			c.Kubeconfig = kubeconfig

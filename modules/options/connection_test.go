@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 func TestOnlyHelmsOwnReleasesFollowItsVariables(t *testing.T) {
@@ -20,7 +20,7 @@ func TestOnlyHelmsOwnReleasesFollowItsVariables(t *testing.T) {
 		{chart, "default"},
 	} {
 		values := c.given.Over(ansible.Values{"host": "cluster.test", "api_key": "key"})
-		client, err := ConnectAsHelm(ansible.Call{Values: values, Secrets: &text.Secrets{}})
+		client, err := ConnectAsHelm(ansible.Call{Values: values, Secrets: &redact.Secrets{}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -21,7 +21,9 @@ func Inherited(options []ansible.Option) []ansible.Option {
 // Entries reads each entry of a list option, where a word stands for a name. The options in ways say
 // what is meant. If they are set at the top level and no entry inherits them, that is an entry too:
 // nothing that the user named is dropped in silence.
-func Entries[T any](top ansible.Values, option string, limit int, ways []string, read func(entry ansible.Values) (T, error)) ([]T, error) {
+func Entries[T any](
+	top ansible.Values, option string, limit int, ways []string, read func(entry ansible.Values) (T, error),
+) ([]T, error) {
 	entries := top.List(option)
 	if len(entries) > limit {
 		return nil, reason.InvalidArguments.Errorf("%s: more than the limit of %d entries", option, limit)

@@ -8,29 +8,49 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"settled.k8s/module_utils/ansible"
+	_ "settled.k8s/module_utils/kinds" // fills the registry
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/text"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/rule"
 )
 
 // Patience returns the options that say what is ready, and when to give up, for any workload.
 func Patience() []ansible.Option {
 	return []ansible.Option{
-		{Name: "fail_fast", Type: ansible.Bool, Default: true, Doc: "If false, faults that could heal (a crash loop, a failed pull) wait for `timeout` instead of `grace`."},
-		{Name: "grace", Type: ansible.Duration, Default: 60, Doc: "How long a fault that could heal may last."},
-		{Name: "stable_for", Type: ansible.Duration, Doc: "How long a target must stay ready, without a restart. Without it, a container that has no readiness probe and starts during the wait must stay up for 5 s."},
-		{Name: "max_unavailable", Type: ansible.String, Default: "0", Doc: "A number or a percentage (rounded down) of pods that may be unavailable. One pod must be available, and no old one may still serve."},
-		{Name: "exclude", Type: ansible.List, Elements: ansible.String, Doc: "`kind` or `kind/name` entries to leave out of a manifest or a selector."},
-		{Name: "wait_for_old_pods", Type: ansible.Bool, Default: false, Doc: "Also wait until the terminating pods of older revisions are gone."},
+		{
+			Name: "fail_fast", Type: ansible.Bool, Default: true,
+			Doc: "If false, faults that could heal (a crash loop, a failed pull) wait for `timeout` instead of `grace`.",
+		},
+		{Name: "grace", Type: ansible.Duration, Default: 60, Doc: "How long a fault that could heal may last. Another target that is starting holds this clock for a while."},
+		{
+			Name: "stable_for", Type: ansible.Duration,
+			Doc: "How long a target must stay ready, without a restart. Without it, a container that has no readiness " +
+				"probe and starts during the wait must stay up for 5 s.",
+		},
+		{
+			Name: "max_unavailable", Type: ansible.String, Default: "0",
+			Doc: "A number or a percentage (rounded down) of pods that may be unavailable. One pod must be available, " +
+				"and no old one may still serve.",
+		},
+		{
+			Name: "exclude", Type: ansible.List, Elements: ansible.String,
+			Doc: "`kind` or `kind/name` entries to leave out of a manifest or a selector.",
+		},
+		{
+			Name: "wait_for_old_pods", Type: ansible.Bool, Default: false,
+			Doc: "Also wait until the pods that an update or a scale-down has deleted are gone.",
+		},
 	}
 }
 
 var tolerance = regexp.MustCompile(`^(\d{1,9}|(\d\d?|100)%)$`)
 
 // Policy reads the options of Patience.
-func Policy(call ansible.Call, v ansible.Values) (verdict.Policy, verdict.Exclusions, error) {
-	policy := verdict.Policy{FailFast: v.Bool("fail_fast"), Grace: v.Duration("grace"), WaitForOldPods: v.Bool("wait_for_old_pods")}
+func Policy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
+	policy := rule.Policy{WaitForOldPods: v.Bool("wait_for_old_pods"), StaleAfter: release.DefaultStaleAfter}
+	policy.FailFast, policy.Grace, policy.Secrets = v.Bool("fail_fast"), v.Duration("grace"), call.Secrets
 	policy.Endless = call.Follow != nil
 	policy.AwaitRecreation = policy.Endless
 	if v.Has("stable_for") {
@@ -38,25 +58,29 @@ func Policy(call ansible.Call, v ansible.Values) (verdict.Policy, verdict.Exclus
 	}
 	tolerated := strings.ReplaceAll(v.String("max_unavailable"), " ", "")
 	if !tolerance.MatchString(tolerated) {
-		return policy, nil, reason.InvalidArguments.Errorf("max_unavailable: expected a number or a percentage up to 100%%, got %q", text.Head(tolerated, 60))
+		return policy, reason.InvalidArguments.Errorf(
+			"max_unavailable: expected a number or a percentage up to 100%%, got %q", phrase.Head(tolerated, 60),
+		)
 	}
 	policy.MaxUnavailable = intstr.Parse(tolerated)
-	var excluded verdict.Exclusions
 	for _, entry := range v.Strings("exclude") {
 		kind, name, named := strings.Cut(entry, "/")
 		kind, name = strings.TrimSpace(kind), strings.TrimSpace(name)
 		if kind == "" || (named && name == "") {
-			return policy, nil, reason.InvalidArguments.Errorf("exclude: expected kind or kind/name, got %q", text.Head(entry, 100))
+			return policy, reason.InvalidArguments.Errorf("exclude: expected kind or kind/name, got %q", phrase.Head(entry, 100))
 		}
-		excluded = append(excluded, verdict.Exclusion{Kind: object.Kind{Name: kind}, Name: name})
+		policy.Exclude = append(policy.Exclude, rule.Exclusion{Kind: object.Kind{Name: kind}, Name: name})
 	}
-	return policy, excluded, nil
+	return policy, nil
 }
 
 // CheckNamespace refuses what cannot be the name of a namespace.
 func CheckNamespace(namespace string) error {
 	if len(validation.IsDNS1123Label(namespace)) > 0 {
-		return reason.InvalidArguments.Errorf("namespace: %q is not one: a namespace has up to 63 lower-case letters, digits and dashes", text.Head(namespace, 100))
+		return reason.InvalidArguments.Errorf(
+			"namespace: %q is not one: a namespace has up to 63 lower-case letters, digits and dashes",
+			phrase.Head(namespace, 100),
+		)
 	}
 	return nil
 }

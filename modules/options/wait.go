@@ -9,10 +9,23 @@ import (
 // Waiting returns the options that hold for a whole task.
 func Waiting(timeout any) []ansible.Option {
 	return []ansible.Option{
-		{Name: "wait", Type: ansible.Bool, Default: true, Doc: "If false, look once and report. The verdict then does not fail the task."},
-		{Name: "timeout", Aliases: []string{"wait_timeout"}, Type: ansible.Duration, Default: timeout, Doc: "How long the whole task may wait."},
-		{Name: "log_lines", Type: ansible.Int, Default: 20, Doc: "How many lines of each failing container's log to return. 0 reads no logs."},
-		{Name: "progress", Type: ansible.Bool, Default: true, Env: []string{"SETTLED_PROGRESS"}, Doc: "Show a line on the console when something changes. Never under `no_log` or `async`, or from a bare `library/`."},
+		{
+			Name: "wait", Type: ansible.Bool, Default: true,
+			Doc: "If false, look once and report. The verdict then does not fail the task.",
+		},
+		{
+			Name: "timeout", Aliases: []string{"wait_timeout"}, Type: ansible.Duration, Default: timeout,
+			Doc: "How long the whole task may wait.",
+		},
+		{
+			Name: "log_lines", Type: ansible.Int, Default: 20,
+			Doc: "How many lines of each failing container's log to return. 0 reads no logs.",
+		},
+		{
+			Name: "progress", Type: ansible.Bool, Default: true, Env: []string{"SETTLED_PROGRESS"},
+			Doc: "Show a line on the console when something changes. Never under `no_log` or `async`, or from a bare " +
+				"`library/`.",
+		},
 	}
 }
 
@@ -41,7 +54,9 @@ func Progress(call ansible.Call) func(string) {
 
 // Reporter returns the writer of the call's results.
 func Reporter(call ansible.Call) report.Reporter {
-	return report.Reporter{Secrets: call.Secrets, Once: !call.Values.Bool("wait") && call.Follow == nil, NoWarnings: call.NoLog}
+	return report.Reporter{
+		Secrets: call.Secrets, Once: !call.Values.Bool("wait") && call.Follow == nil, NoWarnings: call.NoLog,
+	}
 }
 
 // Returns documents the keys that every result has.
@@ -62,21 +77,35 @@ func Returns() []ansible.Return {
 			{Name: "msg", Type: "str", Doc: "As at the top level."},
 			{Name: "revision", Type: "int", Doc: "The revision that runs the current spec, or null."},
 			{Name: "elapsed", Type: "float", Doc: "The seconds until it was ready or failed."},
-			{Name: "replicas", Type: "dict", Doc: "`desired`, `updated`, `ready` and `available`. The last two count all revisions; for a Job, succeeded pods."},
+			{
+				Name: "replicas", Type: "dict",
+				Doc: "`desired`, `updated`, `ready` and `available`. The last two count all revisions; for a Job, succeeded pods.",
+			},
 			{Name: "latest_version", Type: "int", When: "for a DeploymentConfig", Doc: "Its `status.latestVersion`."},
-			{Name: "phase", Type: "str", When: "for a DeploymentConfig", Doc: "The `openshift.io/deployment.phase` of that version."},
-			{Name: "findings", Type: "list", Doc: "What is the matter with its pods: at most 5 entries, alike pods in one.", Contains: []ansible.Return{
-				{Name: "pod", Type: "str", Doc: "The pod that the entry describes."},
-				{Name: "pods", Type: "list", Doc: "Up to 10 pods with this finding."},
-				{Name: "count", Type: "int", Doc: "How many pods have it."},
-				{Name: "container", Type: "str", Doc: "The container, if it is about one."},
-				{Name: "reason", Type: "str", Doc: "A reason."},
-				{Name: "msg", Type: "str", Doc: "What the cluster says."},
-				{Name: "restarts", Type: "int", Doc: "The container's restarts."},
-				{Name: "exit_code", Type: "int", Doc: "Its last exit code, or null."},
-				{Name: "log", Type: "str", Doc: "The last `log_lines` of its log, up to 16 KiB."},
-			}},
-			{Name: "events", Type: "list", Doc: "Up to 10 events, each with `object`, `type`, `reason`, `msg`, `count` and `last_seen`. Read for up to 10 targets that are not ready."},
+			{
+				Name: "phase", Type: "str", When: "for a DeploymentConfig",
+				Doc: "The `openshift.io/deployment.phase` of that version.",
+			},
+			{
+				Name: "findings",
+				Type: "list",
+				Doc:  "What is the matter with its pods: at most 5 entries, alike pods in one.",
+				Contains: []ansible.Return{
+					{Name: "pod", Type: "str", Doc: "The pod that the entry describes."},
+					{Name: "pods", Type: "list", Doc: "Up to 10 pods with this finding."},
+					{Name: "count", Type: "int", Doc: "How many pods have it."},
+					{Name: "container", Type: "str", Doc: "The container, if it is about one."},
+					{Name: "reason", Type: "str", Doc: "A reason."}, {Name: "msg", Type: "str", Doc: "What the cluster says."},
+					{Name: "restarts", Type: "int", Doc: "The container's restarts."},
+					{Name: "exit_code", Type: "int", Doc: "Its last exit code, or null."},
+					{Name: "log", Type: "str", Doc: "The last `log_lines` of its log, up to 16 KiB."},
+				},
+			},
+			{
+				Name: "events", Type: "list",
+				Doc: "Up to 10 events, each with `object`, `type`, `reason`, `msg`, `count` and `last_seen`. Read for up " +
+					"to 10 targets that are not ready.",
+			},
 		}},
 	}
 }

@@ -14,7 +14,10 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/manifest"
 	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/textfile"
 	"settled.k8s/modules/options"
 )
 
@@ -31,17 +34,20 @@ func checkKind(kind object.Kind) error {
 		return errors.New("kind is missing: give it, or write the name as kind/name")
 	}
 	if !kindWord.MatchString(kind.Name) || len(kind.Name) > 2*longestName {
-		return fmt.Errorf("kind: %q is not one", text.Head(kind.Name, 100))
+		return fmt.Errorf("kind: %q is not one", phrase.Head(kind.Name, 100))
 	}
 	return nil
 }
 
 func checkName(kind object.Kind, name string) error {
 	if !nameWord.MatchString(name) || len(name) > longestName || name == "." || name == ".." {
-		return fmt.Errorf("name: %q is not a name, or kind/name", text.Head(name, 100))
+		return fmt.Errorf("name: %q is not a name, or kind/name", phrase.Head(name, 100))
 	}
-	if resource, _ := kind.Known(); resource.RunsPods() && len(validation.IsDNS1123Subdomain(name)) > 0 {
-		return fmt.Errorf("name: no %s can be called %q: it takes lower-case letters and digits, with dashes and dots between them", resource.Kind, name)
+	if known, _ := registry.Known(kind); known.RunsPods && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return fmt.Errorf(
+			"name: no %s can be called %q: it takes lower-case letters and digits, with dashes and dots between them",
+			known.Kind, name,
+		)
 	}
 	return nil
 }
@@ -50,10 +56,10 @@ func (r *request) readName(v ansible.Values) error {
 	r.Kind, r.Name = object.Kind{Name: v.String("kind"), APIVersion: v.String("api_version")}, v.String("name")
 	if kind, name, both := strings.Cut(r.Name, "/"); both {
 		prefix := object.Kind{Name: strings.TrimSpace(kind), APIVersion: r.Kind.APIVersion}
-		a, aKnown := prefix.Known()
-		b, bKnown := r.Kind.Known()
+		a, aKnown := registry.Known(prefix)
+		b, bKnown := registry.Known(r.Kind)
 		if v.Has("kind") && (aKnown || bKnown) && a != b {
-			return fmt.Errorf("name %q and kind %q disagree", text.Head(r.Name, 100), text.Head(r.Kind.Name, 100))
+			return fmt.Errorf("name %q and kind %q disagree", phrase.Head(r.Name, 100), phrase.Head(r.Kind.Name, 100))
 		}
 		r.Kind, r.Name = prefix, strings.TrimSpace(name)
 	}
@@ -67,7 +73,8 @@ func (r *request) readSelector(v ansible.Values) error {
 	if err != nil {
 		return fmt.Errorf("label_selectors: %w", err)
 	}
-	if r.selector = selector.String(); r.selector == "" {
+	r.selector = selector.String()
+	if r.selector == "" {
 		return errors.New("label_selectors: the list is empty")
 	}
 	return checkKind(r.Kind)
@@ -83,6 +90,10 @@ func (r *request) readManifest(v ansible.Values, option string) (err error) {
 	} else {
 		r.items, err = readFile(v.String("src"))
 	}
+	if errors.Is(err, manifest.ErrNotApplied) {
+		r.items = []manifest.Item{}
+		return nil
+	}
 	if err == nil {
 		err = r.checkItems()
 	}
@@ -96,14 +107,14 @@ func readFile(path string) ([]manifest.Item, error) {
 	var data []byte
 	var err error
 	switch {
-	case strings.Contains(path, "://") && !text.IsContent(path):
+	case strings.Contains(path, "://") && !redact.IsContent(path):
 		return nil, errors.New("a URL is not fetched; pass its content as definition, with the url lookup")
 	case path == "-":
-		data, err = text.Read(os.Stdin, manifest.MaxBytes)
+		data, err = textfile.Read(os.Stdin, manifest.MaxBytes)
 	default:
-		data, err = text.ReadFile(path, manifest.MaxBytes)
+		data, err = textfile.ReadFile(path, manifest.MaxBytes)
 	}
-	if errors.Is(err, text.ErrContent) {
+	if errors.Is(err, redact.ErrContent) {
 		return nil, fmt.Errorf("%w. A manifest's text goes in definition", err)
 	}
 	if err != nil {
@@ -117,12 +128,14 @@ func (r *request) checkItems() error {
 		return errors.New("it holds no objects")
 	}
 	for _, item := range r.items {
-		if err := cmp.Or(checkKind(item.Kind), checkName(item.Kind, item.Name), options.CheckNamespace(cmp.Or(item.Namespace, "default"))); err != nil {
+		if err := cmp.Or(
+			checkKind(item.Kind), checkName(item.Kind, item.Name), options.CheckNamespace(cmp.Or(item.Namespace, "default")),
+		); err != nil {
 			return err
 		}
 	}
 	if name := r.UnknownContainer(r.items); name != "" {
-		return fmt.Errorf("images names the container %q, which no workload in it has", text.Head(name, 100))
+		return fmt.Errorf("images names the container %q, which no workload in it has", phrase.Head(name, 100))
 	}
 	return nil
 }

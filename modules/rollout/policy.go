@@ -7,44 +7,50 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/text"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/expect"
+	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/rule"
 	"settled.k8s/modules/options"
 )
 
-func readPolicy(call ansible.Call, v ansible.Values) (verdict.Policy, verdict.Exclusions, error) {
-	policy, excluded, err := options.Policy(call, v)
+func readPolicy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
+	policy, err := options.Policy(call, v)
 	if err != nil {
-		return policy, nil, err
+		return policy, err
 	}
 	policy.Revision, policy.MinReplicas = int64(v.Int("revision")), int32(v.Int("min_replicas"))
 	policy.AwaitRecreation = policy.AwaitRecreation || v.String("on_delete") == "wait"
-	if policy.Images, err = readImages(v.Dict("images")); err != nil {
-		return policy, nil, err
+	policy.Images, err = readImages(v.Dict("images"))
+	if err != nil {
+		return policy, err
 	}
 	if c := v.Dict("wait_condition"); c != nil {
 		status := strings.ToLower(c.String("status"))
 		if !slices.Contains([]string{"true", "false", "unknown"}, status) {
-			return policy, nil, fmt.Errorf("wait_condition.status: expected True, False or Unknown, got %q", text.Head(c.String("status"), 60))
+			return policy, fmt.Errorf(
+				"wait_condition.status: expected True, False or Unknown, got %q", phrase.Head(c.String("status"), 60),
+			)
 		}
-		policy.Condition = &verdict.Condition{Type: c.String("type"), Status: strings.ToUpper(status[:1]) + status[1:], Reason: c.String("reason")}
+		policy.Condition = &expect.Condition{
+			Type: c.String("type"), Status: strings.ToUpper(status[:1]) + status[1:], Reason: c.String("reason"),
+		}
 	}
 	for i, entry := range v.List("expect") {
 		e, _ := entry.(ansible.Values)
-		expectation, err := verdict.NewExpectation(e.String("path"), e["equals"], e.String("matches"))
+		expectation, err := expect.New(e.String("path"), e["equals"], e.String("matches"))
 		if err != nil {
-			return policy, nil, fmt.Errorf("expect[%d]: %w", i, err)
+			return policy, fmt.Errorf("expect[%d]: %w", i, err)
 		}
 		policy.Expect = append(policy.Expect, expectation)
 	}
-	return policy, excluded, nil
+	return policy, nil
 }
 
-func readImages(given ansible.Values) (verdict.Images, error) {
-	images := verdict.Images{}
+func readImages(given ansible.Values) (rule.Images, error) {
+	images := rule.Images{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		source, _ := given[name].(string)
-		image, err := verdict.ParseImage(source)
+		image, err := rule.ParseImage(source)
 		if err != nil {
 			// The value is not quoted: the whole dict may have been meant for another option.
 			return nil, fmt.Errorf("images.%s: expected a digest, or an image such as shop/web:2.4.1", name)

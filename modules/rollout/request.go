@@ -9,14 +9,14 @@ import (
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/manifest"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/target"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/modules/options"
 )
 
 // request is one entry of targets, checked: a name, a selector or a manifest.
 type request struct {
-	verdict.Manifest
+	target.Manifest
 	selector      string
 	allNamespaces bool
 	minCount      int
@@ -43,7 +43,8 @@ func inherit(entry, top ansible.Values) ansible.Values {
 	if strings.Contains(entry.String("name"), "/") || entry.Has("definition") || entry.Has("src") {
 		delete(defaults, "kind")
 	}
-	if !defaults.Has("kind") && top.Has("kind") || entry.Has("kind") && top.Has("kind") && !strings.EqualFold(entry.String("kind"), top.String("kind")) {
+	if !defaults.Has("kind") && top.Has("kind") ||
+		entry.Has("kind") && top.Has("kind") && !strings.EqualFold(entry.String("kind"), top.String("kind")) {
 		delete(defaults, "api_version")
 	}
 	if entry.Has("name") || entry.Has("namespace") || entry.Has("definition") || entry.Has("src") {
@@ -62,15 +63,16 @@ func readRequest(call ansible.Call, v ansible.Values) (r request, err error) {
 	case v.Bool("all_namespaces") && given[0] != "label_selectors":
 		return r, fmt.Errorf("all_namespaces goes with label_selectors, not with %s", given[0])
 	}
-	if r.Namespace = v.String("namespace"); r.Namespace != "" {
+	r.Namespace = v.String("namespace")
+	if r.Namespace != "" {
 		if err := options.CheckNamespace(r.Namespace); err != nil {
 			return r, err
 		}
 	}
-	if r.Policy, r.Exclude, err = readPolicy(call, v); err != nil {
+	r.Policy, err = readPolicy(call, v)
+	if err != nil {
 		return r, err
 	}
-	r.Delegates = release.Delegates(r.Exclude, release.DefaultStaleAfter, call.Secrets)
 	switch given[0] {
 	case "name":
 		return r, r.readName(v)
@@ -93,7 +95,7 @@ func goals(requests []request, defaultNamespace string) []verdict.Goal {
 			if r.allNamespaces {
 				r.Namespace = ""
 			}
-			all = append(all, &verdict.Selection{Target: r.Target, Selector: r.selector, MinCount: r.minCount, Exclude: r.Exclude})
+			all = append(all, &target.Selection{Target: r.Target, Selector: r.selector, MinCount: r.minCount})
 		}
 	}
 	return all

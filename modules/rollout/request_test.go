@@ -6,14 +6,15 @@ import (
 	"testing"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/redact"
 )
 
 func read(arguments string) (string, error) {
-	call := ansible.Call{Secrets: &text.Secrets{}}
+	call := ansible.Call{Secrets: &redact.Secrets{}}
 	given, _ := ansible.Structured("{" + arguments + "}").(map[string]any)
 	var err error
-	if call.Values, err = ansible.Parse(Module().Options, given, call.Secrets); err != nil {
+	call.Values, err = ansible.Parse(Module().Options, given, call.Secrets)
+	if err != nil {
 		return "", err
 	}
 	requests, err := readRequests(call)
@@ -64,6 +65,23 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := read(arguments); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", arguments, err, want)
+		}
+	}
+}
+
+func TestAResultThatMadeNothingIsNothingToWaitFor(t *testing.T) {
+	const made = "{changed: true, method: create, result: {kind: Pod, metadata: {name: a%s}}}"
+	planned, stored := fmt.Sprintf(made, ""), fmt.Sprintf(made, ", resourceVersion: '7'")
+	for definition, want := range map[string]string{
+		"{changed: false, skipped: true}": "[]",
+		"{skipped: true, results: []}":    "[]",
+		planned:                           "[]",
+		"{changed: true, result: {results: [" + planned + "]}}": "[]",
+		stored: "[{Pod }/here/a/]",
+		"{results: [{skipped: true}, " + stored + "]}": "[{Pod }/here/a/]",
+	} {
+		if got, err := read("definition: " + definition); err != nil || got != want {
+			t.Errorf("%s: got %s, %v", definition, got, err)
 		}
 	}
 }

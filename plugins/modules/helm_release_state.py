@@ -76,7 +76,8 @@ options:
     type: bool
   grace:
     default: 60
-    description: How long a fault that could heal may last.
+    description: How long a fault that could heal may last. Another target that is
+      starting holds this clock for a while.
     type: raw
   host:
     description: The URL of the API server. With a token, a password or a certificate
@@ -251,7 +252,8 @@ options:
     type: bool
   wait_for_old_pods:
     default: false
-    description: Also wait until the terminating pods of older revisions are gone.
+    description: Also wait until the pods that an update or a scale-down has deleted
+      are gone.
     type: bool
   workloads:
     default: true

@@ -93,7 +93,8 @@ options:
     type: bool
   grace:
     default: 60
-    description: How long a fault that could heal may last.
+    description: How long a fault that could heal may last. Another target that is
+      starting holds this clock for a while.
     type: raw
   host:
     description: The URL of the API server. With a token, a password or a certificate
@@ -254,7 +255,8 @@ options:
     type: dict
   wait_for_old_pods:
     default: false
-    description: Also wait until the terminating pods of older revisions are gone.
+    description: Also wait until the pods that an update or a scale-down has deleted
+      are gone.
     type: bool
 short_description: Wait for a rollout to finish, or say why it did not
 version_added: 1.0.0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import json
 import math
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
@@ -26,4 +27,4 @@ def plain(value: Any) -> Any:
 
 def decode(data: bytes) -> str:
     """Return the text of a file as an editor saved it."""
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    return data.decode(json.detect_encoding(data), "replace")

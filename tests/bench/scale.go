@@ -22,17 +22,29 @@ import (
 func (b bench) roll(s kit.Stage, name string) error {
 	d := must(s.Deploy(b.ctx, name))
 	child := func(owner metav1.Object, resource object.Resource) metav1.ObjectMeta {
-		return metav1.ObjectMeta{Name: name, Labels: d.Labels, OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(owner, resource.GroupVersionKind())}}
+		return metav1.ObjectMeta{
+			Name: name, Labels: d.Labels,
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(owner, resource.GroupVersionKind())},
+		}
 	}
-	set := &appsv1.ReplicaSet{ObjectMeta: child(d, object.Deployments), Spec: appsv1.ReplicaSetSpec{Selector: d.Spec.Selector, Template: d.Spec.Template}}
+	set := &appsv1.ReplicaSet{
+		ObjectMeta: child(d, object.Namespaced("apps", "deployments", "Deployment")),
+		Spec:       appsv1.ReplicaSetSpec{Selector: d.Spec.Selector, Template: d.Spec.Template},
+	}
 	set = must(b.Client.AppsV1().ReplicaSets(s.Namespace).Create(b.ctx, set, metav1.CreateOptions{}))
-	_, err := b.Client.CoreV1().Pods(s.Namespace).Create(b.ctx, &corev1.Pod{ObjectMeta: child(set, object.ReplicaSets), Spec: d.Spec.Template.Spec}, metav1.CreateOptions{})
+	_, err := b.Client.CoreV1().
+		Pods(s.Namespace).
+		Create(b.ctx, &corev1.Pod{ObjectMeta: child(set, object.Namespaced("apps", "replicasets", "ReplicaSet")), Spec: d.Spec.Template.Spec}, metav1.CreateOptions{})
 	return err
 }
 
 func (b bench) finish(s kit.Stage, name string) error {
 	const ready = `{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}], "containerStatuses": [{"name": "app", "ready": true, "state": {"running": {}}}]}}`
-	must(b.Client.CoreV1().Pods(s.Namespace).Patch(b.ctx, name, types.MergePatchType, []byte(ready), metav1.PatchOptions{}, "status"))
+	must(
+		b.Client.CoreV1().
+			Pods(s.Namespace).
+			Patch(b.ctx, name, types.MergePatchType, []byte(ready), metav1.PatchOptions{}, "status"),
+	)
 	return s.Finish(b.ctx, name)
 }
 
@@ -56,15 +68,21 @@ func (b bench) scale() {
 		check(kit.Each(count, func(name string) error { return b.finish(s, name) }))
 		finished := time.Now()
 		result := must(run.Wait("ready"))
-		row(work, strconv.Itoa(strings.Count(strings.Join(proxy.Requests(), " "), "watch=true")), fmt.Sprintf("%.2f MB", float64(proxy.Bytes.Load())/1e6),
-			short(result.Usage.UserTime()+result.Usage.SystemTime()), megabytes(), short(max(0, result.Ended.Sub(finished))))
+		row(
+			work, strconv.Itoa(strings.Count(strings.Join(proxy.Requests(), " "), "watch=true")),
+			fmt.Sprintf("%.2f MB", float64(proxy.Bytes.Load())/1e6),
+			short(result.Usage.UserTime()+result.Usage.SystemTime()), megabytes(), short(max(0, result.Ended.Sub(finished))),
+		)
 	}
 	for _, count := range []int{500, 5000} {
 		measure(fmt.Sprintf("%d rolling Deployments, by selector", count), b.stage(), count, args{"label_selectors": "app"})
 	}
 	crowded := b.stage()
 	check(kit.Each(10_000, func(name string) error {
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "other-" + name}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "other"}}}}
+		pod := &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Name: "other-" + name},
+			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "other"}}},
+		}
 		_, err := b.Client.CoreV1().Pods(crowded.Namespace).Create(b.ctx, pod, metav1.CreateOptions{})
 		return err
 	}))
@@ -85,8 +103,18 @@ func (b bench) idle() func() {
 		began := time.Now()
 		for _, minute := range []time.Duration{1, 5, 10} {
 			time.Sleep(time.Until(began.Add(minute * time.Minute)))
-			kibibytes := must(strconv.Atoi(residentSet.FindStringSubmatch(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", run.Cmd.Process.Pid)))))[1]))
-			rows = append(rows, []string{fmt.Sprintf("%d min", minute), strconv.Itoa(len(proxy.Requests())), fmt.Sprintf("%.1f MB", float64(kibibytes)*1024/1e6)})
+			kibibytes := must(
+				strconv.Atoi(
+					residentSet.FindStringSubmatch(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", run.Cmd.Process.Pid)))))[1],
+				),
+			)
+			rows = append(
+				rows,
+				[]string{
+					fmt.Sprintf("%d min", minute), strconv.Itoa(len(proxy.Requests())),
+					fmt.Sprintf("%.1f MB", float64(kibibytes)*1024/1e6),
+				},
+			)
 		}
 	}()
 	return func() {

@@ -29,7 +29,11 @@ func (b bench) speed() {
 		return args{"settled.k8s.rollout_status": which}
 	}
 	info := func(key string, value any) args {
-		return args{"kubernetes.core.k8s_info": args{"api_version": "apps/v1", "kind": "Deployment", "namespace": s.Namespace, "wait": true, key: value}}
+		return args{
+			"kubernetes.core.k8s_info": args{
+				"api_version": "apps/v1", "kind": "Deployment", "namespace": s.Namespace, "wait": true, key: value,
+			},
+		}
 	}
 	kubectl := func(words string) args {
 		return args{"ansible.builtin.command": "kubectl rollout status -n " + s.Namespace + " deployment " + words}
@@ -39,9 +43,18 @@ func (b bench) speed() {
 		return task
 	}
 	table("Work", "settled.k8s", "`k8s_info` with `wait`", "`kubectl rollout status`")
-	compare("One Ansible task, already ready", b.tasks(9, ours(args{"name": twenty[0]}), info("name", twenty[0]), kubectl(twenty[0])))
-	compare("200 ready Deployments by selector, as a task", b.tasks(3, ours(args{"label_selectors": "app"}), info("label_selectors", []string{"app"}), kubectl("-l app")))
-	compare("20 named Deployments: one task, or a loop", b.tasks(3, ours(args{"targets": twenty}), looped(info("name", "{{ item }}")), looped(kubectl("{{ item }}"))))
+	compare(
+		"One Ansible task, already ready",
+		b.tasks(9, ours(args{"name": twenty[0]}), info("name", twenty[0]), kubectl(twenty[0])),
+	)
+	compare(
+		"200 ready Deployments by selector, as a task",
+		b.tasks(3, ours(args{"label_selectors": "app"}), info("label_selectors", []string{"app"}), kubectl("-l app")),
+	)
+	compare(
+		"20 named Deployments: one task, or a loop",
+		b.tasks(3, ours(args{"targets": twenty}), looped(info("name", "{{ item }}")), looped(kubectl("{{ item }}"))),
+	)
 	b.promptness()
 	b.bigRelease()
 }
@@ -56,10 +69,14 @@ func compare(work string, times []time.Duration) {
 
 // tasks runs the tasks in turn, round after round, and returns the median time of each as Ansible reports it.
 func (b bench) tasks(rounds int, tasks ...args) []time.Duration {
-	play := must(json.Marshal([]args{{"hosts": "localhost", "gather_facts": false, "tasks": slices.Repeat(tasks, rounds)}}))
+	play := must(
+		json.Marshal([]args{{"hosts": "localhost", "gather_facts": false, "tasks": slices.Repeat(tasks, rounds)}}),
+	)
 	check(os.WriteFile(b.Path("play.json"), play, 0o600))
 	cmd := exec.Command("ansible-playbook", b.Path("play.json"))
-	cmd.Env = append(os.Environ(), "KUBECONFIG="+b.Kubeconfig, "ANSIBLE_STDOUT_CALLBACK=ansible.posix.json", "ANSIBLE_PIPELINING=true")
+	cmd.Env = append(
+		os.Environ(), "KUBECONFIG="+b.Kubeconfig, "ANSIBLE_STDOUT_CALLBACK=ansible.posix.json", "ANSIBLE_PIPELINING=true",
+	)
 	var report struct {
 		Plays []struct {
 			Tasks []struct {
@@ -90,7 +107,9 @@ func (b bench) promptness() {
 		for i, command := range commands {
 			name := fmt.Sprintf("app-%d-%d", round, i)
 			must(s.Deploy(b.ctx, name))
-			cmd := exec.Command(command[0], append(command[1:], "deployment/"+name, "-n", s.Namespace, "--kubeconfig", b.Kubeconfig)...)
+			cmd := exec.Command(
+				command[0],
+				append(command[1:], "deployment/"+name, "-n", s.Namespace, "--kubeconfig", b.Kubeconfig)...)
 			check(cmd.Start())
 			time.Sleep(500 * time.Millisecond)
 			began := time.Now()
@@ -99,7 +118,10 @@ func (b bench) promptness() {
 			samples[i] = append(samples[i], time.Since(began))
 		}
 	}
-	row("From the ready write to the program's exit", short(median(samples[0])), "polls every 5 s", short(median(samples[1])))
+	row(
+		"From the ready write to the program's exit", short(median(samples[0])), "polls every 5 s",
+		short(median(samples[1])),
+	)
 }
 
 // peak is a wrapper that writes a program's peak memory to a file. A child of this
@@ -118,7 +140,11 @@ func (b bench) bigRelease() {
 	ballast := make([]byte, 220_000) // 300 KB once packed and encoded
 	must(rand.Read(ballast))
 	for revision := 1; revision <= 100; revision++ {
-		check(s.Record(b.ctx, "app-0000", revision, map[bool]string{true: "deployed", false: "superseded"}[revision == 100], ballast))
+		check(
+			s.Record(
+				b.ctx, "app-0000", revision, map[bool]string{true: "deployed", false: "superseded"}[revision == 100], ballast,
+			),
+		)
 	}
 	commands := [][]string{{kit.Root("bin", "settled"), "helm"}, {"helm", "status"}}
 	samples, memory := make([][]time.Duration, len(commands)), make([]string, len(commands))
@@ -126,11 +152,20 @@ func (b bench) bigRelease() {
 		for i, command := range commands {
 			wrapper, megabytes := b.peak()
 			began := time.Now()
-			must(kit.Command("", nil, wrapper[0], slices.Concat(wrapper[1:], command, []string{"app-0000", "-n", s.Namespace, "--kubeconfig", b.Kubeconfig})...))
+			must(
+				kit.Command(
+					"",
+					nil,
+					wrapper[0],
+					slices.Concat(wrapper[1:], command, []string{"app-0000", "-n", s.Namespace, "--kubeconfig", b.Kubeconfig})...),
+			)
 			samples[i], memory[i] = append(samples[i], time.Since(began)), megabytes()
 		}
 	}
 	ours, theirs := median(samples[0]), median(samples[1])
 	table("Work", "settled.k8s", "`helm status`")
-	row("A release with 100 revisions of 300 KB", short(ours)+", "+memory[0], fmt.Sprintf("%s (%.0fx), %s", short(theirs), float64(theirs)/float64(ours), memory[1]))
+	row(
+		"A release with 100 revisions of 300 KB", short(ours)+", "+memory[0],
+		fmt.Sprintf("%s (%.0fx), %s", short(theirs), float64(theirs)/float64(ours), memory[1]),
+	)
 }

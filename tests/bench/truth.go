@@ -36,30 +36,80 @@ func scenarios() []scenario {
 	}
 	first, slow := web(deployment, 1, kit.Serve, ""), "sleep 15; "+kit.Serve
 	update := func(second string) []string { return []string{first, rolledOut, second} }
-	unprobed := strings.Replace(web(deployment, 2, "sleep 3; "+kit.Crash, ""), ", readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}", "", 1)
-	lateStart := strings.Replace(unprobed, "containers:", "initContainers: [{name: wait, image: '"+kit.Image(1)+"', command: [sleep, '10']}], containers:", 1)
-	flaky := strings.Replace(web(deployment, 2, "test -e /state/2 && "+kit.Serve+"; test -e /state/1 && touch /state/2; touch /state/1; exit 3", ""),
-		"containers: [{", "volumes: [{name: state, emptyDir: {}}], containers: [{volumeMounts: [{name: state, mountPath: /state}], ", 1)
+	unprobed := strings.Replace(
+		web(deployment, 2, "sleep 3; "+kit.Crash, ""), ", readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}",
+		"", 1,
+	)
+	lateStart := strings.Replace(
+		unprobed, "containers:",
+		"initContainers: [{name: wait, image: '"+kit.Image(1)+"', command: [sleep, '10']}], containers:", 1,
+	)
+	flaky := strings.Replace(
+		web(
+			deployment, 2, "test -e /state/2 && "+kit.Serve+"; test -e /state/1 && touch /state/2; touch /state/1; exit 3",
+			"",
+		),
+		"containers: [{",
+		"volumes: [{name: state, emptyDir: {}}], containers: [{volumeMounts: [{name: state, mountPath: /state}], ",
+		1,
+	)
 	configDone := "wait dc/web --for=jsonpath={.status.conditions[1].reason}=NewReplicationControllerAvailable --timeout=2m"
 	return []scenario{
 		{name: "A slow, good update", kind: deployment, steps: update(web(deployment, 2, slow, ""))},
 		{name: "Crashes twice, then runs", kind: deployment, steps: update(flaky)},
-		{name: "Recovers after its deadline", kind: deployment, steps: []string{web(deployment, 1, "sleep 25; "+kit.Serve, "progressDeadlineSeconds: 2"), "wait deploy/web --for=condition=Progressing=False"}},
-		{name: "StatefulSet under OnDelete, done", kind: "StatefulSet", steps: []string{web("StatefulSet", 1, kit.Serve, "updateStrategy: {type: OnDelete}")}},
+		{
+			name: "Recovers after its deadline",
+			kind: deployment,
+			steps: []string{
+				web(deployment, 1, "sleep 25; "+kit.Serve, "progressDeadlineSeconds: 2"),
+				"wait deploy/web --for=condition=Progressing=False",
+			},
+		},
+		{
+			name: "StatefulSet under OnDelete, done", kind: "StatefulSet",
+			steps: []string{web("StatefulSet", 1, kit.Serve, "updateStrategy: {type: OnDelete}")},
+		},
 		{name: "A bad image", kind: deployment, steps: update(web(deployment, 0, kit.Serve, "")), cause: "failed to pull"},
-		{name: "A crash loop", kind: deployment, steps: update(web(deployment, 2, "echo FATAL $((6*7)); exit 3", "")), cause: "FATAL 42"},
+		{
+			name: "A crash loop", kind: deployment, steps: update(web(deployment, 2, "echo FATAL $((6*7)); exit 3", "")),
+			cause: "FATAL 42",
+		},
 		{name: "Crashes after 3 s, with no probe", kind: deployment, steps: update(lateStart), cause: "exit 3,"},
-		{name: "A quota", kind: deployment, cause: "exceeded quota", steps: []string{first, rolledOut, "create quota pods --hard=pods=1", "wait quota/pods --for=jsonpath={.status.used.pods}=1", web(deployment, 2, kit.Serve, "")}},
-		{name: "Paused, with a change", kind: deployment, steps: update(web(deployment, 2, kit.Serve, "paused: true")), cause: "is paused"},
-		{name: "Undone during the wait", kind: deployment, steps: update(web(deployment, 2, kit.Hang, "")), during: "rollout undo deploy/web", cause: "rolled back"},
-		{name: "DeploymentConfig, a good update", kind: config, steps: []string{web(config, 1, kit.Serve, ""), configDone, web(config, 2, slow, "")}},
-		{name: "DeploymentConfig, paused with a change", kind: config, steps: []string{web(config, 1, kit.Serve, ""), configDone, web(config, 2, kit.Serve, "paused: true")}, cause: "is paused"},
+		{
+			name:  "A quota",
+			kind:  deployment,
+			cause: "exceeded quota",
+			steps: []string{
+				first, rolledOut, "create quota pods --hard=pods=1", "wait quota/pods --for=jsonpath={.status.used.pods}=1",
+				web(deployment, 2, kit.Serve, ""),
+			},
+		},
+		{
+			name: "Paused, with a change", kind: deployment, steps: update(web(deployment, 2, kit.Serve, "paused: true")),
+			cause: "is paused",
+		},
+		{
+			name: "Undone during the wait", kind: deployment, steps: update(web(deployment, 2, kit.Hang, "")),
+			during: "rollout undo deploy/web", cause: "rolled back",
+		},
+		{
+			name: "DeploymentConfig, a good update", kind: config,
+			steps: []string{web(config, 1, kit.Serve, ""), configDone, web(config, 2, slow, "")},
+		},
+		{
+			name: "DeploymentConfig, paused with a change", kind: config,
+			steps: []string{web(config, 1, kit.Serve, ""), configDone, web(config, 2, kit.Serve, "paused: true")},
+			cause: "is paused",
+		},
 	}
 }
 
 // contenders returns a module and its arguments for each tool. All run through ansible, so all pay for its start.
 func (s scenario) contenders(namespace string) [][2]string {
-	info := args{"kind": s.kind, "api_version": "apps/v1", "name": "web", "namespace": namespace, "wait": true, "wait_sleep": 1, "wait_timeout": patience}
+	info := args{
+		"kind": s.kind, "api_version": "apps/v1", "name": "web", "namespace": namespace, "wait": true, "wait_sleep": 1,
+		"wait_timeout": patience,
+	}
 	program := "kubectl"
 	if s.kind == "DeploymentConfig" {
 		program, info["api_version"] = "oc", "apps.openshift.io/v1"
@@ -67,7 +117,10 @@ func (s scenario) contenders(namespace string) [][2]string {
 	}
 	return [][2]string{
 		{"settled.k8s.rollout_status", fmt.Sprintf("name=%s/web namespace=%s timeout=%d", s.kind, namespace, patience)},
-		{"ansible.builtin.command", fmt.Sprintf("%s rollout status %s/web -n %s --timeout=%ds", program, s.kind, namespace, patience)},
+		{
+			"ansible.builtin.command",
+			fmt.Sprintf("%s rollout status %s/web -n %s --timeout=%ds", program, s.kind, namespace, patience),
+		},
 		{"kubernetes.core.k8s_info", string(must(json.Marshal(info)))},
 	}
 }
@@ -139,6 +192,9 @@ func truth(ctx context.Context, tmp string) {
 		row(cells...)
 	}
 	for i, counts := range [][3]int{falseSuccesses, falseFailures, named} {
-		row([]string{"False successes", "False failures", "Causes named"}[i], "", fmt.Sprint(counts[0]), fmt.Sprint(counts[1]), fmt.Sprint(counts[2]))
+		row(
+			[]string{"False successes", "False failures", "Causes named"}[i], "", fmt.Sprint(counts[0]),
+			fmt.Sprint(counts[1]), fmt.Sprint(counts[2]),
+		)
 	}
 }

@@ -66,7 +66,9 @@ func start(ctx context.Context, dir string, port int, flags []string) (*Cluster,
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), Etcd: "http://127.0.0.1:" + strconv.Itoa(etcdPort)}
+	c := &Cluster{
+		Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), Etcd: "http://127.0.0.1:" + strconv.Itoa(etcdPort),
+	}
 	if err := c.writeCredentials("https://127.0.0.1:" + strconv.Itoa(port)); err != nil {
 		return nil, err
 	}
@@ -79,7 +81,8 @@ func start(ctx context.Context, dir string, port int, flags []string) (*Cluster,
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--token-auth-file=" + c.Path("tokens.csv"), "--authorization-mode=RBAC",
 	}, flags...)
-	if _, err = c.spawn(Tool("bin", "etcd"), c.Path("etcd"), c.Etcd); err == nil {
+	_, err = c.spawn(Tool("bin", "etcd"), c.Path("etcd"), c.Etcd)
+	if err == nil {
 		err = c.StartServer(ctx)
 	}
 	if err == nil {
@@ -96,14 +99,22 @@ func start(ctx context.Context, dir string, port int, flags []string) (*Cluster,
 func (c *Cluster) Path(name string) string { return filepath.Join(c.Dir, name) }
 
 func (c *Cluster) writeCredentials(address string) error {
-	certificate, key, err := cert.GenerateSelfSignedCertKey("localhost", []net.IP{net.ParseIP("127.0.0.1"), net.ParseIP(serviceAddress)}, nil)
+	certificate, key, err := cert.GenerateSelfSignedCertKey(
+		"localhost", []net.IP{net.ParseIP("127.0.0.1"), net.ParseIP(serviceAddress)}, nil,
+	)
 	if err != nil {
 		return err
 	}
 	token := rand.Text()
-	c.Config = &rest.Config{Host: address, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAFile: c.Path("tls.crt")}, QPS: -1}
+	c.Config = &rest.Config{
+		Host: address, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAFile: c.Path("tls.crt")}, QPS: -1,
+	}
 	err = errors.Join(
-		c.write("tls.crt", string(certificate)), c.write("tls.key", string(key)), c.write("tokens.csv", token+",admin,1,system:masters\n"),
+		c.write(
+			"tls.crt", string(certificate),
+		),
+		c.write("tls.key", string(key)),
+		c.write("tokens.csv", token+",admin,1,system:masters\n"),
 		clientcmd.WriteToFile(api.Config{
 			Clusters:       map[string]*api.Cluster{"test": {Server: address, CertificateAuthorityData: certificate}},
 			AuthInfos:      map[string]*api.AuthInfo{"admin": {Token: token}},
@@ -139,7 +150,8 @@ func (c *Cluster) spawn(program string, args ...string) (*exec.Cmd, error) {
 
 // StartServer starts the API server, and waits until it is ready.
 func (c *Cluster) StartServer(ctx context.Context) (err error) {
-	if c.server, err = c.spawn(Tool("k8s", "bin", "kube-apiserver"), c.serverArgs...); err != nil {
+	c.server, err = c.spawn(Tool("k8s", "bin", "kube-apiserver"), c.serverArgs...)
+	if err != nil {
 		return err
 	}
 	return c.await(ctx, "kube-apiserver", func() error {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/release"
 )
 
 // rancherSettings is where Rancher reports its version.
@@ -13,14 +14,17 @@ var rancherSettings = object.Resource{Group: "management.cattle.io", Version: "v
 
 // installDefinitions serves the kinds of OpenShift, k3s and Rancher, without their schemas or defaults.
 func (c *Cluster) installDefinitions(ctx context.Context) error {
-	resources := []object.Resource{object.DeploymentConfigs, object.Routes, object.HelmCharts, object.HelmChartConfigs, rancherSettings}
+	resources := []object.Resource{
+		DeploymentConfigs, object.Namespaced("route.openshift.io", "routes", "Route"), release.HelmCharts,
+		release.HelmChartConfigs, rancherSettings,
+	}
 	client := c.Client.CoreV1().RESTClient()
 	for _, r := range resources {
 		scope, short, status := "Cluster", "", ""
 		if r.Namespaced {
 			scope, status = "Namespaced", "status: {}"
 		}
-		if r == object.DeploymentConfigs {
+		if r == DeploymentConfigs {
 			short = "dc"
 		}
 		definition := fmt.Sprintf(`
@@ -41,9 +45,15 @@ spec:
 		}
 	}
 	for _, r := range resources {
-		if err := c.await(ctx, "kube-apiserver", func() error { return client.Get().AbsPath("/apis", r.APIVersion(), r.Plural).Do(ctx).Error() }); err != nil {
+		if err := c.await(
+			ctx, "kube-apiserver",
+			func() error { return client.Get().AbsPath("/apis", r.APIVersion(), r.Plural).Do(ctx).Error() },
+		); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// DeploymentConfigs is the resource that a CRD stands in for.
+var DeploymentConfigs = object.Namespaced("apps.openshift.io", "deploymentconfigs", "DeploymentConfig")

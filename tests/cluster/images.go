@@ -84,8 +84,12 @@ func importImage(name string, tags []string, root []file, command ...string) err
 		"architecture": runtime.GOARCH, "os": "linux", "config": map[string]any{"Cmd": command, "Env": []string{"PATH=/bin"}},
 		"rootfs": map[string]any{"type": "layers", "diff_ids": []string{fmt.Sprintf("sha256:%x", sha256.Sum256(layer))}},
 	})
-	manifest, manifestErr := json.Marshal([]any{map[string]any{"Config": "config.json", "RepoTags": names, "Layers": []string{"layer.tar"}}})
-	image, imageErr := archive(program("layer.tar", layer), program("config.json", config), program("manifest.json", manifest))
+	manifest, manifestErr := json.Marshal(
+		[]any{map[string]any{"Config": "config.json", "RepoTags": names, "Layers": []string{"layer.tar"}}},
+	)
+	image, imageErr := archive(
+		program("layer.tar", layer), program("config.json", config), program("manifest.json", manifest),
+	)
 	if err := errors.Join(layerErr, configErr, manifestErr, imageErr); err != nil {
 		return err
 	}

@@ -85,7 +85,8 @@ func StartWithNode(ctx context.Context, dir, settled string) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = c.StartControllers(); err == nil {
+	err = c.StartControllers()
+	if err == nil {
 		err = c.startNode(ctx, settled)
 	}
 	return c, err
@@ -94,7 +95,11 @@ func StartWithNode(ctx context.Context, dir, settled string) (*Cluster, error) {
 func (c *Cluster) startNode(ctx context.Context, settled string) error {
 	fill := strings.NewReplacer("DIR", c.Dir, "TOOLS", Tool()).Replace
 	err := errors.Join(
-		c.write("cni/test.conflist", fill(network)), c.write("containerd.toml", fill(runtimeConfig)), c.write("kubelet.yaml", fill(kubeletConfig)),
+		c.write(
+			"cni/test.conflist", fill(network),
+		),
+		c.write("containerd.toml", fill(runtimeConfig)),
+		c.write("kubelet.yaml", fill(kubeletConfig)),
 		// containerd looks for its shim and for runc there.
 		os.Setenv("PATH", strings.Join([]string{Tool("debian", "usr", "bin"), Tool("node", "bin"), os.Getenv("PATH")}, ":")),
 	)
@@ -110,8 +115,11 @@ func (c *Cluster) startNode(ctx context.Context, settled string) error {
 	if err := importImages(settled); err != nil {
 		return err
 	}
-	_, err = c.spawn(Tool("k8s", "bin", "kubelet"), "--kubeconfig="+c.Kubeconfig, "--config="+c.Path("kubelet.yaml"), "--root-dir="+c.Path("kubelet"),
-		"--cert-dir="+c.Path("kubelet/pki"), "--hostname-override=node1", "--node-ip=10.89.0.1")
+	_, err = c.spawn(
+		Tool("k8s", "bin", "kubelet"), "--kubeconfig="+c.Kubeconfig, "--config="+c.Path("kubelet.yaml"),
+		"--root-dir="+c.Path("kubelet"), "--cert-dir="+c.Path("kubelet/pki"), "--hostname-override=node1",
+		"--node-ip=10.89.0.1",
+	)
 	if err != nil {
 		return err
 	}

@@ -111,9 +111,14 @@ func roles(t *testing.T) map[string]map[string]roleOption {
 }
 
 func today(t *testing.T) (lines []string) {
-	results := map[string]reflect.Type{"rollout_status": reflect.TypeFor[report.Result](), "helm_release_state": reflect.TypeFor[helmrelease.Result]()}
+	results := map[string]reflect.Type{
+		"rollout_status": reflect.TypeFor[report.Result](), "helm_release_state": reflect.TypeFor[helmrelease.Result](),
+	}
 	for _, module := range catalog.Modules() {
-		lines = slices.Concat(lines, options(module.Name+" option ", module.Options), documented(module.Name+" result ", module.Returns), encoded(module.Name+" result ", results[module.Name]))
+		lines = slices.Concat(
+			lines, options(module.Name+" option ", module.Options), documented(module.Name+" result ", module.Returns),
+			encoded(module.Name+" result ", results[module.Name]),
+		)
 	}
 	add := func(prefix string, words []string) {
 		for _, word := range words {

@@ -57,7 +57,12 @@ var All = []Fault{
 	{"An exec credential expires", false, func(t *trial) error {
 		const plugin = `printf '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "%s"}}' "$(cat "$0")"`
 		return rotation(t, func(file string) kit.Args {
-			return kit.Args{"exec": kit.Args{"apiVersion": "client.authentication.k8s.io/v1", "interactiveMode": "Never", "command": "sh", "args": []string{"-c", plugin, file}}}
+			return kit.Args{
+				"exec": kit.Args{
+					"apiVersion": "client.authentication.k8s.io/v1", "interactiveMode": "Never", "command": "sh",
+					"args": []string{"-c", plugin, file},
+				},
+			}
 		})
 	}},
 	{"A wrong token", false, func(t *trial) error {
@@ -97,7 +102,9 @@ func neverReturns(t *trial) error {
 	const timeout = 2 * time.Second
 	t.cluster.KillServer()
 	t.begin(kit.Args{"timeout": timeout.String()})
-	err := errors.Join(t.expect("Unreachable", "cannot reach "+t.cluster.Config.Host), t.expect("Unreachable", "connection refused"))
+	err := errors.Join(
+		t.expect("Unreachable", "cannot reach "+t.cluster.Config.Host), t.expect("Unreachable", "connection refused"),
+	)
 	t.late -= timeout
 	return errors.Join(err, t.cluster.StartServer(t.ctx))
 }
@@ -154,14 +161,20 @@ func compaction(t *trial) error {
 	return t.through(func(_ http.ResponseWriter, r *http.Request) bool {
 		query := r.URL.Query()
 		if strings.HasSuffix(r.URL.Path, "/deployments") && query.Has("watch") && held.Add(1) <= 2 &&
-			t.outlive(metav1.ListOptions{ResourceVersion: query.Get("resourceVersion"), ResourceVersionMatch: metav1.ResourceVersionMatchExact}) {
+			t.outlive(
+				metav1.ListOptions{
+					ResourceVersion: query.Get("resourceVersion"), ResourceVersionMatch: metav1.ResourceVersionMatchExact,
+				},
+			) {
 			time.Sleep(2 * time.Second) // a watch asks for the version after its own
 			expired.Add(1)
 		}
 		return false
 	}, func(proxy *kit.Proxy) error {
 		t.start(proxy.Args())
-		return errors.Join(kit.Eventually("both watches have expired", func() bool { return expired.Load() == 2 }), t.finish())
+		return errors.Join(
+			kit.Eventually("both watches have expired", func() bool { return expired.Load() == 2 }), t.finish(),
+		)
 	})
 }
 
@@ -228,7 +241,16 @@ apiVersion: management.cattle.io/v3
 kind: Setting
 metadata: {name: %[1]s}
 `, t.Namespace), nil, "kubectl", "--kubeconfig", t.cluster.Kubeconfig, "--cache-dir", t.dir, "create", "--validate=false", "-f-")
-	t.runs = append(t.runs, kit.Start("rollout_status", kit.Args{"kubeconfig": t.cluster.Kubeconfig, "namespace": t.Namespace, "targets": []string{"deploy/web", "setting/" + t.Namespace}}))
+	t.runs = append(
+		t.runs,
+		kit.Start(
+			"rollout_status",
+			kit.Args{
+				"kubeconfig": t.cluster.Kubeconfig, "namespace": t.Namespace,
+				"targets": []string{"deploy/web", "setting/" + t.Namespace},
+			},
+		),
+	)
 	<-t.runs[0].Waiting
 	t.start(nil)
 	return errors.Join(err, t.finish())
@@ -262,12 +284,32 @@ func rotation(t *trial, user func(file string) kit.Args) error {
 // userWho returns the options to act as a user with the verbs on Deployments, ReplicaSets and Secrets.
 func (t *trial) userWho(verbs ...string) (kit.Args, error) {
 	name, rbac := metav1.ObjectMeta{Name: "limited"}, t.Client.RbacV1()
-	rules := []rbacv1.PolicyRule{{APIGroups: []string{"", "apps"}, Resources: []string{"deployments", "replicasets", "secrets"}, Verbs: verbs}}
-	_, roleErr := rbac.Roles(t.Namespace).Create(t.ctx, &rbacv1.Role{ObjectMeta: name, Rules: rules}, metav1.CreateOptions{})
+	rules := []rbacv1.PolicyRule{
+		{APIGroups: []string{"", "apps"}, Resources: []string{"deployments", "replicasets", "secrets"}, Verbs: verbs},
+	}
+	_, roleErr := rbac.Roles(t.Namespace).
+		Create(t.ctx, &rbacv1.Role{ObjectMeta: name, Rules: rules}, metav1.CreateOptions{})
 	_, err := rbac.RoleBindings(t.Namespace).Create(t.ctx, &rbacv1.RoleBinding{
-		ObjectMeta: name, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: name.Name}, Subjects: []rbacv1.Subject{{Kind: "User", Name: name.Name}},
+		ObjectMeta: name,
+		RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: name.Name},
+		Subjects:   []rbacv1.Subject{{Kind: "User", Name: name.Name}},
 	}, metav1.CreateOptions{})
-	return kit.Args{"impersonate_user": name.Name}, errors.Join(roleErr, err, kit.Eventually("the role is in force", func() bool {
-		return t.Client.AppsV1().RESTClient().Get().Namespace(t.Namespace).Resource("deployments").Name("web").SetHeader("Impersonate-User", name.Name).Do(t.ctx).Error() == nil
-	}))
+	return kit.Args{
+			"impersonate_user": name.Name,
+		}, errors.Join(
+			roleErr,
+			err,
+			kit.Eventually("the role is in force", func() bool {
+				return t.Client.AppsV1().
+					RESTClient().
+					Get().
+					Namespace(t.Namespace).
+					Resource("deployments").
+					Name("web").
+					SetHeader("Impersonate-User", name.Name).
+					Do(t.ctx).
+					Error() ==
+					nil
+			}),
+		)
 }

@@ -44,7 +44,8 @@ func (f Fault) Try(ctx context.Context, c *cluster.Cluster, dir string) (time.Du
 	if err == nil {
 		_, err = stage.Deploy(ctx, "web")
 	}
-	if err = errors.Join(err, stage.Record(ctx, "web", 1, "deployed", nil)); err != nil {
+	err = errors.Join(err, stage.Record(ctx, "web", 1, "deployed", nil))
+	if err != nil {
 		return 0, err
 	}
 	t := &trial{Stage: stage, ctx: ctx, cluster: c, dir: dir}

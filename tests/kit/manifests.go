@@ -25,7 +25,10 @@ func Image(version int) string {
 
 // PodSpec returns, as YAML on one line, the fields of a pod's spec.
 func PodSpec(version int, script string) string {
-	return fmt.Sprintf("terminationGracePeriodSeconds: 0, containers: [{name: app, image: %q, command: [sh, -c, %q], readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}}]", Image(version), script)
+	return fmt.Sprintf(
+		"terminationGracePeriodSeconds: 0, containers: [{name: app, image: %q, command: [sh, -c, %q], readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}}]",
+		Image(version), script,
+	)
 }
 
 // Workload returns a manifest whose pods have the label app=NAME. more adds fields to its spec.
@@ -39,8 +42,12 @@ func Workload(kind, name, podSpec, more string) string {
 	case "Job":
 		apiVersion, selector, podSpec = "batch/v1", "backoffLimit: 0", "restartPolicy: Never, "+podSpec
 	case "Pod":
-		return fmt.Sprintf("---\napiVersion: v1\nkind: Pod\nmetadata: {name: %s}\nspec: {restartPolicy: Never, %s}\n", name, podSpec)
+		return fmt.Sprintf(
+			"---\napiVersion: v1\nkind: Pod\nmetadata: {name: %s}\nspec: {restartPolicy: Never, %s}\n", name, podSpec,
+		)
 	}
-	return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata: {name: %s, labels: {app: %[3]s}}\nspec: {%s, template: {metadata: {labels: {app: %[3]s}}, spec: {%[5]s}}, %s}\n",
-		apiVersion, kind, name, selector, podSpec, more)
+	return fmt.Sprintf(
+		"---\napiVersion: %s\nkind: %s\nmetadata: {name: %s, labels: {app: %[3]s}}\nspec: {%s, template: {metadata: {labels: {app: %[3]s}}, spec: {%[5]s}}, %s}\n",
+		apiVersion, kind, name, selector, podSpec, more,
+	)
 }

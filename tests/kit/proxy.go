@@ -39,7 +39,8 @@ func NewProxy(config *rest.Config, intercept func(http.ResponseWriter, *http.Req
 		response.Body = counted{response.Body, &p.Bytes}
 		return nil
 	}
-	if forward.Transport, err = rest.TransportFor(config); err != nil {
+	forward.Transport, err = rest.TransportFor(config)
+	if err != nil {
 		return nil, err
 	}
 	p.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

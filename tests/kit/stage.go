@@ -28,7 +28,9 @@ type Stage struct {
 // NewStage creates a namespace.
 func NewStage(ctx context.Context, client kubernetes.Interface) (Stage, error) {
 	s := Stage{client, "settled-" + strings.ToLower(rand.Text()[:8])}
-	_, err := client.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}, metav1.CreateOptions{})
+	_, err := client.CoreV1().
+		Namespaces().
+		Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}, metav1.CreateOptions{})
 	return s, err
 }
 
@@ -45,16 +47,23 @@ func (s Stage) Deploy(ctx context.Context, name string) (*appsv1.Deployment, err
 func (s Stage) Finish(ctx context.Context, name string) error {
 	const status = `{"status": {"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1,
 		"conditions": [{"type": "Available", "status": "True"}, {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]}}`
-	_, err := s.Client.AppsV1().Deployments(s.Namespace).Patch(ctx, name, types.MergePatchType, []byte(status), metav1.PatchOptions{}, "status")
+	_, err := s.Client.AppsV1().
+		Deployments(s.Namespace).
+		Patch(ctx, name, types.MergePatchType, []byte(status), metav1.PatchOptions{}, "status")
 	return err
 }
 
 // Record stores a revision of a release whose manifest has the Deployment of its name. ballast goes into its chart.
 func (s Stage) Record(ctx context.Context, name string, revision int, status string, ballast []byte) error {
 	data, err := json.Marshal(Args{
-		"name": name, "namespace": s.Namespace, "version": revision, "manifest": Workload("Deployment", name, PodSpec(1, Serve), ""),
-		"info":  Args{"status": status, "description": "Upgrade complete"},
-		"chart": Args{"metadata": Args{"name": name, "version": "1.0.0"}, "files": []Args{{"name": "ballast", "data": ballast}}},
+		"name":      name,
+		"namespace": s.Namespace,
+		"version":   revision,
+		"manifest":  Workload("Deployment", name, PodSpec(1, Serve), ""),
+		"info":      Args{"status": status, "description": "Upgrade complete"},
+		"chart": Args{
+			"metadata": Args{"name": name, "version": "1.0.0"}, "files": []Args{{"name": "ballast", "data": ballast}},
+		},
 	})
 	if err != nil {
 		return err

@@ -35,7 +35,15 @@ func asUser(t *testing.T) []string {
 	installRelease.Do(func() {
 		check(t, os.Mkdir(filepath.Join(scratch, "bin"), 0o755))
 		for _, program := range strings.Fields("sh cat chmod cp find id ls mkdir mv rm sleep touch uname ssh scp sftp") {
-			check(t, os.Symlink(strings.TrimSpace(command(t, []string{"PATH=" + cluster.Tool("ssh", "bin") + ":/usr/bin:/bin"}, "sh", "-c", "command -v "+program)), filepath.Join(scratch, "bin", program)))
+			check(
+				t,
+				os.Symlink(
+					strings.TrimSpace(
+						command(t, []string{"PATH=" + cluster.Tool("ssh", "bin") + ":/usr/bin:/bin"}, "sh", "-c", "command -v "+program),
+					),
+					filepath.Join(scratch, "bin", program),
+				),
+			)
 		}
 		command(t, env[:1], "ansible-galaxy", "collection", "install", "--offline", archive(t, kit.Root("dist")), "-p", path)
 	})
@@ -74,7 +82,10 @@ func TestPlaybookWithTheInstalledRelease(t *testing.T) {
 	s, kinds := shop{newSpace(t), helm3}, []string{"DeploymentConfig", "Deployment"}
 	for _, kind := range kinds {
 		crash := kit.PodSpec(1, `printf '{{ 6 * 7 }} is \033[31mred\033[0m\n'; exit 3`)
-		s.apply(kit.Workload(kind, "good", good, ""), kit.Workload(kind, "bad", badImage, ""), kit.Workload(kind, "crash", crash, ""))
+		s.apply(
+			kit.Workload(kind, "good", good, ""), kit.Workload(kind, "bad", badImage, ""),
+			kit.Workload(kind, "crash", crash, ""),
+		)
 	}
 	s.upgrade("1.0.0", 1)
 	dir := t.TempDir()
@@ -86,19 +97,27 @@ func TestPlaybookWithTheInstalledRelease(t *testing.T) {
 	write(t, dir+"/files/good.yml", kit.Workload("Deployment", "good", good, ""))
 	listed, _ := json.Marshal(kinds)
 	inline := vault("encrypt_string", token+" ", "--name", "test_token")
-	variables := write(t, dir+"/vars.yml", "test_day: 2030-01-01\ntest_kinds: "+string(listed)+"\n"+inline[strings.Index(inline, "test_token"):])
+	variables := write(
+		t, dir+"/vars.yml",
+		"test_day: 2030-01-01\ntest_kinds: "+string(listed)+"\n"+inline[strings.Index(inline, "test_token"):],
+	)
 	path := write(t, dir+"/e2e.yml", read(t, "testdata/playbooks/e2e.yml"))
 	for version, ansible := range ansibles {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			s, mark := space{s.Stage, t}, s.Namespace+ansible+"."
-			output := s.playbook(ansible, path, append(asUser(t), "KUBECONFIG=/nonexistent"), "-vvvv", "--vault-password-file", password, "-e", "@"+variables, "-e", "test_mark="+mark)
+			output := s.playbook(
+				ansible, path, append(asUser(t), "KUBECONFIG=/nonexistent"), "-vvvv", "--vault-password-file", password, "-e",
+				"@"+variables, "-e", "test_mark="+mark,
+			)
 			contains(t, output, "[localhost] deployment/shown-name: does not exist")
 			lacks(t, output, "hidden-name", "] deployment/quiet-name", "DEPRECATION", "\x1b[31m")
 			if token != "" {
 				lacks(t, output, token)
 			}
-			s.until("the task that timed out has left no process", func() bool { return processesWith(t, "TEST_MARK="+mark) == 0 })
+			s.until(
+				"the task that timed out has left no process", func() bool { return processesWith(t, "TEST_MARK="+mark) == 0 },
+			)
 		})
 	}
 }
@@ -120,10 +139,17 @@ func TestMolecule(t *testing.T) {
 			}
 			chart(t, "shop", "1.0.0")
 			env := []string{
-				"TEST_NAMESPACE=" + newSpace(t).Namespace, "TEST_CHARTS=" + filepath.Dir(chart(t, "shop", "2.0.0")),
-				"MOLECULE_GLOB=" + kit.Root("tests", "molecule", role, "molecule.yml"), "MOLECULE_EPHEMERAL_DIRECTORY=" + t.TempDir(),
+				"TEST_NAMESPACE=" + newSpace(t).Namespace,
+				"TEST_CHARTS=" + filepath.Dir(chart(t, "shop", "2.0.0")),
+				"MOLECULE_GLOB=" + kit.Root(
+					"tests", "molecule", role, "molecule.yml",
+				),
+				"MOLECULE_EPHEMERAL_DIRECTORY=" + t.TempDir(),
 			}
-			output, err := kit.Command("", env, "env", "-C", t.TempDir(), "molecule", "--base-config", kit.Root("tests", "molecule", "base.yml"), "test", "-s", role)
+			output, err := kit.Command(
+				"", env, "env", "-C", t.TempDir(), "molecule", "--base-config", kit.Root("tests", "molecule", "base.yml"),
+				"test", "-s", role,
+			)
 			if err != nil {
 				t.Fatal(output[max(0, len(output)-5000):])
 			}
@@ -145,18 +171,35 @@ func TestExamples(t *testing.T) {
 	}
 	s, dir := in("shop"), t.TempDir()
 	provider := func(name string) string {
-		return strings.Replace(kit.Workload("Deployment", name, good, ""), "labels: {", "labels: {cluster.x-k8s.io/provider: "+name+", ", 1)
+		return strings.Replace(
+			kit.Workload("Deployment", name, good, ""), "labels: {", "labels: {cluster.x-k8s.io/provider: "+name+", ", 1,
+		)
 	}
-	in("default").apply(kit.Workload("DeploymentConfig", "router", good, ""), kit.Workload("DeploymentConfig", "docker-registry", good, ""), provider("cluster-api"), provider("infrastructure-aws"))
-	s.apply(read(t, write(t, dir+"/files/shop.yml", kit.Workload("StatefulSet", "db", good, "")+kit.Workload("Deployment", "web", good, ""))))
+	in(
+		"default",
+	).apply(kit.Workload("DeploymentConfig", "router", good, ""), kit.Workload("DeploymentConfig", "docker-registry", good, ""), provider("cluster-api"), provider("infrastructure-aws"))
+	s.apply(
+		read(
+			t,
+			write(
+				t, dir+"/files/shop.yml",
+				kit.Workload("StatefulSet", "db", good, "")+kit.Workload("Deployment", "web", good, ""),
+			),
+		),
+	)
 	s.upgrade("2.4.1", 1)
 	command(t, nil, helm3, "install", "search", chart(t, "shop", "1.0.0"), "--set", "image="+kit.Image(1), "-n", "shop")
 	write(t, dir+"/shop-2.4.1.tgz", read(t, chart(t, "shop", "2.4.1")))
 	in("cattle-system")
 	chart(t, "rancher", "2.12.1")
 	system := in("kube-system")
-	system.apply(helmChart(t, "traefik", "1.0.0", "image: "+kit.Image(1)), "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: rancher}\nspec: {repo: 'file://"+
-		filepath.Dir(chart(t, "rancher", "2.12.0"))+"', chart: rancher, version: 2.12.0, targetNamespace: cattle-system, valuesContent: '{setting: server-version, image: \""+kit.Image(1)+"\"}'}")
+	system.apply(
+		helmChart(t, "traefik", "1.0.0", "image: "+kit.Image(1)),
+		"apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: rancher}\nspec: {repo: 'file://"+
+			filepath.Dir(
+				chart(t, "rancher", "2.12.0"),
+			)+"', chart: rancher, version: 2.12.0, targetNamespace: cattle-system, valuesContent: '{setting: server-version, image: \""+kit.Image(1)+"\"}'}",
+	)
 	system.rollout(args{"name": "helmchart/rancher"}, "ready")
 
 	pages, _ := filepath.Glob(kit.Root("docs", "*.md"))
@@ -170,11 +213,19 @@ func TestExamples(t *testing.T) {
 			case strings.Contains(example, "\n  hosts: "):
 				plays += example
 			default:
-				plays += "- hosts: localhost\n  gather_facts: false\n  tasks:\n    " + strings.ReplaceAll(example, "\n", "\n    ") + "\n"
+				plays += "- hosts: localhost\n  gather_facts: false\n  tasks:\n    " + strings.ReplaceAll(
+					example, "\n", "\n    ",
+				) + "\n"
 			}
 		}
 	}
-	output := s.playbook("ansible", write(t, dir+"/examples.yml", plays), nil, "-e", "web_image="+kit.Image(1), "-e", "ansible_python_interpreter="+cluster.Tool("ansible", "bin", "python3"))
-	contains(t, output, "Verify that the component runs that version", "Wait for an OpenShift router", "Follow a k3s HelmChart", "failed=0")
+	output := s.playbook(
+		"ansible", write(t, dir+"/examples.yml", plays), nil, "-e", "web_image="+kit.Image(1), "-e",
+		"ansible_python_interpreter="+cluster.Tool("ansible", "bin", "python3"),
+	)
+	contains(
+		t, output, "Verify that the component runs that version", "Wait for an OpenShift router",
+		"Follow a k3s HelmChart", "failed=0",
+	)
 	contains(t, system.kubectl("get", "setting/server-version", "-o=jsonpath={.value}"), "v2.12.1")
 }

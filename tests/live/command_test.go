@@ -40,12 +40,16 @@ func TestCommand(t *testing.T) {
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 			code = exit.ExitCode()
 		}
-		if contains(t, output, c.says); code != c.code {
+		contains(t, output, c.says)
+		if code != c.code {
 			t.Errorf("%s: exit %d, want %d", c.line, code, c.code)
 		}
 	}
 	var result kit.Result
-	plugin := command(t, []string{"PATH=" + kit.Root("bin") + ":" + os.Getenv("PATH")}, "kubectl", "settled", "rollout", "deploy/web", "-n", s.Namespace, "-o", "json")
+	plugin := command(
+		t, []string{"PATH=" + kit.Root("bin") + ":" + os.Getenv("PATH")}, "kubectl", "settled", "rollout", "deploy/web",
+		"-n", s.Namespace, "-o", "json",
+	)
 	if err := json.Unmarshal([]byte(plugin), &result.Result); err != nil || result.State != "ready" {
 		t.Errorf("as a kubectl plugin: %v: %s", err, plugin)
 	}
@@ -57,11 +61,18 @@ func TestInstallationStatusExample(t *testing.T) {
 	s := shop{newSpace(t), helm3}
 	s.upgrade("2.4.0", 1)
 	s.state(args{}, "ready")
-	s.apply(strings.Replace(read(t, kit.Root("examples", "installation-status.yaml")), "image: settled:1.0.0", "image: "+cluster.Registry+"settled:test", 1))
+	s.apply(
+		strings.Replace(
+			read(t, kit.Root("examples", "installation-status.yaml")), "image: settled:1.0.0",
+			"image: "+cluster.Registry+"settled:test", 1,
+		),
+	)
 	var pod corev1.Pod
 	var log string
 	ready := func() bool {
-		pods, err := client.CoreV1().Pods(s.Namespace).List(t.Context(), metav1.ListOptions{LabelSelector: "app.kubernetes.io/name=installation-status"})
+		pods, err := client.CoreV1().
+			Pods(s.Namespace).
+			List(t.Context(), metav1.ListOptions{LabelSelector: "app.kubernetes.io/name=installation-status"})
 		if err != nil || len(pods.Items) == 0 || len(pods.Items[0].Status.ContainerStatuses) == 0 {
 			return false
 		}
@@ -74,14 +85,19 @@ func TestInstallationStatusExample(t *testing.T) {
 		if ready() {
 			t.Fatal("Ready while the old release is deployed")
 		}
-		return pod.Name != "" && strings.Contains(s.kubectl("get", "events", "--field-selector=reason=Unhealthy,involvedObject.name="+pod.Name), "VersionMismatch")
+		return pod.Name != "" &&
+			strings.Contains(
+				s.kubectl("get", "events", "--field-selector=reason=Unhealthy,involvedObject.name="+pod.Name),
+				"VersionMismatch",
+			)
 	})
 	upgrade := s.background(s.upgrading("2.4.1", 2, "--wait", "--set", "script=sleep 3; "+kit.Serve)...)
 	s.until("the status pod is Ready", ready)
 	s.rollout(args{"name": "deploy/shop", "images": args{"app": kit.Image(2)}, "wait": false}, "ready")
 	check(t, upgrade.Wait())
 	s.until("it has logged that", func() bool { return ready() && strings.Contains(log, " ready: ") })
-	if contains(t, log, "VersionMismatch", " upgrading "); pod.Status.ContainerStatuses[0].RestartCount != 0 {
+	contains(t, log, "VersionMismatch", " upgrading ")
+	if pod.Status.ContainerStatuses[0].RestartCount != 0 {
 		t.Errorf("it has restarted:\n%s", log)
 	}
 }

@@ -121,7 +121,8 @@ func (o oracle) mustLeave(i item, why string) {
 
 func (o oracle) mustSpare(i item, why string) {
 	o.rules.add("spared as " + why)
-	if o.mustLeave(i, why); o.named[i] != "spare" {
+	o.mustLeave(i, why)
+	if o.named[i] != "spare" {
 		o.t.Errorf("%s is not named as spared: %s", i, why)
 	}
 }

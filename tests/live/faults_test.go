@@ -26,10 +26,13 @@ func TestFaults(t *testing.T) {
 		})
 	}
 	t.Run("A broken APIService is not ready", func(t *testing.T) {
-		_, err := kit.Command("apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {name: v1.broken.test}\nspec: {group: broken.test, version: v1, groupPriorityMinimum: 100, versionPriority: 1, service: {name: missing, namespace: default}}",
-			nil, "kubectl", "--kubeconfig", c.Kubeconfig, "create", "--validate=false", "-f-")
+		_, err := kit.Command(
+			"apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {name: v1.broken.test}\nspec: {group: broken.test, version: v1, groupPriorityMinimum: 100, versionPriority: 1, service: {name: missing, namespace: default}}",
+			nil, "kubectl", "--kubeconfig", c.Kubeconfig, "create", "--validate=false", "-f-",
+		)
 		check(t, err)
-		_, err = kit.Start("rollout_status", args{"kubeconfig": c.Kubeconfig, "name": "apiservice/v1.broken.test", "timeout": 5}).Wait("NotReady")
+		_, err = kit.Start("rollout_status", args{"kubeconfig": c.Kubeconfig, "name": "apiservice/v1.broken.test", "timeout": 5}).
+			Wait("NotReady")
 		check(t, err)
 	})
 }

@@ -14,14 +14,21 @@ const serviceAccountTask = "rollout_status: {name: sa/default, namespace: '{{ te
 
 func tasks(t *testing.T, dir, hosts string, lines ...string) string {
 	t.Helper()
-	return write(t, dir+"/play.yml", "- hosts: "+hosts+"\n  gather_facts: false\n  tasks:\n    - "+strings.Join(lines, "\n    - ")+"\n")
+	return write(
+		t, dir+"/play.yml",
+		"- hosts: "+hosts+"\n  gather_facts: false\n  tasks:\n    - "+strings.Join(lines, "\n    - ")+"\n",
+	)
 }
 
 func TestDistIsReproducibleAndWhole(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	binaries, _ := filepath.Glob(kit.Root(".build", "bin", "settled-*-arm64"))
-	command(t, nil, "python3", append([]string{kit.Root("tools", "dist.py"), dir, kit.Root(".build", "bin", "settled-linux-amd64")}, binaries...)...)
+	command(
+		t,
+		nil,
+		"python3",
+		append([]string{kit.Root("tools", "dist.py"), dir, kit.Root(".build", "bin", "settled-linux-amd64")}, binaries...)...)
 	if read(t, archive(t, dir)) != read(t, archive(t, kit.Root("dist"))) {
 		t.Error("a second build has other bytes")
 	}
@@ -30,12 +37,18 @@ func TestDistIsReproducibleAndWhole(t *testing.T) {
 	lacks(t, listing, "_test.go", "library/", ".build", "__pycache__")
 	env := asUser(t)[:1]
 	command(t, env, "ansible-galaxy", "collection", "verify", "--offline", "settled.k8s")
-	contains(t, command(t, env, "ansible-doc", "settled.k8s.rollout_status", "settled.k8s.helm_release_state"), "max_unavailable", "K8S_AUTH_HOST", "stale_after", "last_good_revision")
+	contains(
+		t, command(t, env, "ansible-doc", "settled.k8s.rollout_status", "settled.k8s.helm_release_state"),
+		"max_unavailable", "K8S_AUTH_HOST", "stale_after", "last_good_revision",
+	)
 
 	const unpack = "from ansible_collections.settled.k8s.plugins.plugin_utils.binary import find; import sys; print(find(sys.argv[1]).path())"
 	for _, binary := range binaries {
 		platform := strings.TrimPrefix(filepath.Base(binary), "settled-")
-		path := command(t, []string{"PYTHONPATH=" + filepath.Join(scratch, "collections"), "SETTLED_CACHE=" + dir + "/cache"}, "python3", "-c", unpack, platform)
+		path := command(
+			t, []string{"PYTHONPATH=" + filepath.Join(scratch, "collections"), "SETTLED_CACHE=" + dir + "/cache"}, "python3",
+			"-c", unpack, platform,
+		)
 		if read(t, strings.TrimSpace(path)) != read(t, binary) {
 			t.Errorf("the binary for %s is not the one that was packed", platform)
 		}
@@ -46,8 +59,13 @@ func TestBundle(t *testing.T) {
 	t.Parallel()
 	// A fourth platform would cost minutes of compiling, and goes through the same rule.
 	dir := t.TempDir()
-	command(t, nil, "make", "-C", kit.Root(), "bundle", "BUNDLE="+dir, "BUNDLE_PLATFORMS=linux-amd64 linux-arm64 darwin-arm64", "-o", "tools", "-o", "FORCE")
-	contains(t, command(t, nil, "env", "-C", dir, "sha256sum", "-c", "SHA256SUMS"), ".tar.gz: OK", "settled-darwin-arm64: OK")
+	command(
+		t, nil, "make", "-C", kit.Root(), "bundle", "BUNDLE="+dir,
+		"BUNDLE_PLATFORMS=linux-amd64 linux-arm64 darwin-arm64", "-o", "tools", "-o", "FORCE",
+	)
+	contains(
+		t, command(t, nil, "env", "-C", dir, "sha256sum", "-c", "SHA256SUMS"), ".tar.gz: OK", "settled-darwin-arm64: OK",
+	)
 	contains(t, command(t, nil, filepath.Join(dir, "settled-"+runtime.GOOS+"-"+runtime.GOARCH), "--version"), "settled ")
 }
 
@@ -74,19 +92,32 @@ func TestBareInARolesLibrary(t *testing.T) {
 	for _, module := range []string{"rollout_status", "helm_release_state"} {
 		write(t, dir+"/roles/lib_settled/library/"+module, read(t, kit.Root("library", module)))
 	}
-	write(t, dir+"/roles/lib_settled/tasks/main.yml", "- "+serviceAccountTask+"\n- {helm_release_state: {name: shop, state: absent}, register: shop, failed_when: shop.phase != 'absent'}\n")
+	write(
+		t, dir+"/roles/lib_settled/tasks/main.yml",
+		"- "+serviceAccountTask+"\n- {helm_release_state: {name: shop, state: absent}, register: shop, failed_when: shop.phase != 'absent'}\n",
+	)
 	path := tasks(t, dir, "localhost", "import_role: {name: lib_settled}")
 	for _, ansible := range ansibles {
 		contains(t, s.playbook(ansible, path, []string{"ANSIBLE_COLLECTIONS_PATH=" + dir}), "ok=2")
 	}
-	contains(t, s.playbook("ansible", tasks(t, t.TempDir(), "localhost", serviceAccountTask), []string{"ANSIBLE_LIBRARY=" + kit.Root("library")}), "ok=1")
+	contains(
+		t,
+		s.playbook(
+			"ansible", tasks(t, t.TempDir(), "localhost", serviceAccountTask),
+			[]string{"ANSIBLE_LIBRARY=" + kit.Root("library")},
+		),
+		"ok=1",
+	)
 }
 
 func TestFiftyForksOnAColdCache(t *testing.T) {
 	t.Parallel()
 	s, dir := newSpace(t), t.TempDir()
 	inventory := write(t, dir+"/hosts", "[forks]\nhost[01:50] ansible_connection=local\n")
-	output := s.playbook("ansible", tasks(t, dir, "forks", "settled.k8s."+serviceAccountTask), append(asUser(t), "SETTLED_CACHE="+dir+"/cache"), "-i", inventory, "-f", "50")
+	output := s.playbook(
+		"ansible", tasks(t, dir, "forks", "settled.k8s."+serviceAccountTask),
+		append(asUser(t), "SETTLED_CACHE="+dir+"/cache"), "-i", inventory, "-f", "50",
+	)
 	if cached, _ := filepath.Glob(dir + "/cache/*[0-9a-f]"); strings.Count(output, "ok=1 ") != 50 || len(cached) != 1 {
 		t.Errorf("the cache has %v after:\n%s", cached, output)
 	}
@@ -97,14 +128,19 @@ func TestACacheThatOthersCanWriteIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	check(t, os.Chmod(dir, 0o777))
 	path := tasks(t, t.TempDir(), "localhost", "{settled.k8s."+serviceAccountTask+", ignore_errors: true}")
-	contains(t, newSpace(t).playbook("ansible", path, append(asUser(t), "SETTLED_CACHE="+dir)), "can be written by other users")
+	contains(
+		t, newSpace(t).playbook("ansible", path, append(asUser(t), "SETTLED_CACHE="+dir)),
+		"can be written by other users",
+	)
 }
 
 func TestAnsibleLintChecksArguments(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	path := tasks(t, dir, "localhost", "name: Wait\n      settled.k8s.helm_release_state: {name: shop, repair: always}")
-	output, _ := kit.Command("", asUser(t)[:1], "env", "-C", dir, "ansible-lint", "--offline", "--nocolor", "--project-dir", dir, path)
+	output, _ := kit.Command(
+		"", asUser(t)[:1], "env", "-C", dir, "ansible-lint", "--offline", "--nocolor", "--project-dir", dir, path,
+	)
 	contains(t, output, "args[module]", "value of repair must be one of")
 }
 
@@ -117,7 +153,10 @@ func TestDemoWithoutRoot(t *testing.T) {
 	}
 	words := append(unprivileged, "make", "-C", kit.Root(), "demo", "-o", "cluster")
 	output := command(t, []string{"SETTLED_CLUSTER=", "ANSIBLE_REMOTE_TMP=" + t.TempDir()}, words[0], words[1:]...)
-	contains(t, output, "with a simulated node", "router-internal in settled-demo: version 1 is ready", "reason: ImagePullFailed", "failed=0")
+	contains(
+		t, output, "with a simulated node", "router-internal in settled-demo: version 1 is ready",
+		"reason: ImagePullFailed", "failed=0",
+	)
 }
 
 // The other sanity checks install their own tools with pip.
@@ -130,7 +169,9 @@ func TestAnsibleSanity(t *testing.T) {
 	collection := dir + "/ansible_collections/settled/k8s"
 	write(t, collection+"/tests/sanity/ignore-2.20.txt", read(t, kit.Root("tests", "sanity", "ignore-2.20.txt")))
 	command(t, nil, "tar", "xzf", archive(t, kit.Root("dist")), "-C", collection)
-	python := strings.TrimSpace(command(t, nil, "python3", "-c", "import sysconfig; print(sysconfig.get_python_version())"))
+	python := strings.TrimSpace(
+		command(t, nil, "python3", "-c", "import sysconfig; print(sysconfig.get_python_version())"),
+	)
 	words := []string{"-C", collection, "HOME=" + dir, "ansible-test", "sanity", "--python", python}
 	for name := range strings.FieldsSeq(offlineSanity) {
 		words = append(words, "--test", name)

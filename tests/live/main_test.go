@@ -36,12 +36,14 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	var err error
-	if config, err = clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG")); err != nil {
+	config, err = clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
+	if err != nil {
 		panic(err)
 	}
 	config.QPS = -1
 	client = kubernetes.NewForConfigOrDie(config)
-	if scratch, err = os.MkdirTemp("", "settled-live-"); err != nil {
+	scratch, err = os.MkdirTemp("", "settled-live-")
+	if err != nil {
 		panic(err)
 	}
 	for _, variable := range []string{"KUBECACHEDIR", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "SETTLED_CACHE", "ANSIBLE_HOME", "ANSIBLE_REMOTE_TMP", "ANSIBLE_ASYNC_DIR"} {
@@ -162,7 +164,10 @@ func (s space) kubectl(words ...string) string {
 
 func (s space) apply(manifests ...string) {
 	s.t.Helper()
-	_, err := kit.Command(strings.Join(manifests, "\n---\n"), nil, "kubectl", "-n", s.Namespace, "apply", "--server-side", "--force-conflicts", "--validate=false", "-f-")
+	_, err := kit.Command(
+		strings.Join(manifests, "\n---\n"), nil, "kubectl", "-n", s.Namespace, "apply", "--server-side",
+		"--force-conflicts", "--validate=false", "-f-",
+	)
 	check(s.t, err)
 }
 
@@ -193,7 +198,11 @@ func (s space) rollout(given args, want string, words ...string) kit.Result {
 func (s space) timesOutWith(name, want string, words ...string) {
 	s.t.Helper()
 	s.until(name+" is "+want, func() bool { return s.rollout(args{"name": name, "wait": false}, "").Word() == want })
-	if result := s.rollout(args{"name": name, "timeout": 3, "grace": 0}, want, words...); !result.TimedOut || !result.Failed || result.State != "progressing" {
+	if result := s.rollout(
+		args{"name": name, "timeout": 3, "grace": 0},
+		want,
+		words...); !result.TimedOut || !result.Failed ||
+		result.State != "progressing" {
 		s.t.Errorf("not a timeout: %s", result.Raw)
 	}
 }

@@ -77,7 +77,8 @@ func newTripwire(t *testing.T, fatal func(writes []string) bool) *tripwire {
 		defer w.mu.Unlock()
 		if !w.tripped {
 			w.writes = append(w.writes, r.Method+" "+r.URL.Path)
-			if w.tripped = fatal != nil && fatal(w.writes); !w.tripped {
+			w.tripped = fatal != nil && fatal(w.writes)
+			if !w.tripped {
 				return false
 			}
 			_ = w.process.Kill() // it may have ended
@@ -163,7 +164,8 @@ func (s site) attempt(fatal func([]string) bool, options ...args) attempt {
 	})
 	result, err := run.Wait("")
 	a := attempt{Result: result}
-	if a.writes, a.killed = w.seen(); a.killed {
+	a.writes, a.killed = w.seen()
+	if a.killed {
 		return a
 	}
 	check(s.t, err)

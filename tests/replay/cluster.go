@@ -20,6 +20,7 @@ import (
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/registry"
 )
 
 // Cluster serves a history as an API server would: reads are consistent, and watches may lag.
@@ -52,7 +53,8 @@ func (c *Cluster) Requests() []string {
 func (c *Cluster) admit(verb string, q object.Query) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.requests = append(c.requests, verb+" "+q.Plural); slices.Contains(c.Forbidden, q.Kind) {
+	c.requests = append(c.requests, verb+" "+q.Plural)
+	if slices.Contains(c.Forbidden, q.Kind) {
 		return apierrors.NewForbidden(schema.GroupResource{Resource: q.Plural}, q.Name, errors.New("not allowed"))
 	}
 	return nil
@@ -63,7 +65,10 @@ func matcher(q object.Query) func(Change) bool {
 	byField := fields.ParseSelectorOrDie(q.Fields)
 	return func(c Change) bool {
 		o := c.Object
-		if event, ok := o.(*corev1.Event); ok && !byField.Matches(fields.Set{"involvedObject.name": event.InvolvedObject.Name, "involvedObject.kind": event.InvolvedObject.Kind}) {
+		if event, ok := o.(*corev1.Event); ok &&
+			!byField.Matches(
+				fields.Set{"involvedObject.name": event.InvolvedObject.Name, "involvedObject.kind": event.InvolvedObject.Kind},
+			) {
 			return false
 		}
 		return c.Kind == q.Kind && (q.Name == "" || q.Name == o.GetName()) &&
@@ -141,7 +146,7 @@ func (c *Cluster) Watch(ctx context.Context, q object.Query, resourceVersion str
 
 // Resolve implements wait.Source.
 func (c *Cluster) Resolve(_ context.Context, kind object.Kind) (object.Resource, error) {
-	if i := slices.IndexFunc(c.Kinds, kind.Means); i >= 0 {
+	if i := slices.IndexFunc(c.Kinds, func(r object.Resource) bool { return registry.Means(kind, r) }); i >= 0 {
 		return c.Kinds[i], nil
 	}
 	return object.Resource{}, reason.UnknownKind.Errorf("the server has no kind %q", kind.Name)

@@ -15,7 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
+	_ "settled.k8s/module_utils/kinds" // fills the registry
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/registry"
 )
 
 // Change is one write. At counts from the start of the wait, and is negative for the initial state.
@@ -48,7 +50,7 @@ func Decode(data []byte) (Change, error) {
 		return Change{}, err
 	}
 	change := Change{Type: watch.Modified, Kind: loose.GetKind(), Object: loose}
-	typed, err := object.Scheme.New(loose.GroupVersionKind())
+	typed, err := registry.Scheme.New(loose.GroupVersionKind())
 	if runtime.IsNotRegisteredError(err) {
 		return change, nil
 	}
@@ -79,7 +81,8 @@ func Load(path string) (trace Trace, err error) {
 			Object json.RawMessage
 		}
 		var change Change
-		if err = lines.Decode(&line); err == nil {
+		err = lines.Decode(&line)
+		if err == nil {
 			change, err = Decode(line.Object)
 		}
 		if err != nil {

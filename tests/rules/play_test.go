@@ -11,9 +11,10 @@ import (
 	"k8s.io/klog/v2"
 
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/release"
 	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/text"
+	"settled.k8s/module_utils/target"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
@@ -24,10 +25,10 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// target has the modules' default options.
-func target(kind, namespace, name string) verdict.Target {
-	t := verdict.Target{Kind: object.Kind{Name: kind}, Namespace: namespace, Name: name}
-	t.FailFast, t.Grace, t.Delegates = true, time.Minute, release.Delegates(nil, release.DefaultStaleAfter, &text.Secrets{})
+// named returns a target with the modules' default options.
+func named(kind, namespace, name string) target.Target {
+	t := target.Target{Kind: object.Kind{Name: kind}, Namespace: namespace, Name: name}
+	t.FailFast, t.Grace, t.StaleAfter, t.Secrets = true, time.Minute, release.DefaultStaleAfter, &redact.Secrets{}
 	return t
 }
 
@@ -52,7 +53,7 @@ func play(t *testing.T, cluster *replay.Cluster, options wait.Options, goals ...
 	synctest.Test(t, func(t *testing.T) {
 		cluster.Begin()
 		a.outcome = wait.Run(t.Context(), cluster, goals, options)
-		a.Result = report.Reporter{Secrets: &text.Secrets{}, Once: options.Once}.Result(a.outcome)
+		a.Result = report.Reporter{Secrets: &redact.Secrets{}, Once: options.Once}.Result(a.outcome)
 	})
 	return a
 }

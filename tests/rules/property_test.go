@@ -27,7 +27,13 @@ type world struct {
 	available, faulty [][2]float64
 }
 
-var faults = []string{waiting("InvalidImageName"), waiting("CreateContainerConfigError"), waiting("ErrImagePull"), crashed(5), crashed(6)}
+var faults = []string{
+	waiting("InvalidImageName"),
+	waiting("CreateContainerConfigError"),
+	waiting("ErrImagePull"),
+	crashed(5),
+	crashed(6),
+}
 
 func image(revision int) string { return fmt.Sprint("app:", revision) }
 
@@ -41,7 +47,9 @@ func (w *world) pod(revision int, state string) string {
 	case "DeploymentConfig":
 		return pod(name, fmt.Sprint("ReplicationController/web-", revision), "app: web", image(revision), state)
 	}
-	return pod(name, "StatefulSet/web", fmt.Sprint("app: web, controller-revision-hash: r", revision), image(revision), state)
+	return pod(
+		name, "StatefulSet/web", fmt.Sprint("app: web, controller-revision-hash: r", revision), image(revision), state,
+	)
 }
 
 func (w *world) serving(revision int) (n int) {
@@ -56,7 +64,8 @@ func (w *world) report() {
 	var available, updated int
 	for revision := 1; revision <= w.observed; revision++ {
 		exists := min(1, len(w.pods[revision]))
-		if available += w.serving(revision); revision == w.observed {
+		available += w.serving(revision)
+		if revision == w.observed {
 			updated = exists
 		}
 		switch w.kind {
@@ -70,7 +79,12 @@ func (w *world) report() {
 	if w.kind == "DeploymentConfig" {
 		w.write(config(w.generation, w.observed, w.observed, image(w.generation), onChange))
 	} else {
-		w.write(workload(w.kind, "web", w.generation, image(w.generation), "replicas: 1, podManagementPolicy: Parallel", fmt.Sprint(status, ", updateRevision: r", w.observed)))
+		w.write(
+			workload(
+				w.kind, "web", w.generation, image(w.generation), "replicas: 1, podManagementPolicy: Parallel",
+				fmt.Sprint(status, ", updateRevision: r", w.observed),
+			),
+		)
 	}
 }
 
@@ -98,7 +112,10 @@ func (w *world) step() {
 }
 
 func generate(seed uint64) *world {
-	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), story: story{}, generation: 2, observed: 1, pods: map[int]string{1: up(0, -99)}}
+	w := &world{
+		Rand: rand.New(rand.NewPCG(seed, 0)), story: story{}, generation: 2, observed: 1,
+		pods: map[int]string{1: up(0, -99)},
+	}
 	w.kind = []string{"Deployment", "DeploymentConfig", "StatefulSet"}[seed%3]
 	w.write(w.pod(1, w.pods[1]))
 	w.report()
@@ -128,9 +145,11 @@ func TestNeverAFalseAnswer(t *testing.T) {
 		for _, kind := range []string{w.kind, "ReplicaSet", "ReplicationController", "Pod"} {
 			lag[kind] = time.Duration(w.IntN(3)) * 3 * time.Second
 		}
-		asked := target(w.kind, "shop", "web")
+		asked := named(w.kind, "shop", "web")
 		asked.Grace = 3 * time.Second
-		a := play(t, &replay.Cluster{History: w.story.history(t), Lag: lag}, wait.Options{Timeout: 2 * time.Minute}, asked.Goal())
+		a := play(
+			t, &replay.Cluster{History: w.story.history(t), Lag: lag}, wait.Options{Timeout: 2 * time.Minute}, asked.Goal(),
+		)
 		answers[a.State]++
 		byThen := func(span [2]float64) bool { return span[0] <= a.Elapsed }
 		atThatMoment := func(span [2]float64) bool { return span[0] <= a.Elapsed && a.Elapsed <= span[1] }

@@ -12,7 +12,6 @@ import (
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/release"
 	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/text"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
@@ -21,7 +20,9 @@ import (
 // record is a revision of the release web, whose chart's version is REVISION.0.0, written at the second.
 func record(revision int, status, description string, second float64, more map[string]any) string {
 	body := map[string]any{
-		"name": "web", "version": revision, "info": map[string]any{"status": status, "description": description, "deleted": ""},
+		"name":     "web",
+		"version":  revision,
+		"info":     map[string]any{"status": status, "description": description, "deleted": ""},
 		"chart":    map[string]any{"metadata": map[string]any{"name": "web", "version": fmt.Sprint(revision, ".0.0")}},
 		"manifest": "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n",
 	}
@@ -29,15 +30,22 @@ func record(revision int, status, description string, second float64, more map[s
 		body[key] = value
 	}
 	data, _ := json.Marshal(body)
-	return fmt.Sprintf("{kind: Secret, metadata: {name: sh.helm.release.v1.web.v%d, creationTimestamp: '%s', labels: {owner: helm, name: web, status: %s}}, data: {release: %s}}",
-		revision, stamp(second), status, base64.StdEncoding.EncodeToString(release.Pack(data)))
+	return fmt.Sprintf(
+		"{kind: Secret, metadata: {name: sh.helm.release.v1.web.v%d, creationTimestamp: '%s', labels: {owner: helm, name: web, status: %s}}, data: {release: %s}}",
+		revision, stamp(second), status, base64.StdEncoding.EncodeToString(release.Pack(data)),
+	)
 }
 
 func revision(number int, status string) string { return record(number, status, "", 0, nil) }
 
 func releaseTarget(change func(*release.Target)) release.Target {
-	t := release.Target{Storage: release.Storage{Driver: object.Secrets, Namespace: "shop", Name: "web"}, Want: release.WantDeployed, Workloads: true, StaleAfter: 100 * time.Second, Secrets: &text.Secrets{}}
-	if t.Objects.Policy = target("", "", "").Policy; change != nil {
+	t := release.Target{
+		Storage: release.Storage{Driver: object.Secrets, Namespace: "shop", Name: "web"}, Want: release.WantDeployed,
+		Workloads: true,
+	}
+	t.Objects.Policy = named("", "", "").Policy
+	t.Objects.StaleAfter = 100 * time.Second
+	if change != nil {
 		change(&t)
 	}
 	return t
@@ -57,42 +65,156 @@ func TestRelease(t *testing.T) {
 	pending := installed.then(story{0: {revision(2, "pending-upgrade")}})
 	upgraded := []string{web(2, "app:2", counts(1, 1, 1, 1)), revision(1, "superseded"), revision(2, "deployed")}
 	hooked := installed.then(story{0: {
-		record(2, "pending-upgrade", "", 0, map[string]any{"hooks": []any{map[string]any{"name": "migrate", "kind": "Job", "last_run": map[string]any{"phase": "Running"}}}}),
+		record(
+			2,
+			"pending-upgrade",
+			"",
+			0,
+			map[string]any{
+				"hooks": []any{map[string]any{"name": "migrate", "kind": "Job", "last_run": map[string]any{"phase": "Running"}}},
+			},
+		),
 		job("migrate", "", "None"),
 	}})
-	moved := edited(web(1, "app:1", counts(1, 1, 1, 1)), "metadata: {name", "metadata: {managedFields: [{time: '"+stamp(90)+"', subresource: status}], name")
-	values := story{0: {record(1, "deployed", "", 0, map[string]any{"config": map[string]any{"db": map[string]any{"port": 5432, "tls": true}}}), installed[0][1]}}
-	expiring := story{0: {record(1, "deployed", "", 0, map[string]any{"manifest": "{kind: Job, metadata: {name: seed}, spec: {ttlSecondsAfterFinished: 0}}"})}}
+	moved := edited(
+		web(1, "app:1", counts(1, 1, 1, 1)), "metadata: {name",
+		"metadata: {managedFields: [{time: '"+stamp(90)+"', subresource: status}], name",
+	)
+	values := story{
+		0: {
+			record(
+				1, "deployed", "", 0, map[string]any{"config": map[string]any{"db": map[string]any{"port": 5432, "tls": true}}},
+			),
+			installed[0][1],
+		},
+	}
+	expiring := story{
+		0: {
+			record(
+				1, "deployed", "", 0,
+				map[string]any{"manifest": "{kind: Job, metadata: {name: seed}, spec: {ttlSecondsAfterFinished: 0}}"},
+			),
+		},
+	}
 	run(t, []scenario{
 		{name: "deployed and ready", goals: plain, story: installed, want: "ready"},
-		{name: "deployed, with a bad image", goals: plain, story: installed.then(rolling(waiting("InvalidImageName"))), want: "InvalidImage", says: "is deployed. deployment/web"},
-		{name: "deployed, without workloads", goals: theRelease(func(t *release.Target) { t.Workloads = false }), story: installed.then(rolling(unready)), want: "ready"},
-		{name: "deployed, with no objects", goals: plain, story: story{0: {record(1, "deployed", "", 0, map[string]any{"manifest": ""})}}, want: "ready", says: "has no objects"},
+		{
+			name: "deployed, with a bad image", goals: plain, story: installed.then(rolling(waiting("InvalidImageName"))),
+			want: "InvalidImage", says: "is deployed. deployment/web",
+		},
+		{
+			name: "deployed, without workloads", goals: theRelease(func(t *release.Target) { t.Workloads = false }),
+			story: installed.then(rolling(unready)), want: "ready",
+		},
+		{
+			name: "deployed, with no objects", goals: plain,
+			story: story{0: {record(1, "deployed", "", 0, map[string]any{"manifest": ""})}}, want: "ready",
+			says: "has no objects",
+		},
 		{name: "deployed, and its Job has expired", goals: plain, story: expiring, want: "ready", says: "TTL"},
 		{name: "deployed, in an API version that is gone", goals: plain, want: "ready", story: story{0: {
-			record(1, "deployed", "", 0, map[string]any{"manifest": "{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: web}}"}),
+			record(
+				1, "deployed", "", 0,
+				map[string]any{"manifest": "{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: web}}"},
+			),
 			"{kind: PodDisruptionBudget, metadata: {name: web}}",
 		}}},
-		{name: "the old release during an upgrade", goals: plain, story: pending.then(story{20: upgraded, 30: rolledOut}), want: "ready", at: 30},
-		{name: "the old release before an upgrade", goals: version(release.Version{Chart: ">=2"}), story: installed.then(story{20: upgraded, 30: rolledOut}), want: "ready", at: 30},
-		{name: "the old failure before an upgrade", goals: version(release.Version{NewerThan: 1}), story: story{0: {revision(1, "failed")}, 20: upgraded, 30: rolledOut}, want: "ready", at: 30},
-		{name: "revision 10 comes after revision 9", goals: plain, story: installed.then(story{0: {revision(9, "deployed"), revision(10, "failed")}}), want: "ReleaseFailed"},
-		{name: "a pinned revision that was replaced", goals: version(release.Version{Revision: 1}), story: story{0: upgraded}, want: "Superseded"},
-		{name: "values that are there", goals: version(release.Version{Values: map[string]any{"db": map[string]any{"port": "5432"}}}), story: values, want: "ready"},
-		{name: "values that are not", goals: version(release.Version{Values: map[string]any{"db": map[string]any{"tls": false}}}), story: values, want: "waiting:VersionMismatch", says: "db.tls"},
-		{name: "failed, and nothing has changed", goals: plain, story: installed.then(story{0: {record(2, "failed", "Upgrade failed: boom", 0, nil)}}), want: "ReleaseFailed", says: "boom"},
+		{
+			name: "the old release during an upgrade", goals: plain, story: pending.then(story{20: upgraded, 30: rolledOut}),
+			want: "ready", at: 30,
+		},
+		{
+			name: "the old release before an upgrade", goals: version(release.Version{Chart: ">=2"}),
+			story: installed.then(story{20: upgraded, 30: rolledOut}), want: "ready", at: 30,
+		},
+		{
+			name: "the old failure before an upgrade", goals: version(release.Version{NewerThan: 1}),
+			story: story{0: {revision(1, "failed")}, 20: upgraded, 30: rolledOut}, want: "ready", at: 30,
+		},
+		{
+			name: "revision 10 comes after revision 9", goals: plain,
+			story: installed.then(story{0: {revision(9, "deployed"), revision(10, "failed")}}), want: "ReleaseFailed",
+		},
+		{
+			name: "a pinned revision that was replaced", goals: version(release.Version{Revision: 1}),
+			story: story{0: upgraded}, want: "Superseded",
+		},
+		{
+			name:  "values that are there",
+			goals: version(release.Version{Values: map[string]any{"db": map[string]any{"port": "5432"}}}), story: values,
+			want: "ready",
+		},
+		{
+			name:  "values that are not",
+			goals: version(release.Version{Values: map[string]any{"db": map[string]any{"tls": false}}}), story: values,
+			want: "waiting:VersionMismatch", says: "db.tls",
+		},
+		{
+			name: "failed, and nothing has changed", goals: plain,
+			story: installed.then(story{0: {record(2, "failed", "Upgrade failed: boom", 0, nil)}}), want: "ReleaseFailed",
+			says: "boom",
+		},
 		{name: "failed is unlocked", goals: unlocked, story: story{0: {revision(1, "failed")}}, want: "ready"},
 		{name: "absent is unlocked", goals: unlocked, want: "ready"},
-		{name: "absent is not deployed", goals: plain, story: story{0: {revision(1, "uninstalled")}}, want: "waiting:NotFound"},
-		{name: "a first install is not absent", goals: theRelease(func(t *release.Target) { t.Want = release.WantAbsent }), story: story{0: {revision(1, "pending-install")}}, want: "ReleaseStuck", at: 100},
-		{name: "undone by --atomic", goals: plain, story: pending.then(story{9: {record(2, "failed", "timed out", 0, nil), record(3, "deployed", "Rollback to 1", 9, nil)}}), want: "RolledBack", at: 9, says: "timed out"},
-		{name: "a stuck record under a later rollback", goals: plain, story: pending.then(story{0: {record(3, "deployed", "Rollback to 1", 0, nil)}}), want: "ready"},
+		{
+			name: "absent is not deployed", goals: plain, story: story{0: {revision(1, "uninstalled")}},
+			want: "waiting:NotFound",
+		},
+		{
+			name:  "a first install is not absent",
+			goals: theRelease(func(t *release.Target) { t.Want = release.WantAbsent }),
+			story: story{0: {revision(1, "pending-install")}}, want: "ReleaseStuck", at: 100,
+		},
+		{
+			name:  "undone by --atomic",
+			goals: plain,
+			story: pending.then(
+				story{9: {record(2, "failed", "timed out", 0, nil), record(3, "deployed", "Rollback to 1", 9, nil)}},
+			),
+			want: "RolledBack",
+			at:   9,
+			says: "timed out",
+		},
+		{
+			name: "a stuck record under a later rollback", goals: plain,
+			story: pending.then(story{0: {record(3, "deployed", "Rollback to 1", 0, nil)}}), want: "ready",
+		},
 		{name: "killed in an upgrade", goals: unlocked, story: pending, want: "ReleaseStuck", at: 100},
-		{name: "its workloads still move", goals: unlocked, story: pending.then(story{90: {moved}}), want: "ReleaseStuck", at: 190},
-		{name: "its hook still runs", goals: unlocked, story: hooked, want: "waiting:Progressing", says: "hook job/migrate is running"},
-		{name: "its hook has ended", goals: unlocked, story: hooked.then(story{150: {job("migrate", "", "Complete")}}), want: "ReleaseStuck", at: 150},
-		{name: "a repair that was killed", goals: unlocked, story: story{0: {edited(revision(3, "pending-rollback"), "labels: {", "annotations: {"+release.Heartbeat+": x}, labels: {")}}, want: "ReleaseStuck", at: 10},
-		{name: "a record that cannot be read", goals: plain, once: true, story: installed.then(story{0: {"{kind: Secret, metadata: {name: sh.helm.release.v1.web.v2, labels: {owner: helm, name: web}}, data: {release: eA==}}"}}), want: "ReleaseUnreadable", says: "sh.helm.release.v1.web.v2"},
+		{
+			name: "its workloads still move", goals: unlocked, story: pending.then(story{90: {moved}}), want: "ReleaseStuck",
+			at: 190,
+		},
+		{
+			name: "its hook still runs", goals: unlocked, story: hooked, want: "waiting:Progressing",
+			says: "hook job/migrate is running",
+		},
+		{
+			name: "its hook has ended", goals: unlocked, story: hooked.then(story{150: {job("migrate", "", "Complete")}}),
+			want: "ReleaseStuck", at: 150,
+		},
+		{
+			name:  "a repair that was killed",
+			goals: unlocked,
+			story: story{
+				0: {edited(revision(3, "pending-rollback"), "labels: {", "annotations: {"+release.Heartbeat+": x}, labels: {")},
+			},
+			want: "ReleaseStuck",
+			at:   10,
+		},
+		{
+			name:  "a record that cannot be read",
+			goals: plain,
+			once:  true,
+			story: installed.then(
+				story{
+					0: {
+						"{kind: Secret, metadata: {name: sh.helm.release.v1.web.v2, labels: {owner: helm, name: web}}, data: {release: eA==}}",
+					},
+				},
+			),
+			want: "ReleaseUnreadable",
+			says: "sh.helm.release.v1.web.v2",
+		},
 	})
 }
 
@@ -160,46 +282,4 @@ func TestReadsDoNotGrowWithTheHistory(t *testing.T) {
 	if few, many := requests(3), requests(100); few != many {
 		t.Errorf("%d requests for 3 revisions, but %d for 100", few, many)
 	}
-}
-
-func TestHelmChart(t *testing.T) {
-	chart := func(spec string) string {
-		return "{kind: HelmChart, metadata: {name: web}, spec: {chart: web, " + spec + "}}"
-	}
-	installer := func(uid, env, condition string) string {
-		return edited(job("helm-install-web", "", condition), "metadata: {name", "metadata: {uid: "+uid+", name", "{name: app,", "{name: app, env: ["+env+"],")
-	}
-	passed := func(key, values string) string {
-		return "{kind: Secret, metadata: {name: chart-values-web}, data: {" + key + ": " + base64.StdEncoding.EncodeToString([]byte(values)) + "}}"
-	}
-	const one, two = "{name: VERSION, value: 1.0.0}", "{name: VERSION, value: 2.0.0}"
-	settled := installed.then(story{0: {chart("version: 1.0.0"), installer("old", one, "Complete")}})
-	upgrade := func(env, condition, status string) story {
-		return installed.then(story{0: {chart("version: 2.0.0"), installer("Job/helm-install-web", two+env, condition), revision(2, status)}})
-	}
-	withValues := edited(record(2, "deployed", "", 0, map[string]any{"config": map[string]any{"size": 2}, "chart": map[string]any{"metadata": map[string]any{"version": "1.0.0"}}}), "labels: {", "labels: {a: b, ")
-	helm := func(restarts int) []string {
-		return []string{pod("helm-a", "Job/helm-install-web", "app: helm-install-web", "app:1", crashed(restarts))}
-	}
-	healed := []string{installer("new", two+", {name: CONFIG_HASH, value: h}", "Complete"), edited(revision(2, "deployed"), "labels: {", "labels: {"+release.ConfigHashLabel+": h, ")}
-	const ask = "helmchart/web"
-	run(t, []scenario{
-		{name: "settled", ask: ask, story: settled, want: "ready"},
-		{name: "a new version over the old Job", ask: ask, story: settled.then(story{0: {chart("version: 2.0.0")}}), want: "waiting:Progressing", says: "another version"},
-		{name: "a new set over the old Job", ask: ask, story: settled.then(story{0: {chart("version: 1.0.0, set: {size: 2}")}}), want: "waiting:Progressing", says: "another set"},
-		{name: "new values over the old Job", ask: ask, story: settled.then(story{0: {chart("version: 1.0.0, valuesContent: 'size: 2'"), passed("HelmChartValuesContent", "size: 2")}}), want: "waiting:VersionMismatch"},
-		{name: "a new HelmChartConfig, with an old controller's keys", ask: ask, want: "ready", at: 30, story: settled.then(story{
-			0:  {"{kind: HelmChartConfig, metadata: {name: web}, spec: {valuesContent: 'size: 2'}}", passed("values-01_HelmChart.yaml", " ")},
-			10: {passed("values-10_HelmChartConfig.yaml", "size: 2")}, 30: {installer("new", one, "Complete"), withValues},
-		})},
-		{name: "a repoCA beside the values", ask: ask, story: settled.then(story{0: {chart("version: 1.0.0, repoCA: PEM"), passed("ca-file.pem", "PEM")}}), want: "ready"},
-		{name: "a Complete Job that did nothing", ask: ask, story: settled.then(story{0: {chart("version: 2.0.0"), installer("new", two, "Complete")}}), want: "waiting:VersionMismatch"},
-		{name: "a Complete Job over a failed release", ask: ask, story: upgrade("", "Complete", "failed"), want: "ReleaseFailed"},
-		{name: "a failed release under abort", ask: ask, story: upgrade(", {name: FAILURE_POLICY, value: abort}", "None", "failed"), want: "ReleaseFailed"},
-		{name: "a failed release that reinstall mends", ask: ask, story: upgrade("", "None", "failed").then(story{100: healed}), want: "ready", at: 100},
-		{name: "a failed release that a rerun mends", ask: ask, story: upgrade(", {name: CONFIG_HASH, value: h}", "Complete", "failed").then(story{40: healed}), want: "ready", at: 40},
-		{name: "a failed release that no rerun mends", ask: ask, story: upgrade(", {name: CONFIG_HASH, value: h}", "Complete", "failed"), want: "ReleaseFailed", at: 60},
-		{name: "a Job that restarts over a pending release", ask: ask, story: upgrade("", "None", "pending-upgrade").then(story{0: helm(2), 30: helm(3)}), want: "CrashLoop", at: 60, says: "is pending-upgrade. job/helm-install-web"},
-		{name: "a finished upgrade with a bad image", ask: ask, story: upgrade("", "Complete", "deployed").then(rolling(waiting("InvalidImageName"))), want: "InvalidImage"},
-	})
 }

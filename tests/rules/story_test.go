@@ -13,6 +13,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/target"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
@@ -20,7 +24,9 @@ import (
 
 var (
 	start   = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
-	widgets = object.Resource{Group: "example.test", Version: "v1", Plural: "widgets", Kind: "Widget", Namespaced: true, HasStatus: true}
+	widgets = object.Resource{
+		Group: "example.test", Version: "v1", Plural: "widgets", Kind: "Widget", Namespaced: true, HasStatus: true,
+	}
 	gadgets = object.Resource{Group: "example.test", Version: "v1", Plural: "gadgets", Kind: "Gadget", Namespaced: true}
 )
 
@@ -35,7 +41,8 @@ func (s story) history(t *testing.T) replay.History {
 		for _, document := range documents {
 			document, deleted := strings.CutPrefix(document, "-")
 			change := decode(t, document)
-			if change.At = time.Duration(second * float64(time.Second)); deleted {
+			change.At = time.Duration(second * float64(time.Second))
+			if deleted {
 				change.Type = watch.Deleted
 			}
 			history.Changes = append(history.Changes, change)
@@ -51,7 +58,8 @@ func decode(t *testing.T, document string) replay.Change {
 	if err := yaml.Unmarshal([]byte(document), &fields); err != nil {
 		t.Fatalf("%v in %s", err, document)
 	}
-	resource, known := object.Kind{Name: fields["kind"].(string)}.Known()
+	kind, known := registry.Known(object.Kind{Name: fields["kind"].(string)})
+	resource := kind.Resource
 	if extra := slices.IndexFunc(extraKinds, func(r object.Resource) bool { return r.Kind == fields["kind"] }); !known {
 		resource = extraKinds[extra]
 	}
@@ -67,13 +75,14 @@ func decode(t *testing.T, document string) replay.Change {
 		t.Fatalf("%v in %s", err, document)
 	}
 	o := change.Object
-	if o.SetUID(cmp.Or(o.GetUID(), types.UID(change.Kind+"/"+o.GetName()))); resource.Namespaced {
+	o.SetUID(cmp.Or(o.GetUID(), types.UID(change.Kind+"/"+o.GetName())))
+	if resource.Namespaced {
 		o.SetNamespace(cmp.Or(o.GetNamespace(), "shop"))
 	}
 	return change
 }
 
-var extraKinds = []object.Resource{widgets, gadgets, object.ControllerRevisions, object.Events, object.HelmChartConfigs}
+var extraKinds = []object.Resource{widgets, gadgets, release.HelmChartConfigs}
 
 func stamp(second float64) string {
 	return start.Add(time.Duration(second * float64(time.Second))).Format(time.RFC3339)
@@ -85,7 +94,7 @@ type scenario struct {
 	story story
 	// ask is "kind/name", with its options changed by with. goals replaces both.
 	ask   string
-	with  func(*verdict.Target)
+	with  func(*target.Target)
 	goals func() []verdict.Goal
 	once  bool
 	// forbidden kinds may not be read.
@@ -105,7 +114,7 @@ func (s scenario) play(t *testing.T) answer {
 		goals = s.goals()
 	} else {
 		kind, name, _ := strings.Cut(s.ask, "/")
-		asked := target(kind, "shop", name)
+		asked := named(kind, "shop", name)
 		if s.with != nil {
 			s.with(&asked)
 		}
@@ -146,12 +155,17 @@ func template(app, image string) string {
 
 // workload has the fields spec and status beside its selector and template. Its name is its label.
 func workload(kind, name string, generation int, image, spec, status string) string {
-	return fmt.Sprintf("{kind: %s, metadata: {name: %s, generation: %d, labels: {tier: front}, annotations: {deployment.kubernetes.io/revision: '%[3]d'}}, spec: {selector: {matchLabels: {app: %[2]s}}, %[4]s, %s}, status: {%s}}",
-		kind, name, generation, template(name, image), spec, status)
+	return fmt.Sprintf(
+		"{kind: %s, metadata: {name: %s, generation: %d, labels: {tier: front}, annotations: {deployment.kubernetes.io/revision: '%[3]d'}}, spec: {selector: {matchLabels: {app: %[2]s}}, %[4]s, %s}, status: {%s}}",
+		kind, name, generation, template(name, image), spec, status,
+	)
 }
 
 func counts(observed, total, updated, available int) string {
-	return fmt.Sprintf("observedGeneration: %d, replicas: %d, updatedReplicas: %d, readyReplicas: %d, availableReplicas: %[4]d", observed, total, updated, available)
+	return fmt.Sprintf(
+		"observedGeneration: %d, replicas: %d, updatedReplicas: %d, readyReplicas: %d, availableReplicas: %[4]d",
+		observed, total, updated, available,
+	)
 }
 
 func web(generation int, image, status string) string {
@@ -165,8 +179,10 @@ func ownedBy(owner string) string {
 
 // set is the ReplicaSet "APP-REVISION".
 func set(app string, revision int, image string, replicas int) string {
-	return fmt.Sprintf("{kind: ReplicaSet, metadata: {name: %s-%d, labels: {app: %[1]s}, annotations: {deployment.kubernetes.io/revision: '%[2]d'}, %[3]s}, spec: {replicas: %d, %s}}",
-		app, revision, ownedBy("Deployment/"+app), replicas, template(app, image))
+	return fmt.Sprintf(
+		"{kind: ReplicaSet, metadata: {name: %s-%d, labels: {app: %[1]s}, annotations: {deployment.kubernetes.io/revision: '%[2]d'}, %[3]s}, spec: {replicas: %d, %s}}",
+		app, revision, ownedBy("Deployment/"+app), replicas, template(app, image),
+	)
 }
 
 // pod has the labels, and one container in the state.
@@ -175,13 +191,18 @@ func pod(name, owner, labels, image, state string) string {
 	if strings.Contains(state, "ready: true") {
 		ready = "True"
 	}
-	return fmt.Sprintf("{kind: Pod, metadata: {name: %s, labels: {%s}, %s}, spec: {%s}, status: {phase: Running, conditions: [{type: Ready, status: '%s'}], containerStatuses: [{name: app, %s}]}}",
-		name, labels, ownedBy(owner), containers(image), ready, state)
+	return fmt.Sprintf(
+		"{kind: Pod, metadata: {name: %s, labels: {%s}, %s}, spec: {%s}, status: {phase: Running, conditions: [{type: Ready, status: '%s'}], containerStatuses: [{name: app, %s}]}}",
+		name, labels, ownedBy(owner), containers(image), ready, state,
+	)
 }
 
 // webPod is the pod of one of web's revisions.
 func webPod(revision int, image, state string) string {
-	return pod(fmt.Sprintf("web-%d-a", revision), fmt.Sprintf("ReplicaSet/web-%d", revision), fmt.Sprintf("app: web, pod-template-hash: '%d'", revision), image, state)
+	return pod(
+		fmt.Sprintf("web-%d-a", revision), fmt.Sprintf("ReplicaSet/web-%d", revision),
+		fmt.Sprintf("app: web, pod-template-hash: '%d'", revision), image, state,
+	)
 }
 
 func edited(document string, oldAndNew ...string) string {
@@ -208,13 +229,13 @@ func waiting(reason string) string { return "state: {waiting: {reason: " + reaso
 
 const unready = "state: {running: {}}"
 
-func images(image string) func(*verdict.Target) {
-	return func(t *verdict.Target) {
-		parsed, err := verdict.ParseImage(image)
+func images(image string) func(*target.Target) {
+	return func(t *target.Target) {
+		parsed, err := rule.ParseImage(image)
 		if err != nil {
 			panic(err)
 		}
-		t.Images = verdict.Images{"app": parsed}
+		t.Images = rule.Images{"app": parsed}
 	}
 }
 

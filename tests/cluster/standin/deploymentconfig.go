@@ -44,7 +44,8 @@ func Triggered(dc *openshiftv1.DeploymentConfig, latest *corev1.ReplicationContr
 		return false
 	}
 	var deployed openshiftv1.DeploymentConfig
-	if latest == nil || json.Unmarshal([]byte(latest.Annotations[openshiftv1.DeploymentEncodedConfigAnnotation]), &deployed) != nil {
+	if latest == nil ||
+		json.Unmarshal([]byte(latest.Annotations[openshiftv1.DeploymentEncodedConfigAnnotation]), &deployed) != nil {
 		return dc.Status.LatestVersion == 0
 	}
 	return !equality.Semantic.DeepEqual(deployed.Spec.Template, dc.Spec.Template)
@@ -55,21 +56,31 @@ func NewController(dc *openshiftv1.DeploymentConfig) *corev1.ReplicationControll
 	name, version := controllerName(dc), strconv.FormatInt(dc.Status.LatestVersion, 10)
 	encoded, _ := json.Marshal(withDefaults(dc)) // an API type always encodes
 	ours := map[string]string{"deployment": name, "deploymentconfig": dc.Name}
-	about := map[string]string{openshiftv1.DeploymentConfigAnnotation: dc.Name, openshiftv1.DeploymentVersionAnnotation: version}
+	about := map[string]string{
+		openshiftv1.DeploymentConfigAnnotation: dc.Name, openshiftv1.DeploymentVersionAnnotation: version,
+	}
 	template := dc.Spec.Template.DeepCopy()
 	template.Labels = labels.Merge(template.Labels, ours)
-	template.Annotations = labels.Merge(labels.Merge(template.Annotations, about), labels.Set{openshiftv1.DeploymentAnnotation: name})
+	template.Annotations = labels.Merge(
+		labels.Merge(template.Annotations, about), labels.Set{openshiftv1.DeploymentAnnotation: name},
+	)
 	maps.Copy(about, map[string]string{
-		phaseKey: "New", openshiftv1.DeploymentEncodedConfigAnnotation: string(encoded), openshiftv1.DeploymentStatusReasonAnnotation: "config change",
-		openshiftv1.DesiredReplicasAnnotation: strconv.Itoa(int(dc.Spec.Replicas)), "openshift.io/deployment.replicas": "0",
+		phaseKey: "New",
+		openshiftv1.DeploymentEncodedConfigAnnotation: string(encoded),
+		openshiftv1.DeploymentStatusReasonAnnotation:  "config change",
+		openshiftv1.DesiredReplicasAnnotation:         strconv.Itoa(int(dc.Spec.Replicas)),
+		"openshift.io/deployment.replicas":            "0",
 	})
 	return &corev1.ReplicationController{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: name, Namespace: dc.Namespace, Annotations: about,
 			Labels:          labels.Merge(dc.Labels, labels.Set{openshiftv1.DeploymentConfigAnnotation: dc.Name}),
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(dc, object.DeploymentConfigs.GroupVersionKind())},
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(dc, cluster.DeploymentConfigs.GroupVersionKind())},
 		},
-		Spec: corev1.ReplicationControllerSpec{Replicas: new(int32(0)), Selector: labels.Merge(dc.Spec.Selector, ours), Template: template, MinReadySeconds: dc.Spec.MinReadySeconds},
+		Spec: corev1.ReplicationControllerSpec{
+			Replicas: new(int32(0)), Selector: labels.Merge(dc.Spec.Selector, ours), Template: template,
+			MinReadySeconds: dc.Spec.MinReadySeconds,
+		},
 	}
 }
 
@@ -86,8 +97,11 @@ func withDefaults(dc *openshiftv1.DeploymentConfig) *openshiftv1.DeploymentConfi
 	}
 	given, _ := json.Marshal(strategy.RollingParams)
 	strategy.Type, strategy.RollingParams = openshiftv1.DeploymentStrategyTypeRolling, &openshiftv1.RollingDeploymentStrategyParams{
-		UpdatePeriodSeconds: new(int64(1)), IntervalSeconds: new(int64(1)), TimeoutSeconds: new(int64(600)),
-		MaxUnavailable: new(intstr.FromString("25%")), MaxSurge: new(intstr.FromString("25%")),
+		UpdatePeriodSeconds: new(int64(1)),
+		IntervalSeconds:     new(int64(1)),
+		TimeoutSeconds:      new(int64(600)),
+		MaxUnavailable:      new(intstr.FromString("25%")),
+		MaxSurge:            new(intstr.FromString("25%")),
 	}
 	_ = json.Unmarshal(given, strategy.RollingParams) // it was encoded a line ago
 	return dc
@@ -108,7 +122,7 @@ func NextPhase(rc *corev1.ReplicationController, deployer *corev1.Pod) string {
 }
 
 func (c *controllers) deployConfigs() {
-	for _, stored := range c.all(object.DeploymentConfigs) {
+	for _, stored := range c.all(cluster.DeploymentConfigs) {
 		dc := &openshiftv1.DeploymentConfig{}
 		if runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, dc) != nil || dc.Spec.Template == nil {
 			continue
@@ -121,8 +135,12 @@ func (c *controllers) deployConfigs() {
 		}
 		if status := c.advance(dc, all); !equality.Semantic.DeepEqual(status, dc.Status) {
 			dc.Status = status
-			resource := object.DeploymentConfigs.GroupVersionKind().GroupVersion().WithResource(object.DeploymentConfigs.Plural)
-			_, _ = c.dynamic.Resource(resource).Namespace(dc.Namespace).UpdateStatus(c.ctx, &unstructured.Unstructured{Object: object.Fields(dc)}, metav1.UpdateOptions{})
+			resource := cluster.DeploymentConfigs.GroupVersionKind().
+				GroupVersion().
+				WithResource(cluster.DeploymentConfigs.Plural)
+			_, _ = c.dynamic.Resource(resource).
+				Namespace(dc.Namespace).
+				UpdateStatus(c.ctx, &unstructured.Unstructured{Object: object.Fields(dc)}, metav1.UpdateOptions{})
 		}
 	}
 }
@@ -133,7 +151,9 @@ func versionOf(rc *corev1.ReplicationController) int {
 }
 
 // advance makes one step for a config whose controllers are given newest first, and returns its next status.
-func (c *controllers) advance(dc *openshiftv1.DeploymentConfig, all []*corev1.ReplicationController) openshiftv1.DeploymentConfigStatus {
+func (c *controllers) advance(
+	dc *openshiftv1.DeploymentConfig, all []*corev1.ReplicationController,
+) openshiftv1.DeploymentConfigStatus {
 	var latest *corev1.ReplicationController
 	if len(all) > 0 && all[0].Name == controllerName(dc) {
 		latest = all[0]
@@ -156,10 +176,13 @@ func (c *controllers) advance(dc *openshiftv1.DeploymentConfig, all []*corev1.Re
 	case running >= 0:
 		return status
 	default:
-		active := slices.IndexFunc(all, func(rc *corev1.ReplicationController) bool { return rc.Annotations[phaseKey] == complete })
+		active := slices.IndexFunc(
+			all, func(rc *corev1.ReplicationController) bool { return rc.Annotations[phaseKey] == complete },
+		)
 		for i, rc := range all {
 			c.editController(rc, func(rc *corev1.ReplicationController) {
-				if *rc.Spec.Replicas = 0; i == active && !dc.Spec.Test {
+				*rc.Spec.Replicas = 0
+				if i == active && !dc.Spec.Test {
 					*rc.Spec.Replicas = dc.Spec.Replicas
 				}
 			})
@@ -169,8 +192,12 @@ func (c *controllers) advance(dc *openshiftv1.DeploymentConfig, all []*corev1.Re
 	return status
 }
 
-func statusOf(dc *openshiftv1.DeploymentConfig, all []*corev1.ReplicationController, latest *corev1.ReplicationController) openshiftv1.DeploymentConfigStatus {
-	status := openshiftv1.DeploymentConfigStatus{LatestVersion: dc.Status.LatestVersion, ObservedGeneration: dc.Status.ObservedGeneration}
+func statusOf(
+	dc *openshiftv1.DeploymentConfig, all []*corev1.ReplicationController, latest *corev1.ReplicationController,
+) openshiftv1.DeploymentConfigStatus {
+	status := openshiftv1.DeploymentConfigStatus{
+		LatestVersion: dc.Status.LatestVersion, ObservedGeneration: dc.Status.ObservedGeneration,
+	}
 	for _, rc := range all {
 		status.Replicas += rc.Status.Replicas
 		status.ReadyReplicas += rc.Status.ReadyReplicas
@@ -180,7 +207,9 @@ func statusOf(dc *openshiftv1.DeploymentConfig, all []*corev1.ReplicationControl
 	if status.AvailableReplicas > 0 && status.AvailableReplicas >= dc.Spec.Replicas-dc.Spec.Replicas/4 {
 		available.Status = corev1.ConditionTrue
 	}
-	progress := openshiftv1.DeploymentCondition{Type: openshiftv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: "ReplicationControllerUpdated"}
+	progress := openshiftv1.DeploymentCondition{
+		Type: openshiftv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: "ReplicationControllerUpdated",
+	}
 	if latest != nil {
 		status.UpdatedReplicas = latest.Status.Replicas
 		switch phase := latest.Annotations[phaseKey]; {
@@ -198,7 +227,8 @@ func statusOf(dc *openshiftv1.DeploymentConfig, all []*corev1.ReplicationControl
 
 func (c *controllers) editController(rc *corev1.ReplicationController, edit func(*corev1.ReplicationController)) {
 	edited := rc.DeepCopy()
-	if edit(edited); !equality.Semantic.DeepEqual(edited, rc) {
+	edit(edited)
+	if !equality.Semantic.DeepEqual(edited, rc) {
 		_, _ = c.client.CoreV1().ReplicationControllers(rc.Namespace).Update(c.ctx, edited, metav1.UpdateOptions{})
 	}
 }
@@ -217,17 +247,30 @@ func (c *controllers) runDeployer(dc *openshiftv1.DeploymentConfig, rc *corev1.R
 	if deployer == nil && !cancelled && rc.Annotations[phaseKey] == "New" && c.empower(rc.Namespace, "deployer") {
 		_, _ = pods.Create(c.ctx, NewDeployer(dc, rc), metav1.CreateOptions{})
 	}
-	c.editController(rc, func(edited *corev1.ReplicationController) { edited.Annotations[phaseKey] = NextPhase(rc, deployer) })
+	c.editController(
+		rc, func(edited *corev1.ReplicationController) { edited.Annotations[phaseKey] = NextPhase(rc, deployer) },
+	)
 }
 
 // NewDeployer returns the pod that deploys a version.
 func NewDeployer(dc *openshiftv1.DeploymentConfig, rc *corev1.ReplicationController) *corev1.Pod {
-	env := []corev1.EnvVar{{Name: "OPENSHIFT_DEPLOYMENT_NAME", Value: rc.Name}, {Name: "OPENSHIFT_DEPLOYMENT_NAMESPACE", Value: rc.Namespace}}
-	spec := hostTool(corev1.Container{Name: "deployment", Command: []string{"openshift-deploy"}, Env: env}, "openshift-deploy", cluster.Tool("oc", "bin", "oc"))
+	env := []corev1.EnvVar{
+		{Name: "OPENSHIFT_DEPLOYMENT_NAME", Value: rc.Name},
+		{Name: "OPENSHIFT_DEPLOYMENT_NAMESPACE", Value: rc.Namespace},
+	}
+	spec := hostTool(
+		corev1.Container{Name: "deployment", Command: []string{"openshift-deploy"}, Env: env}, "openshift-deploy",
+		cluster.Tool("oc", "bin", "oc"),
+	)
 	spec.RestartPolicy, spec.ServiceAccountName, spec.NodeSelector = corev1.RestartPolicyNever, "deployer", dc.Spec.Template.Spec.NodeSelector
 	return &corev1.Pod{Spec: spec, ObjectMeta: metav1.ObjectMeta{
-		Name: rc.Name + "-deploy", Labels: map[string]string{openshiftv1.DeployerPodForDeploymentLabel: rc.Name},
-		Annotations:     map[string]string{openshiftv1.DeploymentConfigAnnotation: dc.Name, openshiftv1.DeploymentAnnotation: rc.Name},
-		OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "ReplicationController", Name: rc.Name, UID: rc.UID}},
+		Name:   rc.Name + "-deploy",
+		Labels: map[string]string{openshiftv1.DeployerPodForDeploymentLabel: rc.Name},
+		Annotations: map[string]string{
+			openshiftv1.DeploymentConfigAnnotation: dc.Name, openshiftv1.DeploymentAnnotation: rc.Name,
+		},
+		OwnerReferences: []metav1.OwnerReference{
+			{APIVersion: "v1", Kind: "ReplicationController", Name: rc.Name, UID: rc.UID},
+		},
 	}}
 }

@@ -17,10 +17,16 @@ import (
 )
 
 func (c *controllers) registerNode() error {
-	room := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("8"), corev1.ResourceMemory: resource.MustParse("32Gi"), corev1.ResourcePods: resource.MustParse("1000")}
+	room := corev1.ResourceList{
+		corev1.ResourceCPU: resource.MustParse("8"), corev1.ResourceMemory: resource.MustParse("32Gi"),
+		corev1.ResourcePods: resource.MustParse("1000"),
+	}
 	_, err := c.client.CoreV1().Nodes().Create(c.ctx, &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: "node1"},
-		Status:     corev1.NodeStatus{Capacity: room, Allocatable: room, Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
+		Status: corev1.NodeStatus{
+			Capacity: room, Allocatable: room,
+			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+		},
 	}, metav1.CreateOptions{})
 	return err
 }
@@ -34,10 +40,14 @@ func (c *controllers) runPods() {
 		switch {
 		case pod.Spec.NodeName == "":
 		case pod.DeletionTimestamp != nil:
-			_ = pods.Delete(c.ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
+			_ = pods.Delete(
+				c.ctx, pod.Name,
+				metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID}},
+			)
 		case pod.Status.Phase == corev1.PodPending || pod.Status.Phase == corev1.PodRunning:
 			next := pod.DeepCopy()
-			if simulate(next, pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && c.workDone(pod)); !equality.Semantic.DeepEqual(next.Status, pod.Status) {
+			simulate(next, pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && c.workDone(pod))
+			if !equality.Semantic.DeepEqual(next.Status, pod.Status) {
 				_, _ = pods.UpdateStatus(c.ctx, next, metav1.UpdateOptions{})
 			}
 		}
@@ -55,7 +65,9 @@ func simulate(pod *corev1.Pod, done bool) {
 		switch tag, _ := strings.CutPrefix(container.Image, cluster.Registry+"busybox:"); {
 		case !slices.Contains(cluster.Tags, tag):
 			reason := []string{"ErrImagePull", "ImagePullBackOff"}[time.Now().Unix()/2%2]
-			status.State.Waiting = &corev1.ContainerStateWaiting{Reason: reason, Message: "the simulated node has no image " + container.Image}
+			status.State.Waiting = &corev1.ContainerStateWaiting{
+				Reason: reason, Message: "the simulated node has no image " + container.Image,
+			}
 			phase, ready = corev1.PodPending, corev1.ConditionFalse
 		case done:
 			status.State.Terminated = &corev1.ContainerStateTerminated{Reason: "Completed"}
@@ -64,7 +76,9 @@ func simulate(pod *corev1.Pod, done bool) {
 		}
 		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, status)
 	}
-	pod.Status.Phase, pod.Status.Conditions = phase, []corev1.PodCondition{{Type: corev1.PodReady, Status: ready, LastTransitionTime: pod.CreationTimestamp}}
+	pod.Status.Phase, pod.Status.Conditions = phase, []corev1.PodCondition{
+		{Type: corev1.PodReady, Status: ready, LastTransitionTime: pod.CreationTimestamp},
+	}
 }
 
 // workDone scales a new version up for its deployer, which cannot run. The controller then scales the old ones down.

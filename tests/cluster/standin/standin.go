@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/release"
 	"settled.k8s/tests/cluster"
 )
 
@@ -35,7 +36,11 @@ type controllers struct {
 // Start runs the stand-ins until ctx ends.
 func Start(ctx context.Context, config *rest.Config, simulateNode bool) error {
 	c := &controllers{ctx: ctx, client: kubernetes.NewForConfigOrDie(config), dynamic: dynamic.NewForConfigOrDie(config)}
-	c.typed, c.custom = informers.NewSharedInformerFactory(c.client, 0), dynamicinformer.NewDynamicSharedInformerFactory(c.dynamic, 0)
+	c.typed, c.custom = informers.NewSharedInformerFactory(
+		c.client, 0,
+	), dynamicinformer.NewDynamicSharedInformerFactory(
+		c.dynamic, 0,
+	)
 	changed := make(chan struct{}, 1)
 	wake := func(any) {
 		select {
@@ -45,9 +50,11 @@ func Start(ctx context.Context, config *rest.Config, simulateNode bool) error {
 	}
 	for _, informer := range []cache.SharedIndexInformer{
 		c.typed.Core().V1().Pods().Informer(), c.typed.Core().V1().ReplicationControllers().Informer(), c.typed.Batch().V1().Jobs().Informer(),
-		c.informer(object.DeploymentConfigs), c.informer(object.HelmCharts), c.informer(object.HelmChartConfigs),
+		c.informer(cluster.DeploymentConfigs), c.informer(release.HelmCharts), c.informer(release.HelmChartConfigs),
 	} {
-		if _, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: wake, DeleteFunc: wake, UpdateFunc: func(_, o any) { wake(o) }}); err != nil {
+		if _, err := informer.AddEventHandler(
+			cache.ResourceEventHandlerFuncs{AddFunc: wake, DeleteFunc: wake, UpdateFunc: func(_, o any) { wake(o) }},
+		); err != nil {
 			return err
 		}
 	}
@@ -93,7 +100,9 @@ func (c *controllers) all(r object.Resource) []*unstructured.Unstructured {
 
 // empower gives a new service account all rights, and reports whether it has them.
 func (c *controllers) empower(namespace, account string) bool {
-	_, err := c.client.CoreV1().ServiceAccounts(namespace).Create(c.ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: account}}, metav1.CreateOptions{})
+	_, err := c.client.CoreV1().
+		ServiceAccounts(namespace).
+		Create(c.ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: account}}, metav1.CreateOptions{})
 	if err == nil || apierrors.IsAlreadyExists(err) {
 		_, err = c.client.RbacV1().ClusterRoleBindings().Create(c.ctx, &rbacv1.ClusterRoleBinding{
 			ObjectMeta: metav1.ObjectMeta{Name: namespace + "-" + account},
@@ -109,8 +118,15 @@ func hostTool(container corev1.Container, name, hostPath string) corev1.PodSpec 
 	spec := corev1.PodSpec{TerminationGracePeriodSeconds: new(int64(1))}
 	container.Image, container.TerminationMessagePolicy = cluster.Registry+"busybox:"+cluster.Tags[0], corev1.TerminationMessageFallbackToLogsOnError
 	for _, mount := range [][3]string{{"tool", hostPath, "/bin/" + name}, {"lib", "/lib", "/lib"}, {"lib64", "/lib64", "/lib64"}} {
-		spec.Volumes = append(spec.Volumes, corev1.Volume{Name: mount[0], VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: mount[1]}}})
-		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: mount[0], MountPath: mount[2], ReadOnly: true})
+		spec.Volumes = append(
+			spec.Volumes,
+			corev1.Volume{
+				Name: mount[0], VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: mount[1]}},
+			},
+		)
+		container.VolumeMounts = append(
+			container.VolumeMounts, corev1.VolumeMount{Name: mount[0], MountPath: mount[2], ReadOnly: true},
+		)
 	}
 	spec.Containers = []corev1.Container{container}
 	return spec

@@ -46,7 +46,8 @@ func TestDeploymentConfigsAsRecorded(t *testing.T) {
 		for _, change := range trace.Changes {
 			switch o := change.Object.(type) {
 			case *openshiftv1.DeploymentConfig:
-				if last = o; configs[int(o.Status.LatestVersion)] == nil {
+				last = o
+				if configs[int(o.Status.LatestVersion)] == nil {
 					configs[int(o.Status.LatestVersion)] = o
 				}
 			case *corev1.ReplicationController:
@@ -62,14 +63,21 @@ func TestDeploymentConfigsAsRecorded(t *testing.T) {
 			same(t, "a trigger for "+name, latest == nil || Triggered(dc, latest), true)
 			latest = first
 			ours := NewController(dc)
-			same(t, name, []any{ours.Name, ours.Labels, ours.OwnerReferences, ours.Spec.Selector, ours.Spec.Template.ObjectMeta}, []any{first.Name, first.Labels, first.OwnerReferences, first.Spec.Selector, first.Spec.Template.ObjectMeta})
+			same(
+				t, name, []any{ours.Name, ours.Labels, ours.OwnerReferences, ours.Spec.Selector, ours.Spec.Template.ObjectMeta},
+				[]any{first.Name, first.Labels, first.OwnerReferences, first.Spec.Selector, first.Spec.Template.ObjectMeta},
+			)
 			for key, value := range ours.Annotations {
 				if key != openshiftv1.DeploymentEncodedConfigAnnotation {
 					same(t, key, value, first.Annotations[key])
 				}
 			}
 			deployer := NewDeployer(dc, first)
-			same(t, deployer.Name, []any{deployer.Labels, deployer.Annotations, deployer.OwnerReferences, deployer.Spec.Containers[0].Env}, []any{pods[0].Labels, pods[0].Annotations, pods[0].OwnerReferences, pods[0].Spec.Containers[0].Env})
+			same(
+				t, deployer.Name,
+				[]any{deployer.Labels, deployer.Annotations, deployer.OwnerReferences, deployer.Spec.Containers[0].Env},
+				[]any{pods[0].Labels, pods[0].Annotations, pods[0].OwnerReferences, pods[0].Spec.Containers[0].Env},
+			)
 			mirrored, recorded := []string{"New"}, []string{}
 			for _, pod := range pods {
 				mirrored = append(mirrored, NextPhase(first, pod))
@@ -96,7 +104,10 @@ func TestInstallersAsRecorded(t *testing.T) {
 		}
 		ours := NewInstaller(chart)
 		pod, recorded := ours.Spec.Template.Spec, job.Spec.Template.Spec
-		same(t, "the Job", []any{ours.Name, ours.Spec.BackoffLimit, pod.RestartPolicy, pod.Containers[0].Name}, []any{job.Name, job.Spec.BackoffLimit, recorded.RestartPolicy, recorded.Containers[0].Name})
+		same(
+			t, "the Job", []any{ours.Name, ours.Spec.BackoffLimit, pod.RestartPolicy, pod.Containers[0].Name},
+			[]any{job.Name, job.Spec.BackoffLimit, recorded.RestartPolicy, recorded.Containers[0].Name},
+		)
 		for _, variable := range pod.Containers[0].Env {
 			same(t, "the presence of "+variable.String(), true, slices.Contains(recorded.Containers[0].Env, variable))
 		}

@@ -69,7 +69,9 @@ func run(ctx context.Context, command []string) error {
 	if chosen != "real" && chosen != "simulated" {
 		path, err := filepath.Abs(chosen)
 		if _, statErr := os.Stat(path); err != nil || statErr != nil {
-			return fmt.Errorf("SETTLED_CLUSTER: expected real, simulated or the path of a kubeconfig: %w", errors.Join(err, statErr))
+			return fmt.Errorf(
+				"SETTLED_CLUSTER: expected real, simulated or the path of a kubeconfig: %w", errors.Join(err, statErr),
+			)
 		}
 		return attach(exec.CommandContext(ctx, "env", append(exports(path, "foreign", ""), command...)...)).Run()
 	}
@@ -115,7 +117,9 @@ func use(ctx context.Context, c *cluster.Cluster, kind string, command []string)
 	if err := c.AwaitNode(ctx); err != nil {
 		return err
 	}
-	return attach(exec.CommandContext(ctx, "env", append(exports(c.Kubeconfig, kind, cluster.Registry), command...)...)).Run()
+	return attach(
+		exec.CommandContext(ctx, "env", append(exports(c.Kubeconfig, kind, cluster.Registry), command...)...),
+	).Run()
 }
 
 // exports returns the arguments of env. Nothing of the user's may point the command at another cluster.
@@ -124,12 +128,18 @@ func exports(kubeconfig, kind, registry string) []string {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
 		proxy := strings.HasSuffix(strings.ToUpper(name), "_PROXY") && kind != "foreign"
-		if proxy || strings.HasPrefix(name, "K8S_AUTH_") || strings.HasPrefix(name, "KUBERNETES_") || strings.HasPrefix(name, "HELM_") {
+		if proxy || strings.HasPrefix(name, "K8S_AUTH_") || strings.HasPrefix(name, "KUBERNETES_") ||
+			strings.HasPrefix(name, "HELM_") {
 			args = append(args, "-u", name)
 		}
 	}
-	path := []string{cluster.Tool("ansible", "bin"), cluster.Tool("k8s", "bin"), cluster.Tool("oc", "bin"), os.Getenv("PATH")}
-	return append(args, "KUBECONFIG="+kubeconfig, "SETTLED_TEST_CLUSTER="+kind, "SETTLED_TEST_REGISTRY="+registry, "PATH="+strings.Join(path, ":"))
+	path := []string{
+		cluster.Tool("ansible", "bin"), cluster.Tool("k8s", "bin"), cluster.Tool("oc", "bin"), os.Getenv("PATH"),
+	}
+	return append(
+		args, "KUBECONFIG="+kubeconfig, "SETTLED_TEST_CLUSTER="+kind, "SETTLED_TEST_REGISTRY="+registry,
+		"PATH="+strings.Join(path, ":"),
+	)
 }
 
 func attach(cmd *exec.Cmd) *exec.Cmd {

@@ -1,0 +1,52 @@
+package apps
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/workload"
+)
+
+var replicaSetsResource = object.Namespaced("apps", "replicasets", "ReplicaSet")
+
+func init() {
+	registry.Add(registry.Kind{
+		Resource:    replicaSetsResource,
+		ShortNames:  []string{"rs"},
+		Types:       []runtime.Object{&appsv1.ReplicaSet{}, &appsv1.ReplicaSetList{}},
+		Rule:        rule.For(replicaSet),
+		FormerGroup: "extensions",
+		RunsPods:    true,
+		HasImages:   true,
+	})
+}
+
+// A ReplicaSet is ready when it has exactly the desired pods, all available.
+func replicaSet(c *rule.Context, set *appsv1.ReplicaSet) verdict.Verdict {
+	status := set.Status
+	replicas := verdict.Replicas{
+		Desired:   workload.ReplicasOrOne(set.Spec.Replicas),
+		Updated:   status.Replicas,
+		Ready:     status.ReadyReplicas,
+		Available: status.AvailableReplicas,
+	}
+	w := workload.Status{Object: set, Spec: &set.Spec.Template.Spec, Replicas: replicas}
+	w = workload.Plain(c, w, status.ObservedGeneration)
+	v := c.Base
+	v.Revision = revisionOf(set)
+	return workload.JudgePlain(c, v, w, workload.Selector(set.Spec.Selector), replicaSetRejection(set))
+}
+
+func replicaSetRejection(set *appsv1.ReplicaSet) string {
+	for _, c := range set.Status.Conditions {
+		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason != "FailedDelete" {
+			return c.Message
+		}
+	}
+	return ""
+}

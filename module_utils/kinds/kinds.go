@@ -1,0 +1,10 @@
+// Package kinds fills the registry. Each kind is one file, in the package of its API family.
+package kinds
+
+import (
+	_ "settled.k8s/module_utils/kinds/apps"      // Deployments, StatefulSets, DaemonSets and ReplicaSets
+	_ "settled.k8s/module_utils/kinds/batch"     // Jobs and CronJobs
+	_ "settled.k8s/module_utils/kinds/core"      // the rest of Kubernetes' own
+	_ "settled.k8s/module_utils/kinds/openshift" // OpenShift's
+	_ "settled.k8s/module_utils/kinds/operators" // those that come from CRDs
+)

@@ -1,0 +1,110 @@
+package openshift
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	openshiftv1 "github.com/openshift/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/pods"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/workload"
+)
+
+const hookTypeLabel = "openshift.io/deployer-pod.type"
+
+func phaseOf(rc *corev1.ReplicationController) string {
+	if rc == nil {
+		return ""
+	}
+	return cmp.Or(rc.Annotations[openshiftv1.DeploymentStatusAnnotation], string(openshiftv1.DeploymentStatusNew))
+}
+
+// deploying judges a version that OpenShift's deployer has not completed.
+func deploying(
+	c *rule.Context, v verdict.Verdict, rc *corev1.ReplicationController, w workload.Status, p workload.Pods,
+	strategy openshiftv1.DeploymentStrategy,
+) verdict.Verdict {
+	seen := workload.Children(
+		c, object.Pods, workload.SelectorFor(map[string]string{openshiftv1.DeployerPodForDeploymentLabel: rc.Name}),
+	)
+	if seen.State == object.Loading || p.State == object.Loading {
+		return v.Unread(object.Seen{})
+	}
+	helpers := slices.DeleteFunc(object.Items[*corev1.Pod](seen), func(pod *corev1.Pod) bool {
+		return slices.ContainsFunc(
+			pod.OwnerReferences,
+			func(owner metav1.OwnerReference) bool { return owner.Name == rc.Name && owner.UID != rc.UID },
+		)
+	})
+	workload.Watch(c).WasUnready = true
+	v = workload.Describe(v, w, p)
+	// Deployers and hooks need not be ready.
+	findings := slices.DeleteFunc(
+		workload.Watch(c).Examine(c, slices.Concat(p.Current, helpers)).Findings,
+		func(f verdict.Finding) bool {
+			return f.Reason == reason.NotReady &&
+				slices.ContainsFunc(helpers, func(pod *corev1.Pod) bool { return pod.UID == f.Pod.UID })
+		},
+	)
+	v = pods.Blame(v.Progress("%s", v.Sentence(w.Revision, w.Pending)), c.Now, w.Revision, findings)
+	if message := controllerRejection(rc); message != "" {
+		v = workload.Rejected(c, v, w.Revision, message, p)
+	}
+	// An edit that the controller has yet to see may start a new version.
+	if phaseOf(rc) != string(openshiftv1.DeploymentStatusFailed) || !w.Observed {
+		return v
+	}
+	return deployerFailed(c, v, rc, w.Revision, helpers, strategy)
+}
+
+// deployerFailed finds the cause. The config's condition calls every failure ProgressDeadlineExceeded,
+// and the status-reason annotation keeps saying why the rollout began.
+func deployerFailed(
+	c *rule.Context, v verdict.Verdict, rc *corev1.ReplicationController, revision string, helpers []*corev1.Pod,
+	strategy openshiftv1.DeploymentStrategy,
+) verdict.Verdict {
+	note := rc.Annotations[openshiftv1.DeploymentStatusReasonAnnotation]
+	if note == "" || strings.HasSuffix(note, " change") {
+		note = ""
+	} else {
+		note = ": " + note
+	}
+	if strings.EqualFold(rc.Annotations[openshiftv1.DeploymentCancelledAnnotation], "true") {
+		return v.Fail(reason.Cancelled, "%s%s", v.Sentence(revision, "was cancelled"), note)
+	}
+	var hooks, deployer []verdict.Finding
+	for _, pod := range helpers {
+		if kind, isHook := strings.CutPrefix(pod.Labels[hookTypeLabel], "hook-"); !isHook {
+			deployer = append(deployer, pods.Exits(pod, reason.DeployerFailed)...)
+		} else if !ignoresHook(strategy, kind) {
+			hooks = append(hooks, pods.Exits(pod, reason.HookFailed)...)
+		}
+	}
+	if len(hooks) > 0 || slices.ContainsFunc(deployer, func(f verdict.Finding) bool {
+		return strings.Contains(f.LastWords, " hook failed") && !strings.Contains(f.LastWords, "ignoring")
+	}) {
+		v.Findings = slices.Concat(hooks, deployer)
+		return v.Fail(reason.HookFailed, "%s", v.Sentence(revision, "has failed in a lifecycle hook"))
+	}
+	// The controller deletes a failed version's pods, but what they showed still explains it.
+	v.Findings = slices.Concat(v.Findings, workload.Watch(c).Departed, deployer)
+	verdict.SortFindings(v.Findings)
+	return workload.GaveUp(v, revision, reason.DeployerFailed, "was given up by its deployer"+note)
+}
+
+func ignoresHook(strategy openshiftv1.DeploymentStrategy, kind string) bool {
+	hooks := map[string]*openshiftv1.LifecycleHook{}
+	if p := strategy.RollingParams; p != nil && strategy.Type != openshiftv1.DeploymentStrategyTypeRecreate {
+		hooks["pre"], hooks["post"] = p.Pre, p.Post
+	} else if p := strategy.RecreateParams; p != nil {
+		hooks["pre"], hooks["mid"], hooks["post"] = p.Pre, p.Mid, p.Post
+	}
+	return hooks[kind] != nil && hooks[kind].FailurePolicy == openshiftv1.LifecycleHookFailurePolicyIgnore
+}

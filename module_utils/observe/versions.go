@@ -1,0 +1,70 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/registry"
+)
+
+// versioned is a source that falls back on the older API versions of a kind. A current server
+// has the newest, so it gets no extra request.
+type versioned struct {
+	Source
+	// served maps a resource to the version of it that last answered.
+	served sync.Map
+}
+
+// as returns the resource as the server is known to serve it.
+func (v *versioned) as(r object.Resource) object.Resource {
+	known, _ := v.served.Load(r)
+	served, _ := known.(object.Resource)
+	return cmp.Or(served, r)
+}
+
+// inAnyVersion reads in the version that last answered, and then in each of the others.
+func inAnyVersion[T any](v *versioned, q object.Query, read func(object.Query) (T, error)) (T, error) {
+	asked, first := q.Resource, v.as(q.Resource)
+	q.Resource = first
+	found, err := read(q)
+	for _, q.Resource = range registry.Versions(asked) {
+		if q.Resource == first || !resourceMissing(err) {
+			continue
+		}
+		found, err = read(q)
+		if err == nil || (apierrors.IsNotFound(err) && !resourceMissing(err)) {
+			v.served.Store(asked, q.Resource)
+		}
+	}
+	return found, err
+}
+
+// resourceMissing tells the 404 for a path that the server does not have from that for an object, which names it.
+func resourceMissing(err error) bool {
+	refusal, isStatus := errors.AsType[*apierrors.StatusError](err)
+	if !isStatus || !apierrors.IsNotFound(err) {
+		return false
+	}
+	details := refusal.ErrStatus.Details
+	return details == nil || details.Name == "" || apierrors.IsUnexpectedServerError(err)
+}
+
+func (v *versioned) List(ctx context.Context, q object.Query) (*metainternalversion.List, error) {
+	return inAnyVersion(v, q, func(q object.Query) (*metainternalversion.List, error) { return v.Source.List(ctx, q) })
+}
+
+func (v *versioned) Get(ctx context.Context, q object.Query) (object.Object, error) {
+	return inAnyVersion(v, q, func(q object.Query) (object.Object, error) { return v.Source.Get(ctx, q) })
+}
+
+func (v *versioned) Watch(ctx context.Context, q object.Query, resourceVersion string) (watch.Interface, error) {
+	q.Resource = v.as(q.Resource)
+	return v.Source.Watch(ctx, q, resourceVersion)
+}

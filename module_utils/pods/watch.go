@@ -1,0 +1,132 @@
+package pods
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/verdict"
+)
+
+// This many deleted pods are remembered, for what they may yet explain.
+const rememberedPods = 20
+
+// Watch follows the pods of one revision from look to look. The zero value has seen none.
+type Watch struct {
+	// SawThemStart is set if the wait has seen the cluster without the pods, so that all they do is news.
+	SawThemStart bool
+	// WasUnready is set once their workload was seen on its way, which casts doubt on a pod that has just come up.
+	WasUnready bool
+	// CrashesAreRetries is set for a Job's pods, whose backoffLimit says how many crashes are too many.
+	CrashesAreRetries bool
+	// Restarts counts those that were seen to happen.
+	Restarts int
+	// Departed has the last findings of pods that were deleted with a fault.
+	Departed []verdict.Finding
+
+	living map[types.UID]*podRecord
+}
+
+type podRecord struct {
+	containers map[string]*containerRecord
+	faults     []verdict.Finding
+}
+
+// Begun reports whether the pods have been examined.
+func (w *Watch) Begun() bool { return w.living != nil }
+
+// Forget drops what was seen of the pods, when their revision is no longer the current one.
+func (w *Watch) Forget() { w.living, w.Departed = nil, nil }
+
+// Summary is the state of a revision's living pods.
+type Summary struct {
+	Findings []verdict.Finding
+	// Proven pods serve and have passed their probation, OnProbation ones have yet to, and Faulty ones have a fault.
+	Proven, OnProbation, Faulty int32
+	// ProbationEnds is when the next pod on probation is proven.
+	ProbationEnds time.Time
+	// HadProbation is set if a pod was proven by time alone.
+	HadProbation bool
+}
+
+// Examine sums up the living pods, and moves the clocks of their faults.
+func (w *Watch) Examine(c *rule.Context, all []*corev1.Pod) Summary {
+	w.SawThemStart = w.SawThemStart || c.SawItStart
+	before := w.living
+	w.living = make(map[types.UID]*podRecord, len(all))
+	var sum Summary
+	for _, pod := range Where(all, Alive) {
+		record := before[pod.UID]
+		if record == nil {
+			record = &podRecord{containers: map[string]*containerRecord{}}
+		}
+		delete(before, pod.UID)
+		w.living[pod.UID] = record
+		w.examinePod(c, pod, record, &sum)
+	}
+	for _, uid := range slices.Sorted(maps.Keys(before)) {
+		if len(w.Departed) < rememberedPods {
+			w.Departed = append(w.Departed, before[uid].faults...)
+		}
+	}
+	w.SawThemStart = true
+	verdict.SortFindings(sum.Findings)
+	return sum
+}
+
+func (w *Watch) examinePod(c *rule.Context, pod *corev1.Pod, record *podRecord, sum *Summary) {
+	record.faults = nil
+	var provenAt time.Time
+	for _, each := range containersOf(pod) {
+		r := w.update(c, each, record)
+		if f := w.timedFault(c, each, r); f.Reason != "" {
+			record.faults = append(record.faults, f)
+		}
+		if r.provenAt.After(provenAt) {
+			provenAt = r.provenAt
+		}
+	}
+	sum.Findings = append(sum.Findings, record.faults...)
+	switch {
+	case Serving(pod) && c.Now.Before(provenAt):
+		sum.OnProbation++
+		if sum.ProbationEnds.IsZero() || provenAt.Before(sum.ProbationEnds) {
+			sum.ProbationEnds = provenAt
+		}
+	case len(record.faults) > 0:
+		sum.Faulty++
+	case Serving(pod):
+		sum.Proven++
+		sum.HadProbation = sum.HadProbation || !provenAt.IsZero()
+	default:
+		sum.Findings = append(sum.Findings, unstarted(pod))
+	}
+}
+
+// Blame lets the findings speak for a revision that is not ready. With none, v stands.
+func Blame(v verdict.Verdict, now time.Time, revision string, findings []verdict.Finding) verdict.Verdict {
+	v.Findings = findings
+	if len(findings) == 0 {
+		return v
+	}
+	for _, f := range findings {
+		v.Holdable = v.Holdable || f.Holdable
+		if f.FailsAt.After(now) {
+			v = v.Recheck(f.FailsAt)
+		}
+	}
+	worst := findings[0]
+	v.Starting = !worst.Reason.Fault()
+	switch {
+	case worst.Due:
+		return v.Fail(worst.Reason, "%s", v.Sentence(revision, worst.Symptom()))
+	case worst.Reason == reason.Progressing:
+		return v
+	}
+	return v.Wait(worst.Reason, "%s", v.Sentence(revision, worst.Symptom()))
+}

@@ -1,0 +1,25 @@
+// Package redact makes text from users and clusters safe to print: without terminal escapes, and without secrets.
+package redact
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+var escapes = regexp.MustCompile(
+	`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]`,
+)
+
+// Clean removes terminal escapes, and control characters other than newline and tab.
+func Clean(s string) string {
+	if strings.ContainsAny(s, "\x1b\u009b") {
+		s = escapes.ReplaceAllString(s, "")
+	}
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, s)
+}

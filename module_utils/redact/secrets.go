@@ -1,0 +1,159 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Mask stands for a secret in output.
+const Mask = "********"
+
+const (
+	// Masking anything shorter would garble messages and hide nothing.
+	shortestSecret = 4
+	// Fewer characters than this also turn up by chance, inside a word or before an ellipsis.
+	distinctive = 8
+)
+
+// quotations are the places where a text holds a secret, or a piece of one, whether or not it is known.
+// Each has the group that goes before the secret and the one that goes after.
+var quotations = []struct {
+	sign    string
+	pattern *regexp.Regexp
+}{
+	{"@", regexp.MustCompile(`(://)[^/\s"]+(@)`)},
+	// The YAML parser's words for a password that starts with * or {, or has the wrong type.
+	{"unknown anchor", regexp.MustCompile(`(unknown anchor ').*(' referenced)`)},
+	{"invalid map key", regexp.MustCompile(`(invalid map key: ).*()`)},
+	{" !!", regexp.MustCompile("(cannot (?:unmarshal|decode) !!\\w+ `).*(`)")},
+	// Helm's words for a value that breaks the chart's schema.
+	{"at '/", regexp.MustCompile(`(?i)(at '/[^']*(?:pass|secret|token|key|cred)[^']*': ').*?(' (?:does not|is not))`)},
+}
+
+// Secrets is the set of strings that must not reach output. The zero value is ready to use.
+type Secrets struct {
+	mu    sync.Mutex
+	known map[string]*secret
+	// byStart has the secrets by their first bytes, so that a search costs little however many there are.
+	byStart map[string][]*secret
+}
+
+type secret struct {
+	text string
+	// always is set if nothing can make it public. Otherwise any one of public can.
+	always bool
+	public []func(string) bool
+}
+
+func (s *secret) private() bool {
+	return s.always || !slices.ContainsFunc(s.public, func(public func(string) bool) bool { return public(s.text) })
+}
+
+// Add registers secrets. Each line of a longer one counts too, since logs are cut by line.
+func (s *Secrets) Add(secrets ...string) { s.AddUnless(nil, secrets...) }
+
+// AddUnless is Add for strings that may turn out to be public. It asks only about one that a text holds,
+// so the answer may be costly. public must not use s.
+func (s *Secrets) AddUnless(public func(string) bool, secrets ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil {
+		s.known, s.byStart = map[string]*secret{}, map[string][]*secret{}
+	}
+	added := map[*secret]bool{}
+	for _, whole := range secrets {
+		for line := range strings.Lines(whole) {
+			line = strings.TrimSpace(Clean(line))
+			if len(line) < shortestSecret {
+				continue
+			}
+			entry := s.entry(line)
+			if public == nil {
+				entry.always = true
+			} else if !added[entry] {
+				entry.public, added[entry] = append(entry.public, public), true
+			}
+		}
+	}
+}
+
+func (s *Secrets) entry(line string) *secret {
+	if s.known[line] == nil {
+		start := line[:shortestSecret]
+		s.known[line] = &secret{text: line}
+		s.byStart[start] = append(s.byStart[start], s.known[line])
+	}
+	return s.known[line]
+}
+
+// Scrub returns text cleaned, with every secret and every URL's credentials masked.
+// A secret is found in base64 too, behind backslash or percent escapes, and cut short before "...".
+func (s *Secrets) Scrub(text string) string {
+	text = s.maskKnown(Clean(text))
+	for _, q := range quotations {
+		if strings.Contains(text, q.sign) {
+			text = q.pattern.ReplaceAllString(text, "${1}"+Mask+"${2}")
+		}
+	}
+	return text
+}
+
+func (s *Secrets) maskKnown(text string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.known) == 0 {
+		return text
+	}
+	hidden := make([]bool, len(text))
+	for r := range readings(text) {
+		s.find(r.text, func(from, to int) {
+			from, to = r.source(from, to)
+			for i := from; i < to; i++ {
+				hidden[i] = true
+			}
+		})
+	}
+	var masked strings.Builder
+	for i := range len(text) {
+		if !hidden[i] {
+			masked.WriteByte(text[i])
+		} else if i == 0 || !hidden[i-1] {
+			masked.WriteString(Mask)
+		}
+	}
+	return masked.String()
+}
+
+// find reports where text holds a secret. The places may overlap.
+func (s *Secrets) find(text string, found func(from, to int)) {
+	for from := 0; from+shortestSecret <= len(text); from++ {
+		for _, candidate := range s.byStart[text[from:from+shortestSecret]] {
+			length := sharedStart(text[from:], candidate.text)
+			to := from + length
+			whole := length == len(candidate.text) && (length >= distinctive || standsAlone(text, from, to))
+			cut := length >= distinctive && strings.HasPrefix(text[to:], "...")
+			if (whole || cut) && candidate.private() {
+				found(from, to)
+			}
+		}
+	}
+}
+
+func sharedStart(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
+}
+
+// standsAlone reports whether text[from:to] is more than a piece of a longer word or number.
+func standsAlone(text string, from, to int) bool {
+	joined := func(a, b byte) bool { return isLetter(a) && isLetter(b) || isDigit(a) && isDigit(b) }
+	return (from == 0 || !joined(text[from-1], text[from])) && (to == len(text) || !joined(text[to-1], text[to]))
+}
+
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

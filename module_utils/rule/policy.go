@@ -1,0 +1,48 @@
+package rule
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"settled.k8s/module_utils/expect"
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/redact"
+)
+
+// Policy is what the user means by ready, and how patient to be.
+type Policy struct {
+	// Revision is the only one that counts, unless it is 0.
+	Revision int64
+	Images   Images
+	expect.All
+
+	Patience
+	// StableFor replaces the probation of containers that have no readiness probe.
+	StableFor      *time.Duration
+	MaxUnavailable intstr.IntOrString
+	MinReplicas    int32
+	WaitForOldPods bool
+	// AwaitRecreation waits for a deleted object to come back.
+	AwaitRecreation bool
+	// Endless is set for a watch that outlives rollouts, to which an undo is just the next one.
+	Endless bool
+	// Exclude leaves objects out of a manifest or a selection.
+	Exclude []Exclusion
+
+	// StaleAfter and Secrets are for a Helm release that is met on the way.
+	StaleAfter time.Duration
+	Secrets    *redact.Secrets
+}
+
+// Exclusion is a kind, or with a name one object of it.
+type Exclusion struct {
+	Kind object.Kind
+	Name string
+}
+
+// Needed is how many of the desired pods must be available. No tolerance goes as far as none at all.
+func (p Policy) Needed(desired int32) int32 {
+	tolerated, _ := intstr.GetScaledValueFromIntOrPercent(&p.MaxUnavailable, int(desired), false) // checked earlier
+	return max(min(desired, 1), desired-int32(min(tolerated, int(desired))))
+}

@@ -1,0 +1,112 @@
+package target
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"settled.k8s/module_utils/manifest"
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/verdict"
+)
+
+// Manifest says how to wait for the objects of a manifest.
+type Manifest struct {
+	// Target gives the default namespace, the policy, and what the reads must come after.
+	Target
+	// MatchImages makes each workload wait for the images that the manifest gives it.
+	MatchImages bool
+}
+
+// Goals returns a goal for each object of a user's manifest.
+func (m Manifest) Goals(items []manifest.Item) (goals []verdict.Goal) {
+	for _, item := range items {
+		if t, counts := m.target(item); counts {
+			goals = append(goals, t.Goal())
+		}
+	}
+	return goals
+}
+
+// Parts returns a part for each object that Helm has applied. An installed Job with a TTL may be gone.
+func (m Manifest) Parts(items []manifest.Item, role verdict.Role) (parts []verdict.Part) {
+	for _, item := range items {
+		t, counts := m.target(inAnyVersion(item))
+		if counts && item.Expires && role == verdict.Installed {
+			parts = append(parts, verdict.Part{Goal: t.Goal(), Role: verdict.MayBeGone})
+		} else if counts {
+			parts = append(parts, verdict.Part{Goal: t.Goal(), Role: role})
+		}
+	}
+	return parts
+}
+
+// Deletions returns parts that wait for those of Helm's objects that are being deleted to go.
+func (m Manifest) Deletions(items []manifest.Item) (parts []verdict.Part) {
+	for _, item := range items {
+		if t, counts := m.target(inAnyVersion(item)); counts {
+			parts = append(parts, verdict.Part{Goal: deletion{t}})
+		}
+	}
+	return parts
+}
+
+// inAnyVersion allows for a server that has dropped the version since it was applied, and kept the object.
+func inAnyVersion(item manifest.Item) manifest.Item {
+	if _, group, _, _ := item.Kind.Parts(); group != "" {
+		item.Kind.APIVersion = group
+	}
+	return item
+}
+
+// target reports false for an object that has no name, or is excluded.
+func (m Manifest) target(item manifest.Item) (Target, bool) {
+	kind, known := registry.Known(item.Kind)
+	resource := kind.Resource
+	if !known {
+		_, group, _, _ := item.Kind.Parts()
+		resource = object.Resource{Group: group, Kind: item.Kind.Name, Plural: plural(item.Kind.Name)}
+	}
+	t := m.Target
+	t.Kind, t.Namespace, t.Name = item.Kind, cmp.Or(item.Namespace, m.Namespace), item.Name
+	t.Images = m.imagesFor(item)
+	return t, item.Name != "" && !registry.Excluded(m.Exclude, resource, item.Name)
+}
+
+// UnknownContainer returns a name in Images that no workload has, or "". Its image would go unchecked.
+func (m Manifest) UnknownContainer(items []manifest.Item) string {
+	for _, name := range slices.Sorted(maps.Keys(m.Images)) {
+		if !slices.ContainsFunc(items, func(item manifest.Item) bool { return item.Images[name] != "" }) {
+			return name
+		}
+	}
+	return ""
+}
+
+// imagesFor applies each of the user's images to the workloads that have a container of its name.
+func (m Manifest) imagesFor(item manifest.Item) rule.Images {
+	images := rule.Images{}
+	for name, source := range item.Images {
+		if image, asked := m.Images[name]; asked {
+			images[name] = image
+		} else if image, err := rule.ParseImage(source); err == nil && m.MatchImages {
+			images[name] = image
+		}
+	}
+	return images
+}
+
+// plural guesses as kubectl does without discovery.
+func plural(kind string) string {
+	kind = strings.ToLower(kind)
+	switch {
+	case strings.HasSuffix(kind, "s"):
+		return kind + "es"
+	case strings.HasSuffix(kind, "y") && !strings.HasSuffix(kind, "ay"):
+		return kind[:len(kind)-1] + "ies"
+	}
+	return kind + "s"
+}

@@ -1,0 +1,49 @@
+package workload
+
+import (
+	"fmt"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/pods"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/verdict"
+)
+
+// Rejected is the verdict on a workload whose pods the API server refuses to create.
+// A quota may be waiting for the old pods to go, so the clock starts again while they do.
+func Rejected(c *rule.Context, v verdict.Verdict, revision, message string, p Pods) verdict.Verdict {
+	if v.State == verdict.Failed || v.Reason.Fault() {
+		return v
+	}
+	v = v.Wait(reason.CreateRejected, "%s: %s", v.Sentence(revision, "cannot create its pods"), message)
+	if pods.Count(p.Old, pods.Terminating)+pods.Count(p.Current, pods.Terminating) > 0 {
+		v.Starting = false
+		return v
+	}
+	return c.FailAfterHold(v, "rejected")
+}
+
+// MissingPods judges a StatefulSet, DaemonSet or Job that ought to be creating a pod.
+// Their controllers report a refusal only as an event.
+func MissingPods(c *rule.Context, v verdict.Verdict, s Status, p Pods) verdict.Verdict {
+	began := c.Since(fmt.Sprint("missing/", s.Object.GetGeneration()))
+	event, next := c.LatestEvent(s.Object, began, "FailedCreate", "SuccessfulCreate")
+	edited, _ := object.LastWrite(s.Object, func(subresource string) bool { return subresource != "status" })
+	v = v.Recheck(next)
+	if event == nil || event.Reason != "FailedCreate" || verdict.LastSeen(event).Before(edited) {
+		return v
+	}
+	return Rejected(c, v, s.Revision, event.Message, p)
+}
+
+// GaveUp is the verdict when the controller has stopped trying. A fault that explains why is the reason.
+func GaveUp(v verdict.Verdict, revision string, code reason.Code, what string) verdict.Verdict {
+	if v.Reason == reason.CreateRejected {
+		return v.Fail(v.Reason, "%s; it %s", v.Msg, what)
+	}
+	if len(v.Findings) > 0 && v.Findings[0].Reason.Fault() {
+		return v.Fail(v.Findings[0].Reason, "%s", v.Sentence(revision, v.Findings[0].Symptom()+" and "+what))
+	}
+	return v.Fail(code, "%s", v.Sentence(revision, what))
+}
