@@ -24,6 +24,8 @@ const (
 	Superseded               Code = "Superseded"
 	Deleted                  Code = "Deleted"
 	Stalled                  Code = "Stalled"
+	OperationFailed          Code = "OperationFailed" // after the grace, if only a convention says so
+	ConditionFailed          Code = "ConditionFailed"
 	ReleaseFailed            Code = "ReleaseFailed"
 	ReleaseStuck             Code = "ReleaseStuck"
 	ReleaseUnreadable        Code = "ReleaseUnreadable"
@@ -31,11 +33,13 @@ const (
 
 // Reasons that can heal, and fail a wait only once they outlast its grace.
 const (
-	ImagePullFailed Code = "ImagePullFailed"
-	CrashLoop       Code = "CrashLoop"
-	ContainerConfig Code = "ContainerConfig"
-	CreateRejected  Code = "CreateRejected"
-	BlockedByOldPod Code = "BlockedByOldPod"
+	ImagePullFailed  Code = "ImagePullFailed"
+	CrashLoop        Code = "CrashLoop"
+	ContainerConfig  Code = "ContainerConfig"
+	CreateRejected   Code = "CreateRejected"
+	BlockedByOldPod  Code = "BlockedByOldPod"
+	AwaitingApproval Code = "AwaitingApproval"
+	Unverifiable     Code = "Unverifiable"
 )
 
 // Reasons that end a wait only by its timeout.
@@ -49,6 +53,7 @@ const (
 	VersionMismatch Code = "VersionMismatch"
 	ConditionNotMet Code = "ConditionNotMet"
 	Progressing     Code = "Progressing"
+	Degraded        Code = "Degraded"
 	Terminating     Code = "Terminating"
 	Unreachable     Code = "Unreachable"
 )
@@ -62,17 +67,19 @@ const (
 	Internal         Code = "Internal"
 )
 
-// AfterGrace reports whether c is a fault that may heal by itself.
+// AfterGrace reports whether c may pass by itself, and fails a wait if it does not.
 func (c Code) AfterGrace() bool {
+	return (c.Fault() && c != InvalidImage) || c == AwaitingApproval || c == Unverifiable || c == OperationFailed
+}
+
+// Fault reports whether c is something wrong with a pod, as opposed to a pod on its way.
+func (c Code) Fault() bool {
 	switch c {
-	case ImagePullFailed, CrashLoop, ContainerConfig, CreateRejected, BlockedByOldPod:
+	case InvalidImage, ImagePullFailed, CrashLoop, ContainerConfig, CreateRejected, BlockedByOldPod:
 		return true
 	}
 	return false
 }
-
-// Fault reports whether c is something wrong with a pod, as opposed to a pod on its way.
-func (c Code) Fault() bool { return c.AfterGrace() || c == InvalidImage }
 
 // Error is an error that knows its reason. Retrying does not mend it.
 type Error struct {

@@ -27,6 +27,8 @@ type Policy struct {
 	AwaitRecreation bool
 	// Endless is set for a watch that outlives rollouts, to which an undo is just the next one.
 	Endless bool
+	// Strict refuses to pass an object whose status nothing can interpret.
+	Strict bool
 	// Exclude leaves objects out of a manifest or a selection.
 	Exclude []Exclusion
 

@@ -36,6 +36,8 @@ type Answer struct {
 	Reason  reason.Code
 	// Msg goes on from the subject: "revision 5 is crash-looping (0 of 3 ready)".
 	Msg string
+	// JudgedBy says what the answer rests on.
+	JudgedBy Judge
 	Rollout
 	// Findings has the most telling first.
 	Findings []Finding
@@ -47,6 +49,17 @@ type Answer struct {
 	// Hidden is set for an answer that says nothing beyond its parts.
 	Hidden bool
 }
+
+// Judge is what an answer rests on.
+type Judge string
+
+// The judges, from the strongest to the weakest.
+const (
+	ByUser       Judge = "user"
+	ByRule       Judge = "rule"
+	ByConvention Judge = "convention"
+	ByExistence  Judge = "existence"
+)
 
 // Rollout is how far a workload has come.
 type Rollout struct {
