@@ -7,4 +7,5 @@ import (
 	_ "settled.k8s/module_utils/kinds/core"      // the rest of Kubernetes' own
 	_ "settled.k8s/module_utils/kinds/openshift" // OpenShift's
 	_ "settled.k8s/module_utils/kinds/operators" // those that come from CRDs
+	_ "settled.k8s/module_utils/kinds/rules"     // those whose rule is data
 )

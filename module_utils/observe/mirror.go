@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/registry"
 )
@@ -104,8 +106,9 @@ func (m *mirror) put(o object.Object) {
 	if old != nil && old.GetUID() == o.GetUID() && maps.Equal(old.GetLabels(), o.GetLabels()) {
 		kind := registry.Of(m.query.Resource)
 		leaves := kind.HasEnded(o) != kind.HasEnded(old) || !o.GetDeletionTimestamp().Equal(old.GetDeletionTimestamp())
+		adopted := !slices.EqualFunc(o.GetOwnerReferences(), old.GetOwnerReferences(), sameOwner)
 		m.interested(o, func(s *subscription) {
-			if !s.membersOnly || leaves {
+			if !s.membersOnly || leaves || adopted {
 				s.reader.wake()
 			}
 		})
@@ -120,6 +123,8 @@ func (m *mirror) put(o object.Object) {
 	}
 	m.interested(o, func(s *subscription) { s.reader.wake() })
 }
+
+func sameOwner(a, b metav1.OwnerReference) bool { return a.UID == b.UID }
 
 // remove takes the object's last state, which a subscriber may not have seen yet.
 func (m *mirror) remove(last object.Object) {

@@ -40,6 +40,18 @@ type podRecord struct {
 // Begun reports whether the pods have been examined.
 func (w *Watch) Begun() bool { return w.living != nil }
 
+// OnProbation reports whether a container without a probe has yet to stay up for long enough.
+func (w *Watch) OnProbation(now time.Time) bool {
+	for _, pod := range w.living {
+		for _, c := range pod.containers {
+			if c.running && now.Before(c.provenAt) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Forget drops what was seen of the pods, when their revision is no longer the current one.
 func (w *Watch) Forget() { w.living, w.Departed = nil, nil }
 

@@ -2,6 +2,11 @@
 package registry
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,6 +41,8 @@ type Kind struct {
 
 	// Rule judges an object. Without one the conventions do, unless the kind is inert.
 	Rule rule.Func
+	// ReadyWhen says so in a sentence, for the docs. Source points to the API types or docs that the rule follows.
+	ReadyWhen, Source string
 	// Inert kinds have no rollout: to exist is to be ready.
 	Inert bool
 	// RunsPods is set for a workload. HasRevisions and HasImages allow the options revision and images.
@@ -43,6 +50,13 @@ type Kind struct {
 
 	// Versioned kinds have latest_version and phase in the result, from a verdict.LatestVersion in the details.
 	Versioned bool
+
+	// OwnsNothing is set for a custom kind whose workloads need not be looked for.
+	OwnsNothing bool
+	// WhenOwned is what a workload of this kind does to the custom resource that owns it.
+	WhenOwned Effect
+	// Summary reads the status of a workload that can hold its owner back.
+	Summary func(object.Object) Summary
 
 	// Ended reports whether an object has run to its end, so that its outcome outlives it.
 	Ended func(object.Object) bool
@@ -54,6 +68,24 @@ type Kind struct {
 	KeepsOutcome bool
 	// History returns the templates that a workload has had, for one that replaces its pods by itself.
 	History func(view object.View, workload object.Ref, selector string) []Revision
+}
+
+// Effect is what an owned workload does to its owner.
+type Effect int
+
+// The effects. Each includes those before it.
+const (
+	NotLookedFor Effect = iota
+	ExplainsOwner
+	FailsOwner
+	HoldsOwner
+)
+
+// Summary is a workload's status in brief.
+type Summary struct {
+	Desired, Available int32
+	// Rolling is set while the current spec has not been rolled out.
+	Rolling bool
 }
 
 // Revision is a template that a workload has had.
@@ -68,6 +100,9 @@ var (
 	kinds       []*Kind
 	byGroupKind = map[schema.GroupKind]*Kind{}
 	unknown     = &Kind{}
+	workloads   []*Kind
+	// deferred gives the entries that are costly to make.
+	deferred = func() map[schema.GroupKind]*Kind { return nil }
 
 	// Scheme holds the types that rules read.
 	Scheme = newScheme()
@@ -88,6 +123,9 @@ func Add(entries ...Kind) {
 		}
 		kinds = append(kinds, &k)
 		byGroupKind[k.GroupKind()] = &k
+		if k.WhenOwned != NotLookedFor {
+			workloads = append(workloads, &k)
+		}
 		version := k.GroupVersionKind().GroupVersion()
 		if k.Types != nil && !Scheme.IsVersionRegistered(version) {
 			metav1.AddToGroupVersion(Scheme, version)
@@ -98,16 +136,39 @@ func Add(entries ...Kind) {
 	}
 }
 
+// AddWhenNeeded registers custom kinds, which are made only once one that is not registered yet is asked for.
+func AddWhenNeeded(entries func() []Kind) {
+	deferred = sync.OnceValue(func() map[schema.GroupKind]*Kind {
+		all := map[schema.GroupKind]*Kind{}
+		for _, k := range entries() {
+			if all[k.GroupKind()] != nil || byGroupKind[k.GroupKind()] != nil {
+				panic("registered twice: " + k.GroupKind().String())
+			}
+			all[k.GroupKind()] = &k
+		}
+		return all
+	})
+}
+
 // Of returns the entry for a resource, in any version. For one that is not registered, it is empty.
 func Of(r object.Resource) *Kind {
 	if k := byGroupKind[r.GroupKind()]; k != nil {
 		return k
 	}
-	return unknown
+	if !strings.Contains(r.Group, ".") {
+		return unknown
+	}
+	return cmp.Or(deferred()[r.GroupKind()], deferred()[schema.GroupKind{Group: r.Group}], unknown)
 }
 
 // All returns every entry.
-func All() []*Kind { return kinds }
+func All() []*Kind { return slices.AppendSeq(slices.Clone(kinds), maps.Values(deferred())) }
+
+// Workloads returns the entries of the kinds that are looked for below a custom resource.
+func Workloads() []*Kind { return workloads }
+
+// Custom reports whether the kind is found by discovery, as an operator's is.
+func (k *Kind) Custom() bool { return k.Plural == "" }
 
 // Versions returns r as each server may serve it, the newest first.
 func Versions(r object.Resource) []object.Resource {

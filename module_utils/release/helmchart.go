@@ -26,7 +26,7 @@ func JudgeChart(c *rule.Context, chart object.Object) verdict.Verdict {
 	t := Target{Want: WantDeployed, Workloads: true, Version: Version{Revision: int(c.Revision)}}
 	t.Namespace, t.Name, t.Objects.Policy = chart.GetNamespace(), chart.GetName(), c.Policy
 	// These are about the HelmChart, not about its objects.
-	t.Objects.Revision, t.Objects.All = 0, expect.All{}
+	t.Objects.Revision, t.Objects.All, t.Objects.FailWhen = 0, expect.All{}, nil
 	return t.judgeChart(c, chart)
 }
 
@@ -75,6 +75,7 @@ func (t *chartRelease) Key() string { return "helmchart/" + t.Namespace + "/" + 
 
 func (t *chartRelease) Judge(scene verdict.Scene) verdict.Verdict {
 	v := verdict.About(HelmCharts.Ref(t.Namespace, t.Name))
+	v.JudgedBy = verdict.ByRule
 	seen := scene.Read(object.Query{Resource: HelmCharts, Namespace: t.Namespace, Name: t.Name})
 	if seen.State == object.Loading || seen.State == object.Denied {
 		return v.Unread(seen)

@@ -17,13 +17,13 @@ import (
 var faultsOfTheRevision = []reason.Code{
 	reason.ReleaseFailed, reason.InvalidImage, reason.ImagePullFailed, reason.CrashLoop, reason.ContainerConfig,
 	reason.CreateRejected, reason.ProgressDeadlineExceeded, reason.HookFailed, reason.DeployerFailed,
-	reason.JobFailed, reason.PodFailed, reason.Stalled,
+	reason.JobFailed, reason.PodFailed, reason.Stalled, reason.OperationFailed, reason.ConditionFailed,
 }
 
 // slowPods count only at the timeout, and only for a workload whose new pods exist and are not available.
 var slowPods = []reason.Code{reason.NotReady, reason.Unschedulable, reason.VolumePending, reason.Progressing}
 
-// evidence returns a reason to roll a release back, or "". Not being able to judge is never one.
+// evidence returns a reason to roll a release back, or "". Not being able to judge is never one, nor is a guess.
 func evidence(result *wait.Result, timedOut bool) reason.Code {
 	if result.Reason == reason.ReleaseStuck && DetailsOf(result).HeldByRepair() {
 		return reason.ReleaseStuck // an earlier run had decided to, and was killed
@@ -32,7 +32,7 @@ func evidence(result *wait.Result, timedOut bool) reason.Code {
 		final := part.State == verdict.Failed || (timedOut && part.State == verdict.Waiting)
 		against := slices.Contains(faultsOfTheRevision, part.Reason) ||
 			(part.Unavailable && slices.Contains(slowPods, part.Reason))
-		if final && against && !part.Explains {
+		if final && against && !part.Explains && part.JudgedBy != verdict.ByConvention {
 			return part.Reason
 		}
 	}

@@ -44,6 +44,7 @@ type Target struct {
 	State      string           `json:"state"`
 	Reason     reason.Code      `json:"reason"`
 	Msg        string           `json:"msg"`
+	JudgedBy   verdict.Judge    `json:"judged_by"`
 	Revision   *int64           `json:"revision"`
 	Elapsed    float64          `json:"elapsed"`
 	Replicas   verdict.Replicas `json:"replicas"`
@@ -105,7 +106,7 @@ func (rep Reporter) Result(o wait.Outcome) Result {
 	return result
 }
 
-func listed(r *wait.Result) bool { return !r.Hidden && r.Subject.Kind != "" }
+func listed(r *wait.Result) bool { return !r.Hidden && !r.Indirect && r.Subject.Kind != "" }
 
 func stateWord(state verdict.State) string {
 	return [...]string{verdict.Waiting: "progressing", verdict.Ready: "ready", verdict.Failed: "failed"}[state]
@@ -138,7 +139,7 @@ func (rep Reporter) Target(r *wait.Result) Target {
 		Kind: subject.Kind, APIVersion: subject.APIVersion,
 		Namespace: subject.Namespace, Name: subject.Name,
 		State: stateWord(r.State), Reason: r.Reason, Msg: rep.describe(r), Elapsed: seconds(r.Elapsed),
-		Findings: rep.findings(r), Events: make([]evidence.Event, len(r.Events)),
+		JudgedBy: r.JudgedBy, Findings: rep.findings(r), Events: make([]evidence.Event, len(r.Events)),
 	}
 	if worst := Worst(r); worst != r {
 		t.State, t.Reason, t.Msg = stateWord(worst.State), worst.Reason, t.Msg+" "+rep.describe(worst)

@@ -1,8 +1,10 @@
 package rule
 
 import (
+	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"settled.k8s/module_utils/expect"
@@ -16,6 +18,16 @@ type Policy struct {
 	Revision int64
 	Images   Images
 	expect.All
+	// ReadyWhen replaces the kind's rule, and FailWhen can object to any verdict. Both may be nil.
+	ReadyWhen, FailWhen Func
+	// Rules are the user's, by group and lower-case kind.
+	Rules map[schema.GroupKind]UserRule
+	// Owned looks at the workloads that a custom resource owns.
+	Owned bool
+	// Indirect is set for an object that the user did not name, and that is not listed among the targets.
+	Indirect bool
+	// Explain asks for the basis of each verdict.
+	Explain bool
 
 	Patience
 	// StableFor replaces the probation of containers that have no readiness probe.
@@ -35,6 +47,25 @@ type Policy struct {
 	// StaleAfter and Secrets are for a Helm release that is met on the way.
 	StaleAfter time.Duration
 	Secrets    *redact.Secrets
+}
+
+// UserRule is one entry of the option rules.
+type UserRule struct {
+	Judge       Func
+	OwnsNothing bool
+}
+
+// UserRule returns the user's own rule for a resource: ready_when, that for its kind, or that for its group.
+func (p Policy) UserRule(r object.Resource) (UserRule, bool) {
+	if p.ReadyWhen != nil {
+		return UserRule{Judge: p.ReadyWhen}, true
+	}
+	for _, kind := range []string{strings.ToLower(r.Kind), ""} {
+		if own, has := p.Rules[schema.GroupKind{Group: r.Group, Kind: kind}]; has {
+			return own, true
+		}
+	}
+	return UserRule{}, false
 }
 
 // Exclusion is a kind, or with a name one object of it.

@@ -18,6 +18,7 @@ func (t Target) ref() object.Ref {
 // unresolved judges a kind that discovery has not found. With a group given, its CRD may be on the way.
 func (t Target) unresolved(scene verdict.Scene, seen object.Seen) verdict.Verdict {
 	v := verdict.About(t.ref())
+	v.JudgedBy, v.Indirect = verdict.ByExistence, t.Indirect
 	switch {
 	case seen.State != object.Unserved:
 		return v.Unread(seen)

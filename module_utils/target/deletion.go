@@ -18,6 +18,7 @@ func (d deletion) Key() string {
 
 func (d deletion) Judge(scene verdict.Scene) verdict.Verdict {
 	v := verdict.About(d.ref())
+	v.JudgedBy = verdict.ByExistence
 	resource, seen := scene.Resolve(d.Kind)
 	if seen.State == object.Loaded {
 		v.Subject = resource.Ref(d.Namespace, d.Name)

@@ -31,7 +31,7 @@ func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
 		return s.unresolved(scene, seen)
 	}
 	v, kind := verdict.About(resource.Ref(s.Namespace, "")), registry.Of(resource)
-	s.selector = s.Selector
+	v.JudgedBy, s.selector = verdict.ByExistence, s.Selector
 	seen = scene.Members(s.query(resource))
 	switch seen.State {
 	case object.Unserved:

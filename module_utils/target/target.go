@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"settled.k8s/module_utils/convention"
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/owned"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/registry"
 	"settled.k8s/module_utils/rule"
@@ -67,6 +67,10 @@ func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
 	seen = scene.Read(t.query(resource))
 	c := &rule.Context{Scene: scene, Policy: t.Policy, Resource: resource}
 	c.Base = verdict.About(resource.Ref(t.Namespace, t.Name))
+	c.Base.JudgedBy, c.Base.Indirect = t.defaultJudge(resource), t.Indirect
+	if seen.State == object.Loading && t.followsOwned(resource) && !t.Any() {
+		owned.ReadAhead(scene, c.Base.Subject.Namespace)
+	}
 	if seen.APIVersion != "" {
 		c.Base.Subject.APIVersion = seen.APIVersion
 	}
@@ -86,7 +90,7 @@ func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
 
 func (t Target) query(resource object.Resource) object.Query {
 	q := object.Query{Resource: resource, Namespace: t.Namespace, Name: t.Name, Selector: t.selector, After: t.After}
-	if registry.Of(resource).Inert && !t.Any() && t.Rule == nil {
+	if t.defaultJudge(resource) == verdict.ByExistence && t.FailWhen == nil {
 		q.Detail = object.Metadata
 	}
 	return q
@@ -105,7 +109,7 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 		v.Err = err
 		return v
 	}
-	v := t.current.memory.Look(t.ruleFor(kind), c, o)
+	v := t.current.memory.Look(t.judge, c, o)
 	if v.Reason == reason.VersionMismatch {
 		t.sawItStart = true
 	} else if v.Replicas == nil || v.Replicas.Desired >= t.MinReplicas {
@@ -123,25 +127,16 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 }
 
 func (t Target) checkOptions(kind *registry.Kind, subject object.Ref) error {
+	_, hasOwn := t.UserRule(kind.Resource)
 	switch {
+	case hasOwn && t.Rule == nil && (t.Revision != 0 || len(t.Images) > 0):
+		return reason.InvalidArguments.Errorf("revision and images need the kind's own rule, which yours replaces for %s", subject)
 	case t.Revision != 0 && !kind.HasRevisions:
 		return reason.InvalidArguments.Errorf("revision: %s has no revisions", subject)
 	case len(t.Images) > 0 && !kind.HasImages:
 		return reason.InvalidArguments.Errorf("images: %s runs no pods; use expect", subject)
 	}
 	return nil
-}
-
-func (t Target) ruleFor(kind *registry.Kind) rule.Func {
-	switch {
-	case t.Rule != nil:
-		return t.Rule
-	case kind.Rule != nil:
-		return kind.Rule
-	case kind.Inert:
-		return func(c *rule.Context, _ object.Object) verdict.Verdict { return c.Base.Pass("exists") }
-	}
-	return convention.Judge
 }
 
 // movedAt goes by the conditions on a server before 1.18, which does not record its writes.

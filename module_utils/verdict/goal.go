@@ -46,6 +46,8 @@ const (
 	MayBeGone
 	// Member parts are required while their whole lists them, so their deletion is no failure.
 	Member
+	// Supports is for a workload whose owner says that it is ready. It counts only while it rolls out or is down.
+	Supports
 	// Explains is for parts that do not count, and only show why the whole is not ready.
 	Explains
 )

@@ -38,6 +38,8 @@ type Answer struct {
 	Msg string
 	// JudgedBy says what the answer rests on.
 	JudgedBy Judge
+	// Basis has the evidence, line by line, if it was asked for.
+	Basis []string
 	Rollout
 	// Findings has the most telling first.
 	Findings []Finding
@@ -48,6 +50,8 @@ type Answer struct {
 	Details any
 	// Hidden is set for an answer that says nothing beyond its parts.
 	Hidden bool
+	// Indirect is set for an object that only stands behind its whole, and is no target of its own.
+	Indirect bool
 }
 
 // Judge is what an answer rests on.

@@ -182,10 +182,12 @@ func (t *tree) arrange(n *node, v verdict.Verdict) {
 			part.Role = verdict.Explains
 		}
 		child := before[key]
-		if child != nil && child.role == part.Role {
-			delete(before, key)
-		} else {
+		delete(before, key)
+		if child == nil {
 			child = t.add(part, n)
+		} else if child.role != part.Role {
+			child.role = part.Role
+			t.wake(child)
 		}
 		n.parts, taken[key] = append(n.parts, child), true
 	}

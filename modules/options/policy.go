@@ -39,6 +39,19 @@ func Patience() []ansible.Option {
 			Doc: "`kind` or `kind/name` entries to leave out of a manifest or a selector.",
 		},
 		{
+			Name: "rules", Type: ansible.Raw,
+			Doc: "Your own rules for kinds: a list of `{apiVersion, kind, current, inProgress, failed}` in CEL, as in " +
+				"Flux's `healthCheckExprs`, or the path of a YAML file of one.",
+		},
+		{
+			Name: "owned", Type: ansible.Bool, Default: true,
+			Doc: "Look at the workloads that a custom resource owns. Their faults fail it, and their rollouts hold it back.",
+		},
+		{
+			Name: "strict", Type: ansible.Bool, Default: false,
+			Doc: "An object whose status nothing can interpret is `Unverifiable`, where otherwise it passes with a warning.",
+		},
+		{
 			Name: "wait_for_old_pods", Type: ansible.Bool, Default: false,
 			Doc: "Also wait until the pods that an update or a scale-down has deleted are gone.",
 		},
@@ -51,6 +64,7 @@ var tolerance = regexp.MustCompile(`^(\d{1,9}|(\d\d?|100)%)$`)
 func Policy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 	policy := rule.Policy{WaitForOldPods: v.Bool("wait_for_old_pods"), StaleAfter: release.DefaultStaleAfter}
 	policy.FailFast, policy.Grace, policy.Secrets = v.Bool("fail_fast"), v.Duration("grace"), call.Secrets
+	policy.Owned, policy.Strict = v.Bool("owned"), v.Bool("strict")
 	policy.Endless = call.Follow != nil
 	policy.AwaitRecreation = policy.Endless
 	if v.Has("stable_for") {
@@ -71,7 +85,9 @@ func Policy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 		}
 		policy.Exclude = append(policy.Exclude, rule.Exclusion{Kind: object.Kind{Name: kind}, Name: name})
 	}
-	return policy, nil
+	var err error
+	policy.Rules, err = userRules(v["rules"])
+	return policy, err
 }
 
 // CheckNamespace refuses what cannot be the name of a namespace.

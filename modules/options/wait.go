@@ -75,6 +75,10 @@ func Returns() []ansible.Return {
 			{Name: "state", Type: "str", Doc: "As at the top level."},
 			{Name: "reason", Type: "str", Doc: "As at the top level."},
 			{Name: "msg", Type: "str", Doc: "As at the top level."},
+			{
+				Name: "judged_by", Type: "str",
+				Doc: "What the answer rests on: `user`, a built-in `rule`, a `convention`, or only its `existence`.",
+			},
 			{Name: "revision", Type: "int", Doc: "The revision that runs the current spec, or null."},
 			{Name: "elapsed", Type: "float", Doc: "The seconds until it was ready or failed."},
 			{

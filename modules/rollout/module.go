@@ -104,6 +104,12 @@ func targetOptions() []ansible.Option {
 				},
 			},
 		},
+		{
+			Name: "ready_when", Type: ansible.String,
+			Doc: "CEL that replaces the kind's rule, such as `status.phase == 'Done'`. The object's top-level fields " +
+				"are the variables.",
+		},
+		{Name: "fail_when", Type: ansible.String, Doc: "CEL that fails the wait at once, with `ConditionFailed`."},
 		{Name: "min_replicas", Type: ansible.Int, Default: 0, Doc: "A workload that is scaled below this is not ready."},
 		{
 			Name: "on_delete", Type: ansible.String, Choices: []string{"fail", "wait"}, Default: "fail",

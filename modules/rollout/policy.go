@@ -5,8 +5,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/datarule"
 	"settled.k8s/module_utils/expect"
 	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/rule"
@@ -21,6 +23,14 @@ func readPolicy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 	policy.Revision, policy.MinReplicas = int64(v.Int("revision")), int32(v.Int("min_replicas"))
 	policy.AwaitRecreation = policy.AwaitRecreation || v.String("on_delete") == "wait"
 	policy.Images, err = readImages(v.Dict("images"))
+	if err != nil {
+		return policy, err
+	}
+	policy.ReadyWhen, err = readExpression(v, "ready_when", datarule.ReadyWhen)
+	if err != nil {
+		return policy, err
+	}
+	policy.FailWhen, err = readExpression(v, "fail_when", datarule.FailWhen)
 	if err != nil {
 		return policy, err
 	}
@@ -44,6 +54,26 @@ func readPolicy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 		policy.Expect = append(policy.Expect, expectation)
 	}
 	return policy, nil
+}
+
+// compiled keeps what many targets have inherited from being compiled for each.
+var compiled sync.Map
+
+func readExpression(v ansible.Values, option string, compile func(string) (rule.Func, error)) (rule.Func, error) {
+	if !v.Has(option) {
+		return nil, nil
+	}
+	key := [2]string{option, v.String(option)}
+	known, _ := compiled.Load(key)
+	if judge, isKnown := known.(rule.Func); isKnown {
+		return judge, nil
+	}
+	judge, err := compile(v.String(option))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", option, err)
+	}
+	compiled.Store(key, judge)
+	return judge, nil
 }
 
 func readImages(given ansible.Values) (rule.Images, error) {

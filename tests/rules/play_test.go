@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 func named(kind, namespace, name string) target.Target {
 	t := target.Target{Kind: object.Kind{Name: kind}, Namespace: namespace, Name: name}
 	t.FailFast, t.Grace, t.StaleAfter, t.Secrets = true, time.Minute, release.DefaultStaleAfter, &redact.Secrets{}
+	t.Owned = true
 	return t
 }
 

@@ -24,6 +24,8 @@ func init() {
 		HasImages:    true,
 		HasRevisions: true,
 		History:      controllerRevisionHistory,
+		WhenOwned:    registry.HoldsOwner,
+		Summary:      daemonSetSummary,
 	})
 }
 
@@ -71,6 +73,15 @@ func daemonSet(c *rule.Context, set *appsv1.DaemonSet) verdict.Verdict {
 		return workload.MissingPods(c, v, w, p)
 	}
 	return v
+}
+
+func daemonSetSummary(o object.Object) registry.Summary {
+	set, _ := o.(*appsv1.DaemonSet)
+	status := set.Status
+	return registry.Summary{
+		Desired: status.DesiredNumberScheduled, Available: status.NumberAvailable,
+		Rolling: status.ObservedGeneration < set.Generation || status.UpdatedNumberScheduled < status.CurrentNumberScheduled,
+	}
 }
 
 // daemonSetPods tells the revisions apart by hash, or by template generation, as the controller does.

@@ -31,6 +31,8 @@ func init() {
 		HasImages:    true,
 		HasRevisions: true,
 		History:      deploymentHistory,
+		WhenOwned:    registry.HoldsOwner,
+		Summary:      deploymentSummary,
 	})
 }
 
@@ -209,6 +211,16 @@ func deploymentRejection(d *appsv1.Deployment, sets replicaSets) string {
 		return ""
 	}
 	return failure.Message
+}
+
+// The reason NewReplicaSetAvailable stays once a rollout has ended, however many pods are lost later.
+func deploymentSummary(o object.Object) registry.Summary {
+	d, _ := o.(*appsv1.Deployment)
+	s := registry.Summary{Desired: workload.ReplicasOrOne(d.Spec.Replicas), Available: d.Status.AvailableReplicas}
+	progress := deploymentCondition(d, appsv1.DeploymentProgressing).Reason
+	unfinished := s.Available < s.Desired && progress != "" && progress != "NewReplicaSetAvailable"
+	s.Rolling = d.Status.ObservedGeneration < d.Generation || d.Status.Replicas > d.Status.UpdatedReplicas || unfinished
+	return s
 }
 
 func deploymentHistory(view object.View, d object.Ref, selector string) (all []registry.Revision) {

@@ -23,6 +23,7 @@ func init() {
 		FormerGroup: "extensions",
 		RunsPods:    true,
 		HasImages:   true,
+		WhenOwned:   registry.FailsOwner,
 	})
 }
 

@@ -30,6 +30,8 @@ func init() {
 		HasImages:    true,
 		HasRevisions: true,
 		History:      controllerRevisionHistory,
+		WhenOwned:    registry.HoldsOwner,
+		Summary:      statefulSetSummary,
 	})
 }
 
@@ -97,6 +99,17 @@ func statefulSetWorkload(set *appsv1.StatefulSet) (w workload.Status, partition 
 	w.Pending, w.Outdated = workload.Lacks(w.Observed, counted, status.Replicas), status.Replicas-counted.Updated
 	w.CheckPods = partition > 0 && status.UpdatedReplicas < w.Replicas.Desired
 	return w, partition
+}
+
+// In a plain rolling update, currentRevision catches up once the last pod is ready.
+func statefulSetSummary(o object.Object) registry.Summary {
+	set, _ := o.(*appsv1.StatefulSet)
+	w, partition := statefulSetWorkload(set)
+	s := registry.Summary{Desired: w.Replicas.Desired, Available: w.Replicas.Available}
+	plain := partition == 0 && set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType
+	unfinished := plain && w.Pending != "" && set.Status.CurrentRevision != set.Status.UpdateRevision
+	s.Rolling = !w.Observed || w.Outdated > 0 || unfinished
+	return s
 }
 
 func statefulSetPods(set *appsv1.StatefulSet, seen object.Seen, partition int32, observed bool) workload.Pods {

@@ -28,6 +28,7 @@ func init() {
 		Rule:         rule.For(job),
 		RunsPods:     true,
 		HasImages:    true,
+		WhenOwned:    registry.ExplainsOwner,
 		Ended:        func(o object.Object) bool { return JobEnded(asJob(o)) },
 		Expired:      expired,
 		KeepsOutcome: true,

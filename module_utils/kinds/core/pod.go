@@ -26,6 +26,7 @@ func init() {
 		Rule:       rule.For(pod),
 		RunsPods:   true,
 		HasImages:  true,
+		WhenOwned:  registry.ExplainsOwner,
 		Outline:    outline,
 		Ended:      func(o object.Object) bool { return pods.Ended(asPod(o)) },
 		Replaced:   replaced,

@@ -1,0 +1,115 @@
+// Package datarule turns rules that are written as YAML with CEL into rules. The built-in ones and the
+// users' have one format: Flux's healthCheckExprs, with a few more keys.
+package datarule
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/redact"
+)
+
+// Limits on the user's rules.
+const (
+	MaxBytes = 1 << 20
+	MaxRules = 1000
+)
+
+// The keys that hold tests, in the order in which they are asked.
+const (
+	paused           = "paused"
+	inProgress       = "inProgress"
+	failed           = "failed"
+	awaitingApproval = "awaitingApproval"
+	degraded         = "degraded"
+	current          = "current"
+)
+
+var (
+	tests = []string{paused, inProgress, failed, awaitingApproval, degraded, current}
+	texts = []string{"message", "warning"}
+	keys  = slices.Concat([]string{"apiVersion", "kind", "kinds", "source", "description", "owned"}, tests, texts)
+)
+
+// Spec is a rule as it is written.
+type Spec struct {
+	// Kinds are those that it judges. One without a kind stands for its whole group.
+	Kinds []schema.GroupKind
+	// Source points to the API types or docs that it follows, and Description says when it is ready.
+	Source, Description string
+	// OwnsNothing is set if no workloads need to be looked for.
+	OwnsNothing bool
+
+	expressions map[string]string
+}
+
+// Parse reads a YAML list of rules.
+func Parse(data []byte) ([]Spec, error) {
+	var list any
+	if err := yaml.UnmarshalStrict(data, &list); err != nil {
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "error converting YAML to JSON: "))
+	}
+	return From(list)
+}
+
+// From reads a list of rules that has been decoded.
+func From(list any) ([]Spec, error) {
+	entries, isList := list.([]any)
+	switch {
+	case !isList:
+		return nil, errors.New("expected a list of rules, each with apiVersion, kind and current")
+	case len(entries) > MaxRules:
+		return nil, fmt.Errorf("more than the limit of %d rules", MaxRules)
+	}
+	specs := make([]Spec, len(entries))
+	for i, entry := range entries {
+		fields, _ := entry.(map[string]any)
+		if err := specs[i].read(fields); err != nil {
+			return nil, fmt.Errorf("rule %d: %w", i+1, err)
+		}
+	}
+	return specs, nil
+}
+
+func (s *Spec) read(fields map[string]any) error {
+	words := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(keys, key) {
+			return fmt.Errorf("unknown key %s%s", redact.Quote(key), phrase.Suggest(key, keys))
+		}
+		switch value := fields[key].(type) {
+		case nil:
+		case string, bool:
+			words[key] = strings.TrimSpace(fmt.Sprint(value))
+		default:
+			if key != "kinds" {
+				return fmt.Errorf("%s: expected text; put an expression in quotes", key)
+			}
+		}
+	}
+	if words["apiVersion"] == "" || words[current] == "" {
+		return errors.New("apiVersion and current are required")
+	}
+	_, group, _, _ := object.Kind{APIVersion: words["apiVersion"]}.Parts()
+	kinds, _ := fields["kinds"].([]any)
+	if words["kind"] != "" || fields["kinds"] == nil {
+		kinds = append(kinds, words["kind"])
+	}
+	if len(kinds) == 0 {
+		return errors.New("kinds: expected a list of kinds")
+	}
+	for _, kind := range kinds {
+		s.Kinds = append(s.Kinds, schema.GroupKind{Group: group, Kind: fmt.Sprint(kind)})
+	}
+	s.Source, s.Description, s.expressions = words["source"], words["description"], words
+	s.OwnsNothing = strings.EqualFold(words["owned"], "false")
+	return nil
+}

@@ -1,0 +1,149 @@
+package target
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"settled.k8s/module_utils/convention"
+	"settled.k8s/module_utils/expect"
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/owned"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/status"
+	"settled.k8s/module_utils/verdict"
+)
+
+// judge applies the strongest rule that there is for an object: the user's, the kind's, or the conventions.
+func (t *tracker) judge(c *rule.Context, o object.Object) verdict.Verdict {
+	kind := registry.Of(c.Resource)
+	own, hasOwn := t.UserRule(c.Resource)
+	var v verdict.Verdict
+	switch {
+	case t.Rule != nil:
+		v = t.Rule(c, o)
+	case hasOwn:
+		v = own.Judge(c, o)
+	case kind.Inert:
+		v = c.Base.Pass("exists")
+	case kind.Custom() && t.Any():
+		return t.objectToFailWhen(c, o, t.judgeByExpectations(c, o, kind))
+	default:
+		v = judgeByKind(c, o, kind)
+	}
+	v = t.objectToFailWhen(c, o, v)
+	if t.followsOwned(c.Resource) {
+		return owned.Follow(c, o, v, t.ownedGoal)
+	}
+	return v
+}
+
+func judgeByKind(c *rule.Context, o object.Object, kind *registry.Kind) verdict.Verdict {
+	judge := convention.Judge
+	if kind.Rule != nil {
+		judge = kind.Rule
+	}
+	v := judge(c, o)
+	if kind.Custom() && v.State == verdict.Ready && v.JudgedBy != verdict.ByExistence {
+		return awaitController(c, o, v)
+	}
+	return v
+}
+
+// defaultJudge is what an object's verdict rests on unless its rule says otherwise.
+func (t Target) defaultJudge(resource object.Resource) verdict.Judge {
+	_, hasOwn := t.UserRule(resource)
+	switch kind := registry.Of(resource); {
+	case t.Rule == nil && (hasOwn || (t.Any() && (kind.Inert || kind.Custom()))):
+		return verdict.ByUser
+	case t.Rule != nil || kind.Rule != nil:
+		return verdict.ByRule
+	case kind.Inert:
+		return verdict.ByExistence
+	}
+	return verdict.ByConvention
+}
+
+// judgeByExpectations is for a custom resource with expect or wait_condition, which may be waiting for the very
+// state that its rule objects to. The rule, and the workloads, only say more about a wait that is not over.
+func (t *tracker) judgeByExpectations(c *rule.Context, o object.Object, kind *registry.Kind) verdict.Verdict {
+	v := t.meetExpectations(convention.Kstatus(c, o), o, kind)
+	if v.State == verdict.Ready {
+		return v
+	}
+	opinion := judgeByKind(c, o, kind)
+	if opinion.State != verdict.Ready && opinion.Err == nil && v.Reason == reason.ConditionNotMet {
+		v.Msg += "; it " + opinion.Msg
+	}
+	v.Findings, v.Parts = opinion.Findings, opinion.Parts
+	if t.followsOwned(c.Resource) {
+		v = owned.Follow(c, o, v, t.ownedGoal)
+	}
+	for i := range v.Parts {
+		v.Parts[i].Role = verdict.Explains
+	}
+	return v
+}
+
+func (t Target) objectToFailWhen(c *rule.Context, o object.Object, v verdict.Verdict) verdict.Verdict {
+	if t.FailWhen == nil || v.Err != nil || v.Reason == reason.VersionMismatch {
+		return v
+	}
+	objection := t.FailWhen(c, o)
+	v.Basis = append(objection.Basis, v.Basis...)
+	switch {
+	case objection.State == verdict.Failed:
+		v.JudgedBy = verdict.ByUser
+		return v.Fail(objection.Reason, "%s", objection.Msg)
+	case objection.Err != nil || (objection.State == verdict.Waiting && v.State == verdict.Ready):
+		v.Err = objection.Err
+		return v.Wait(objection.Reason, "%s", objection.Msg)
+	}
+	return v
+}
+
+// A controller has this long to react to a change of which its status will never say whether it has seen it.
+const reactionTime = 5 * time.Second
+
+// awaitController holds back a ready verdict whose status is older than a recent change of the spec.
+func awaitController(c *rule.Context, o object.Object, v verdict.Verdict) verdict.Verdict {
+	edited, _ := object.LastWrite(o, func(subresource string) bool { return subresource != "status" })
+	reported, _ := object.LastWrite(o, func(subresource string) bool { return subresource == "status" })
+	// Stamps are cut to the second.
+	left := reactionTime + time.Second - c.ServerTime().Sub(edited)
+	answered := reported.After(edited) || (c.Once && reported.Equal(edited))
+	if o.GetGeneration() <= 1 || !c.Resource.HasStatus || left <= 0 || answered || observesGeneration(o) {
+		return v
+	}
+	return v.Progress("has just been changed, and its status may be from before").Recheck(c.Now.Add(left))
+}
+
+func observesGeneration(o object.Object) bool {
+	fields := status.Of(o).Fields
+	conditions, _ := fields["conditions"].([]any)
+	return slices.ContainsFunc(append([]any{fields}, conditions...), func(each any) bool {
+		holder, _ := each.(map[string]any)
+		return fmt.Sprint(holder["observedGeneration"]) == fmt.Sprint(o.GetGeneration())
+	})
+}
+
+func (t Target) followsOwned(resource object.Resource) bool {
+	own, _ := t.UserRule(resource)
+	kind := registry.Of(resource)
+	return t.Owned && kind.Custom() && !kind.OwnsNothing && !own.OwnsNothing && !registry.BuiltIn(resource.Spelling())
+}
+
+func (t Target) ownedGoal(resource object.Resource, workload object.Object) verdict.Goal {
+	return Below(t.Policy, resource, workload.GetNamespace(), workload.GetName(), owned.Judge)
+}
+
+// Below returns the goal for an object that another leads to. It has that one's patience, and no test that was
+// meant for that one. It is judged by its kind's rule if judge is nil.
+func Below(p rule.Policy, resource object.Resource, namespace, name string, judge rule.Func) verdict.Goal {
+	p.Revision, p.Images, p.MinReplicas, p.All, p.ReadyWhen, p.FailWhen = 0, nil, 0, expect.All{}, nil, nil
+	// What an operator does to its own objects is no undo, and no deletion under the user's feet.
+	p.Endless, p.AwaitRecreation, p.Indirect = true, true, true
+	return Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Policy: p, Rule: judge}.Goal()
+}
