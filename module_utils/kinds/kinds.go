@@ -5,6 +5,7 @@ import (
 	_ "settled.k8s/module_utils/kinds/apps"      // Deployments, StatefulSets, DaemonSets and ReplicaSets
 	_ "settled.k8s/module_utils/kinds/batch"     // Jobs and CronJobs
 	_ "settled.k8s/module_utils/kinds/core"      // the rest of Kubernetes' own
+	_ "settled.k8s/module_utils/kinds/olm"       // the Operator Lifecycle Manager's
 	_ "settled.k8s/module_utils/kinds/openshift" // OpenShift's
 	_ "settled.k8s/module_utils/kinds/operators" // those that come from CRDs
 	_ "settled.k8s/module_utils/kinds/rules"     // those whose rule is data

@@ -19,8 +19,8 @@ func TestEntriesAreWhole(t *testing.T) {
 		if k.Types != nil && k.Older != nil {
 			t.Errorf("%s: its rule would get an older version without its Go type", k.Kind)
 		}
-		if k.Inert && k.Rule != nil {
-			t.Errorf("%s is inert, and so its rule would get only metadata", k.Kind)
+		if k.Rule != nil && (k.ReadyWhen == "" || (k.Custom() && k.Source == "")) {
+			t.Errorf("%s lacks its row in the docs, or the source of its rule", k.Kind)
 		}
 		if k.Plural == "" {
 			continue

@@ -117,7 +117,7 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 	}
 	item.GenerateName = generateName
 	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
-	if known, _ := registry.Known(item.Kind); known.RunsPods {
+	if known := registry.Spelled(item.Kind); known.HasImages {
 		item.Images = images(fields)
 		item.Expires = known.Expired != nil && field(fields, "spec", "ttlSecondsAfterFinished") != nil
 	}

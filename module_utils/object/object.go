@@ -2,6 +2,7 @@
 package object
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -82,6 +83,9 @@ func LastWrite(o Object, counts func(subresource string) bool) (time.Time, bool)
 // AnyWrite counts every write for LastWrite.
 func AnyWrite(string) bool { return true }
 
+// SpecWrite counts every write but those to the status.
+func SpecWrite(subresource string) bool { return subresource != "status" }
+
 // GroupVersionKind is the type of the resource's objects.
 func (r Resource) GroupVersionKind() schema.GroupVersionKind {
 	return r.GroupKind().WithVersion(r.Version)
@@ -100,4 +104,28 @@ func Fields(o Object) map[string]any {
 	// The conversion fails only for types that JSON cannot hold, and API types are none.
 	fields, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o)
 	return fields
+}
+
+// Text returns the string at a path of o, or "" if there is none.
+func Text(o Object, path ...string) string {
+	text, _, _ := unstructured.NestedString(Fields(o), path...)
+	return text
+}
+
+// Maps returns the items of the list at a path of o that are maps.
+func Maps(o Object, path ...string) (all []map[string]any) {
+	value, _, _ := unstructured.NestedFieldNoCopy(Fields(o), path...)
+	items, _ := value.([]any)
+	for _, item := range items {
+		if fields, isMap := item.(map[string]any); isMap {
+			all = append(all, fields)
+		}
+	}
+	return all
+}
+
+// Decode fills a struct from o. It fails if a field has another type.
+func Decode(o Object, into any) error {
+	data, _ := json.Marshal(Fields(o)) // it came from JSON
+	return json.Unmarshal(data, into)
 }

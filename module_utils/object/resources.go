@@ -17,5 +17,7 @@ var (
 	Secrets                = Namespaced("", "secrets", "Secret")
 	ConfigMaps             = Namespaced("", "configmaps", "ConfigMap")
 	Events                 = Namespaced("", "events", "Event")
+	Deployments            = Namespaced("apps", "deployments", "Deployment")
+	ReplicaSets            = Namespaced("apps", "replicasets", "ReplicaSet")
 	Jobs                   = Namespaced("batch", "jobs", "Job")
 )

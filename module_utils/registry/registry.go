@@ -43,7 +43,7 @@ type Kind struct {
 	Rule rule.Func
 	// ReadyWhen says so in a sentence, for the docs. Source points to the API types or docs that the rule follows.
 	ReadyWhen, Source string
-	// Inert kinds have no rollout: to exist is to be ready.
+	// Inert kinds have no rollout: to exist is to be ready, unless a rule objects. It cannot to expect or wait_condition.
 	Inert bool
 	// RunsPods is set for a workload. HasRevisions and HasImages allow the options revision and images.
 	RunsPods, HasRevisions, HasImages bool

@@ -27,6 +27,15 @@ func Known(spelling object.Kind) (*Kind, bool) {
 	return unknown, false
 }
 
+// Spelled is Known, and also finds a custom kind that is spelled as in a manifest.
+func Spelled(spelling object.Kind) *Kind {
+	if k, known := Known(spelling); known {
+		return k
+	}
+	_, group, _, _ := spelling.Parts()
+	return Of(object.Resource{Group: group, Kind: spelling.Name})
+}
+
 // Means reports whether the spelling could stand for r, as far as can be told without discovery.
 func Means(spelling object.Kind, r object.Resource) bool {
 	if k, known := Known(spelling); known {

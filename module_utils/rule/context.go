@@ -105,3 +105,18 @@ func (c *Context) failAt(v verdict.Verdict, deadline time.Time) verdict.Verdict 
 	}
 	return v.Recheck(deadline)
 }
+
+// ReactionLeft is how much longer o's controller may need to react to a change of the spec, if it takes that long.
+// It is for a status that will never say whether it has seen the change.
+func (c *Context) ReactionLeft(o object.Object, takes time.Duration) time.Duration {
+	edited, recorded := object.LastWrite(o, object.SpecWrite)
+	switch {
+	case o.GetGeneration() <= 1:
+		return 0
+	case recorded:
+		return takes + time.Second - c.ServerTime().Sub(edited) // stamps are cut to the second
+	case c.Once:
+		return 0
+	}
+	return takes - c.Now.Sub(c.FirstSeen)
+}

@@ -26,7 +26,7 @@ func (t *tracker) judge(c *rule.Context, o object.Object) verdict.Verdict {
 		v = t.Rule(c, o)
 	case hasOwn:
 		v = own.Judge(c, o)
-	case kind.Inert:
+	case kind.Inert && (kind.Rule == nil || t.Any()):
 		v = c.Base.Pass("exists")
 	case kind.Custom() && t.Any():
 		return t.objectToFailWhen(c, o, t.judgeByExpectations(c, o, kind))
@@ -70,10 +70,16 @@ func (t Target) defaultJudge(resource object.Resource) verdict.Judge {
 // state that its rule objects to. The rule, and the workloads, only say more about a wait that is not over.
 func (t *tracker) judgeByExpectations(c *rule.Context, o object.Object, kind *registry.Kind) verdict.Verdict {
 	v := t.meetExpectations(convention.Kstatus(c, o), o, kind)
-	if v.State == verdict.Ready {
+	if v.State == verdict.Ready && len(t.Images) == 0 && t.Revision == 0 {
 		return v
 	}
 	opinion := judgeByKind(c, o, kind)
+	if opinion.Reason == reason.VersionMismatch || opinion.Reason == reason.Superseded {
+		return opinion // images and revision are the user's own words too
+	}
+	if v.State == verdict.Ready {
+		return v
+	}
 	if opinion.State != verdict.Ready && opinion.Err == nil && v.Reason == reason.ConditionNotMet {
 		v.Msg += "; it " + opinion.Msg
 	}
@@ -109,12 +115,11 @@ const reactionTime = 5 * time.Second
 
 // awaitController holds back a ready verdict whose status is older than a recent change of the spec.
 func awaitController(c *rule.Context, o object.Object, v verdict.Verdict) verdict.Verdict {
-	edited, _ := object.LastWrite(o, func(subresource string) bool { return subresource != "status" })
+	edited, recorded := object.LastWrite(o, object.SpecWrite)
 	reported, _ := object.LastWrite(o, func(subresource string) bool { return subresource == "status" })
-	// Stamps are cut to the second.
-	left := reactionTime + time.Second - c.ServerTime().Sub(edited)
 	answered := reported.After(edited) || (c.Once && reported.Equal(edited))
-	if o.GetGeneration() <= 1 || !c.Resource.HasStatus || left <= 0 || answered || observesGeneration(o) {
+	left := c.ReactionLeft(o, reactionTime)
+	if !recorded || !c.Resource.HasStatus || left <= 0 || answered || observesGeneration(o) {
 		return v
 	}
 	return v.Progress("has just been changed, and its status may be from before").Recheck(c.Now.Add(left))

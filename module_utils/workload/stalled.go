@@ -3,6 +3,9 @@ package workload
 import (
 	"fmt"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/pods"
 	"settled.k8s/module_utils/reason"
@@ -29,7 +32,7 @@ func Rejected(c *rule.Context, v verdict.Verdict, revision, message string, p Po
 func MissingPods(c *rule.Context, v verdict.Verdict, s Status, p Pods) verdict.Verdict {
 	began := c.Since(fmt.Sprint("missing/", s.Object.GetGeneration()))
 	event, next := c.LatestEvent(s.Object, began, "FailedCreate", "SuccessfulCreate")
-	edited, _ := object.LastWrite(s.Object, func(subresource string) bool { return subresource != "status" })
+	edited, _ := object.LastWrite(s.Object, object.SpecWrite)
 	v = v.Recheck(next)
 	if event == nil || event.Reason != "FailedCreate" || verdict.LastSeen(event).Before(edited) {
 		return v
@@ -46,4 +49,14 @@ func GaveUp(v verdict.Verdict, revision string, code reason.Code, what string) v
 		return v.Fail(v.Findings[0].Reason, "%s", v.Sentence(revision, v.Findings[0].Symptom()+" and "+what))
 	}
 	return v.Fail(code, "%s", v.Sentence(revision, what))
+}
+
+// ReplicaSetRejection says why a ReplicaSet cannot create its pods, or returns "".
+func ReplicaSetRejection(set *appsv1.ReplicaSet) string {
+	for _, c := range set.Status.Conditions {
+		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason != "FailedDelete" {
+			return c.Message
+		}
+	}
+	return ""
 }

@@ -11,8 +11,11 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
 	_ "settled.k8s/module_utils/kinds" // fills the registry
@@ -39,8 +42,11 @@ type History struct {
 type Trace struct {
 	History
 	Kind, Namespace, Name, Want string
-	WaitStarts                  time.Time `json:"wait_starts"`
-	Ends                        time.Time
+	// Names is a pattern for the cause, and ReadyAfter the second before which a success is early.
+	Names      string
+	ReadyAfter float64   `json:"ready_after"`
+	WaitStarts time.Time `json:"wait_starts"`
+	Ends       time.Time
 }
 
 // Decode returns JSON as the type that the product's client would give it.
@@ -92,6 +98,43 @@ func Load(path string) (trace Trace, err error) {
 		trace.Changes = append(trace.Changes, change)
 	}
 	return trace, nil
+}
+
+// RestoreWrites gives each object the times of its last writes, as managedFields has them on a server.
+// The recordings of operators have dropped those.
+func (h History) RestoreWrites() {
+	type writes struct {
+		generation   int64
+		spec, status metav1.Time
+	}
+	last := map[types.UID]writes{}
+	for _, c := range h.Changes {
+		w, at := last[c.Object.GetUID()], metav1.NewTime(h.Start.Add(c.At).Truncate(time.Second))
+		switch generation := c.Object.GetGeneration(); {
+		case w.spec.IsZero():
+			w = writes{generation, c.Object.GetCreationTimestamp(), c.Object.GetCreationTimestamp()}
+		case generation != w.generation:
+			w.generation, w.spec = generation, at
+		default:
+			w.status = at
+		}
+		last[c.Object.GetUID()] = w
+		c.Object.SetManagedFields([]metav1.ManagedFieldsEntry{{Time: &w.spec}, {Time: &w.status, Subresource: "status"}})
+	}
+}
+
+// CustomKinds returns the resources that discovery would find for the history's custom objects.
+func (h History) CustomKinds() (all []object.Resource) {
+	for _, c := range h.Changes {
+		kind := c.Object.GetObjectKind().GroupVersionKind()
+		plural, _ := meta.UnsafeGuessKindToResource(kind)
+		r := object.Resource{Group: kind.Group, Version: kind.Version, Plural: plural.Resource, Kind: kind.Kind}
+		r.Namespaced, r.HasStatus = c.Object.GetNamespace() != "", true
+		if registry.Of(r).Custom() && !slices.Contains(all, r) {
+			all = append(all, r)
+		}
+	}
+	return all
 }
 
 // HeldBack starts the wait just after the target's own change, and lets the controllers react only

@@ -19,6 +19,7 @@ func init() {
 		ShortNames:   []string{"ds"},
 		Types:        []runtime.Object{&appsv1.DaemonSet{}, &appsv1.DaemonSetList{}},
 		Rule:         rule.For(daemonSet),
+		ReadyWhen:    "Each eligible node has an updated, available pod",
 		FormerGroup:  "extensions",
 		RunsPods:     true,
 		HasImages:    true,

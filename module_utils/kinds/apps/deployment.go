@@ -22,10 +22,11 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:     object.Namespaced("apps", "deployments", "Deployment"),
+		Resource:     object.Deployments,
 		ShortNames:   []string{"deploy"},
 		Types:        []runtime.Object{&appsv1.Deployment{}, &appsv1.DeploymentList{}},
 		Rule:         rule.For(deployment),
+		ReadyWhen:    "`replicas`, `updatedReplicas` and `availableReplicas` all equal `spec.replicas`",
 		FormerGroup:  "extensions",
 		RunsPods:     true,
 		HasImages:    true,
@@ -104,7 +105,7 @@ func revisionOf(o object.Object) int64 {
 // readReplicaSets tells the current ReplicaSet by its template, as the controller does.
 // The revision annotation still names the old one while a Deployment is paused or being recreated.
 func readReplicaSets(c *rule.Context, d *appsv1.Deployment, observed bool) replicaSets {
-	seen := workload.Children(c, replicaSetsResource, workload.Selector(d.Spec.Selector))
+	seen := workload.Children(c, object.ReplicaSets, workload.Selector(d.Spec.Selector))
 	all := workload.Owned[*appsv1.ReplicaSet](seen, d)
 	slices.SortFunc(all, func(a, b *appsv1.ReplicaSet) int { return int(revisionOf(b) - revisionOf(a)) })
 	i := slices.IndexFunc(
@@ -199,15 +200,15 @@ func deploymentCondition(d *appsv1.Deployment, kind appsv1.DeploymentConditionTy
 // deploymentRejection returns why pods cannot be created. The Deployment's own condition may be a copy of
 // an old ReplicaSet's.
 func deploymentRejection(d *appsv1.Deployment, sets replicaSets) string {
-	if sets.current != nil && replicaSetRejection(sets.current) != "" {
-		return replicaSetRejection(sets.current)
+	if sets.current != nil && workload.ReplicaSetRejection(sets.current) != "" {
+		return workload.ReplicaSetRejection(sets.current)
 	}
 	if progress := deploymentCondition(d, appsv1.DeploymentProgressing); progress.Reason == "ReplicaSetCreateError" {
 		return progress.Message
 	}
 	failure := deploymentCondition(d, appsv1.DeploymentReplicaFailure)
 	if failure.Status != corev1.ConditionTrue || failure.Reason == "FailedDelete" ||
-		slices.ContainsFunc(sets.old, func(set *appsv1.ReplicaSet) bool { return replicaSetRejection(set) != "" }) {
+		slices.ContainsFunc(sets.old, func(set *appsv1.ReplicaSet) bool { return workload.ReplicaSetRejection(set) != "" }) {
 		return ""
 	}
 	return failure.Message
@@ -224,7 +225,7 @@ func deploymentSummary(o object.Object) registry.Summary {
 }
 
 func deploymentHistory(view object.View, d object.Ref, selector string) (all []registry.Revision) {
-	q := workload.ChildQuery(replicaSetsResource, d.Namespace, selector)
+	q := workload.ChildQuery(object.ReplicaSets, d.Namespace, selector)
 	q.Quiet = true
 	for _, set := range object.Items[*appsv1.ReplicaSet](view.Read(q)) {
 		if controlledByName(set, d) {

@@ -2,7 +2,6 @@ package apps
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"settled.k8s/module_utils/object"
@@ -12,14 +11,13 @@ import (
 	"settled.k8s/module_utils/workload"
 )
 
-var replicaSetsResource = object.Namespaced("apps", "replicasets", "ReplicaSet")
-
 func init() {
 	registry.Add(registry.Kind{
-		Resource:    replicaSetsResource,
+		Resource:    object.ReplicaSets,
 		ShortNames:  []string{"rs"},
 		Types:       []runtime.Object{&appsv1.ReplicaSet{}, &appsv1.ReplicaSetList{}},
 		Rule:        rule.For(replicaSet),
+		ReadyWhen:   "It has exactly the desired pods, all available",
 		FormerGroup: "extensions",
 		RunsPods:    true,
 		HasImages:   true,
@@ -40,14 +38,5 @@ func replicaSet(c *rule.Context, set *appsv1.ReplicaSet) verdict.Verdict {
 	w = workload.Plain(c, w, status.ObservedGeneration)
 	v := c.Base
 	v.Revision = revisionOf(set)
-	return workload.JudgePlain(c, v, w, workload.Selector(set.Spec.Selector), replicaSetRejection(set))
-}
-
-func replicaSetRejection(set *appsv1.ReplicaSet) string {
-	for _, c := range set.Status.Conditions {
-		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason != "FailedDelete" {
-			return c.Message
-		}
-	}
-	return ""
+	return workload.JudgePlain(c, v, w, workload.Selector(set.Spec.Selector), workload.ReplicaSetRejection(set))
 }

@@ -26,6 +26,7 @@ func init() {
 		ShortNames:   []string{"sts"},
 		Types:        []runtime.Object{&appsv1.StatefulSet{}, &appsv1.StatefulSetList{}},
 		Rule:         rule.For(statefulSet),
+		ReadyWhen:    "All its pods are available, none is left to scale down, and those from the partition up are updated",
 		RunsPods:     true,
 		HasImages:    true,
 		HasRevisions: true,

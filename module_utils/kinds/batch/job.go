@@ -26,6 +26,7 @@ func init() {
 		Resource:     object.Jobs,
 		Types:        []runtime.Object{&batchv1.Job{}, &batchv1.JobList{}},
 		Rule:         rule.For(job),
+		ReadyWhen:    "It is `Complete`",
 		RunsPods:     true,
 		HasImages:    true,
 		WhenOwned:    registry.ExplainsOwner,

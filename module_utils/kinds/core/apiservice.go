@@ -11,8 +11,9 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.ClusterWide("apiregistration.k8s.io", "apiservices", "APIService"),
-		Rule:     apiService,
+		Resource:  object.ClusterWide("apiregistration.k8s.io", "apiservices", "APIService"),
+		Rule:      apiService,
+		ReadyWhen: "It is `Available`",
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/registry"
 	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/status"
 	"settled.k8s/module_utils/verdict"
 )
 
@@ -20,6 +21,7 @@ func init() {
 		ShortNames: []string{"pvc"},
 		Types:      []runtime.Object{&corev1.PersistentVolumeClaim{}, &corev1.PersistentVolumeClaimList{}},
 		Rule:       rule.For(claim),
+		ReadyWhen:  "It is bound at the size asked for, or its class binds only for a first consumer and there is none yet",
 	})
 	registry.Add(registry.Kind{
 		Resource:   storageClassesResource,
@@ -36,7 +38,7 @@ const selectedNodeAnnotation = "volume.kubernetes.io/selected-node"
 func claim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Verdict {
 	switch claim.Status.Phase {
 	case corev1.ClaimBound:
-		return c.Base.Pass("is bound")
+		return boundClaim(c, claim)
 	case corev1.ClaimLost:
 		return c.Base.Fail(reason.Stalled, "has lost its volume %s", claim.Spec.VolumeName)
 	}
@@ -59,4 +61,28 @@ func claim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Verdict
 		return c.Base.Pass("will be bound when a pod first uses it")
 	}
 	return v
+}
+
+// boundClaim waits for a change of size or of attributes, through which a claim stays Bound.
+func boundClaim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Verdict {
+	v, s := c.Base, status.Of(claim)
+	asked, has := claim.Spec.Resources.Requests.Storage(), claim.Status.Capacity.Storage()
+	modifying := claim.Status.ModifyVolumeStatus
+	for _, name := range []string{"ControllerResizeError", "NodeResizeError", "ModifyVolumeError"} {
+		if failure := s.Condition(name); failure.Is("True") && !c.Any() {
+			return v.Wait(reason.Degraded, "cannot be changed: %s", failure)
+		}
+	}
+	switch {
+	case c.Any():
+	case s.Condition("FileSystemResizePending").Is("True"):
+		// With no pod, this would last for ever.
+		return v.Pass("is bound").Warn("its file system will grow to %s once a pod has it mounted", asked)
+	case !has.IsZero() && has.Cmp(*asked) < 0:
+		return v.Wait(reason.VolumePending, "has %s, and is yet to be resized to %s", has, asked)
+	case modifying != nil:
+		const message = "is yet to get the attributes of %s: the change is %s"
+		return v.Wait(reason.VolumePending, message, modifying.TargetVolumeAttributesClassName, modifying.Status)
+	}
+	return v.Pass("is bound")
 }

@@ -14,6 +14,7 @@ func init() {
 		Resource:   object.ClusterWide("apiextensions.k8s.io", "customresourcedefinitions", "CustomResourceDefinition"),
 		ShortNames: []string{"crd", "crds"},
 		Rule:       definition,
+		ReadyWhen:  "It is `Established`",
 		Older:      []string{"apiextensions.k8s.io/v1beta1"},
 		Bulky:      true,
 	})

@@ -30,17 +30,13 @@ func init() {
 
 	registry.Add(
 		secrets, configMaps, events, autoscalers, ingresses, networkPolicies,
-		inert(object.ClusterWide("", "namespaces", "Namespace"), "ns"),
-		inert(object.ClusterWide("", "persistentvolumes", "PersistentVolume"), "pv"),
 		inert(object.Namespaced("", "serviceaccounts", "ServiceAccount"), "sa"),
 		inert(object.Namespaced("", "endpoints", "Endpoints"), "ep"),
-		inert(object.Namespaced("", "resourcequotas", "ResourceQuota"), "quota"),
 		inert(object.Namespaced("", "limitranges", "LimitRange"), "limits"),
 		inert(object.Namespaced(rbac, "roles", "Role")),
 		inert(object.Namespaced(rbac, "rolebindings", "RoleBinding")),
 		inert(object.ClusterWide(rbac, "clusterroles", "ClusterRole")),
 		inert(object.ClusterWide(rbac, "clusterrolebindings", "ClusterRoleBinding")),
-		onceBeta(inert(object.Namespaced("policy", "poddisruptionbudgets", "PodDisruptionBudget"), "pdb")),
 		onceBeta(inert(object.ClusterWide(networking, "ingressclasses", "IngressClass"))),
 		onceBeta(inert(object.ClusterWide("scheduling.k8s.io", "priorityclasses", "PriorityClass"), "pc")),
 		onceBeta(inert(object.ClusterWide(admission, "mutatingwebhookconfigurations", "MutatingWebhookConfiguration"))),

@@ -4,6 +4,7 @@ package core
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +25,7 @@ func init() {
 		ShortNames: []string{"po"},
 		Types:      []runtime.Object{&corev1.Pod{}, &corev1.PodList{}},
 		Rule:       rule.For(pod),
+		ReadyWhen:  "It is `Ready` and not being resized, or has succeeded",
 		RunsPods:   true,
 		HasImages:  true,
 		WhenOwned:  registry.ExplainsOwner,
@@ -68,6 +70,11 @@ func judgePod(c *rule.Context, pod *corev1.Pod, pending string) verdict.Verdict 
 	w.Replicas = verdict.Replicas{Desired: 1, Updated: 1}
 	if observed := pod.Status.ObservedGeneration; observed != 0 && observed < pod.Generation {
 		w.Pending = "has a change that the kubelet has yet to see"
+	}
+	for _, resize := range []corev1.PodConditionType{corev1.PodResizePending, corev1.PodResizeInProgress} {
+		if condition := pods.Condition(pod, resize); condition.Status == corev1.ConditionTrue && !c.Any() {
+			w.Pending = strings.TrimSuffix("is being resized: "+condition.Message, ": ")
+		}
 	}
 	if w.Pending == "" {
 		w.Replicas.Ready, w.Replicas.Available = 1, 1

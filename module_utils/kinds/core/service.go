@@ -19,6 +19,7 @@ func init() {
 		ShortNames: []string{"svc"},
 		Types:      []runtime.Object{&corev1.Service{}, &corev1.ServiceList{}},
 		Rule:       rule.For(service),
+		ReadyWhen:  "It exists. One of type LoadBalancer also needs an address, or `externalIPs`",
 	})
 }
 

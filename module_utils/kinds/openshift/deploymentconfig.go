@@ -23,10 +23,13 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:     object.Namespaced("apps.openshift.io", "deploymentconfigs", "DeploymentConfig"),
-		ShortNames:   []string{"dc"},
-		Types:        []runtime.Object{&openshiftv1.DeploymentConfig{}, &openshiftv1.DeploymentConfigList{}},
-		Rule:         rule.For(deploymentConfig),
+		Resource:   object.Namespaced("apps.openshift.io", "deploymentconfigs", "DeploymentConfig"),
+		ShortNames: []string{"dc"},
+		Types:      []runtime.Object{&openshiftv1.DeploymentConfig{}, &openshiftv1.DeploymentConfigList{}},
+		Rule:       rule.For(deploymentConfig),
+		ReadyWhen: "The ReplicationController of `latestVersion` runs the current template, its " +
+			"`openshift.io/deployment.phase` is `Complete`, all its pods are available, and older versions " +
+			"are at zero",
 		RunsPods:     true,
 		HasImages:    true,
 		HasRevisions: true,

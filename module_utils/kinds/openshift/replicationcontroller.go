@@ -21,6 +21,7 @@ func init() {
 		ShortNames: []string{"rc"},
 		Types:      []runtime.Object{&corev1.ReplicationController{}, &corev1.ReplicationControllerList{}},
 		Rule:       rule.For(replicationController),
+		ReadyWhen:  "It has exactly the desired pods, all available. One that OpenShift deploys must be `Complete` first",
 		RunsPods:   true,
 		HasImages:  true,
 	})

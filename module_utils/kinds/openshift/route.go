@@ -16,9 +16,10 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.Namespaced("route.openshift.io", "routes", "Route"),
-		Types:    []runtime.Object{&routev1.Route{}, &routev1.RouteList{}},
-		Rule:     rule.For(route),
+		Resource:  object.Namespaced("route.openshift.io", "routes", "Route"),
+		Types:     []runtime.Object{&routev1.Route{}, &routev1.RouteList{}},
+		Rule:      rule.For(route),
+		ReadyWhen: "A router has admitted its present host",
 	})
 }
 

@@ -11,6 +11,7 @@ func init() {
 	registry.Add(registry.Kind{
 		Resource:      release.HelmCharts,
 		Rule:          release.JudgeChart,
+		ReadyWhen:     "Its Job, its release and the release's objects are",
 		InstalledLate: true,
 		HasImages:     true,
 		HasRevisions:  true,
