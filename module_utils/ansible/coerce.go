@@ -24,6 +24,9 @@ const longestDuration = 365 * 24 * time.Hour
 // coerce accepts the forms that Ansible's own validation does. Templated values and
 // key=value arguments arrive as strings whatever they hold.
 func (p parser) coerce(option Option, value any, name string) (any, error) {
+	if option.OneOrMore {
+		return p.oneOrMore(option, value, name)
+	}
 	switch option.Type {
 	case Raw:
 		if dict, isDict := value.(map[string]any); isDict && option.Options != nil {
@@ -103,6 +106,16 @@ func coerceWord(option Option, word string) (value any, expected string) {
 		return nil, "one of " + strings.Join(option.Choices, ", ")
 	}
 	return lower, ""
+}
+
+func (p parser) oneOrMore(option Option, value any, name string) (any, error) {
+	option.OneOrMore = false
+	if _, isList := Structured(value).([]any); isList {
+		option.Elements = option.Type
+		return p.list(option, value, name)
+	}
+	one, err := p.coerce(option, value, name)
+	return []any{one}, err
 }
 
 func (p parser) list(option Option, value any, name string) (any, error) {

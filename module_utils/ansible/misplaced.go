@@ -15,6 +15,10 @@ var hexadecimal = regexp.MustCompile(`^[[:xdigit:]]+$`)
 func (p parser) screen(option Option, value any, name string) error {
 	switch value := value.(type) {
 	case string:
+		if option.Code && !redact.IsEncoded(value) {
+			p.secrets.Add(redact.Tokens(value)...)
+			return nil
+		}
 		if redact.IsContent(value) && !option.FreeText {
 			return reason.InvalidArguments.Errorf("%s: the value looks like content or a credential, and is not shown; "+
 				"this option takes neither%s", name, p.advice)

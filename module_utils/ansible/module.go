@@ -3,6 +3,7 @@ package ansible
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -65,12 +66,23 @@ type Failure struct {
 	Targets []any `json:"targets"`
 }
 
+// Timeout is an error that was retried for as long as the task allowed.
+type Timeout struct {
+	After time.Duration
+	Err   error
+}
+
+func (t Timeout) Error() string { return t.Err.Error() }
+func (t Timeout) Unwrap() error { return t.Err }
+
 // Fail turns an error into a result.
 func Fail(err error, secrets *redact.Secrets) Failure {
 	code, _ := reason.Of(err)
-	return Failure{
-		Answer{Failed: true, Msg: phrase.Head(secrets.Scrub(err.Error()), 2000), State: "failed", Reason: code}, []any{},
+	answer := Answer{Failed: true, Msg: phrase.Head(secrets.Scrub(err.Error()), 2000), State: "failed", Reason: code}
+	if timeout, is := errors.AsType[Timeout](err); is {
+		answer.State, answer.TimedOut, answer.Elapsed = "progressing", true, timeout.After.Seconds()
 	}
+	return Failure{answer, []any{}}
 }
 
 // How long a module has to answer once its context has ended.

@@ -47,6 +47,12 @@ type Option struct {
 	Secret bool
 	// FreeText is set for a String that may look like a document, as a pattern does. Other Strings refuse one.
 	FreeText bool
+	// OneOrMore lets a Dict be a list of them. Its value is always a list.
+	OneOrMore bool
+	// NotesBlank is for an option whose absence means more than a blank variable should be able to ask for.
+	NotesBlank bool
+	// Code is set for text that may span lines, as an expression or a rule does, and that messages must quote.
+	Code bool
 	// Whole keeps a string given for a List in one piece, where commas are part of the syntax.
 	Whole bool
 	Doc   string
@@ -62,6 +68,11 @@ func get[T any](v Values, name string) T {
 
 // Has reports whether the option is set, by the user or by its default.
 func (v Values) Has(name string) bool { return v[name] != nil }
+
+const blankMark = "blank "
+
+// Blank reports whether an option with NotesBlank was given, but as null or as empty text.
+func (v Values) Blank(name string) bool { return v.Bool(blankMark + name) }
 
 // String returns a String or Path option.
 func (v Values) String(name string) string { return get[string](v, name) }
@@ -135,6 +146,8 @@ func (p parser) parse(options []Option, arguments map[string]any, prefix string)
 			values[option.Name] = value
 		} else if option.Required {
 			return nil, reason.InvalidArguments.Errorf("%s%s is required", prefix, option.Name)
+		} else if option.NotesBlank && givenBlank(option, arguments) {
+			values[blankMark+option.Name] = true
 		}
 	}
 	return values, nil
@@ -173,6 +186,14 @@ func (p parser) value(option Option, arguments map[string]any, prefix string) (a
 		return p.coerce(option, map[string]any{}, prefix+option.Name)
 	}
 	return nil, nil
+}
+
+func givenBlank(option Option, arguments map[string]any) bool {
+	return slices.ContainsFunc(append([]string{option.Name}, option.Aliases...), func(name string) bool {
+		value, given := arguments[name]
+		word, _ := value.(string)
+		return given && strings.TrimSpace(word) == ""
+	})
 }
 
 // unset is true for what ansible-core 2.16 makes of none and of omit inside a list, too.

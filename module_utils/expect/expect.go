@@ -21,15 +21,15 @@ type Condition struct {
 	Type, Status, Reason string
 }
 
-// ReplacesRule reports whether the condition asks for a state that a ready object cannot be in.
-func (c *Condition) ReplacesRule() bool {
+// replacesRule reports whether the condition asks for a state that a ready object cannot be in.
+func (c Condition) replacesRule() bool {
 	good := []string{"ready", "available", "complete", "established", "containersready"}
 	bad := []string{"failed", "failuretarget", "stalled", "suspended", "reconciling", "replicafailure"}
 	kind, isTrue := strings.ToLower(c.Type), strings.EqualFold(c.Status, "True")
 	return (isTrue && slices.Contains(bad, kind)) || (!isTrue && (kind == "progressing" || slices.Contains(good, kind)))
 }
 
-func (c *Condition) check(o object.Object) string {
+func (c Condition) check(o object.Object) string {
 	switch found := status.Of(o).Condition(c.Type); {
 	case found == nil:
 		return "has no condition " + c.Type
@@ -49,10 +49,11 @@ type Expectation struct {
 	matches *regexp.Regexp
 }
 
-// New takes a JSONPath with or without its braces and first dot, and either a value or a pattern.
+// New takes a JSONPath with or without its braces and first dot, and a value or a pattern.
+// With neither, the field must be set and not empty.
 func New(path string, equals any, pattern string) (Expectation, error) {
 	e := Expectation{source: path, path: jsonpath.New("expect").AllowMissingKeys(true), equals: equals}
-	if (equals == nil) == (pattern == "") {
+	if equals != nil && pattern != "" {
 		return e, fmt.Errorf("give either equals or matches for %s", path)
 	}
 	if !strings.HasPrefix(path, "{") {
@@ -92,6 +93,9 @@ func (e Expectation) accepts(got any) bool {
 	if e.matches != nil {
 		return e.matches.MatchString(spell(got))
 	}
+	if e.equals == nil {
+		return !slices.Contains([]string{"", "null", "[]", "{}"}, spell(got))
+	}
 	// Templating turns numbers and booleans into text, and YAML turns True into a boolean.
 	_, wantBool := e.equals.(bool)
 	_, gotBool := got.(bool)
@@ -107,6 +111,8 @@ func (e Expectation) accepts(got any) bool {
 
 func (e Expectation) complaint(got any, private bool) string {
 	switch {
+	case e.matches == nil && e.equals == nil:
+		return e.source + " is empty"
 	case private:
 		return e.source + " is not as expected"
 	case e.matches != nil:
@@ -126,17 +132,32 @@ func spell(value any) string {
 
 // All is the user's own tests of an object: wait_condition and expect.
 type All struct {
-	Condition *Condition
-	Expect    []Expectation
+	Conditions []Condition
+	Expect     []Expectation
 }
 
 // Any reports whether the user has given a test.
-func (a All) Any() bool { return a.Condition != nil || a.Expect != nil }
+func (a All) Any() bool { return a.Conditions != nil || a.Expect != nil }
+
+// ReplacesRule reports whether a condition asks for a state that a ready object cannot be in.
+func (a All) ReplacesRule() bool { return slices.ContainsFunc(a.Conditions, Condition.replacesRule) }
+
+// DescribeConditions reads "the condition Failed=True".
+func (a All) DescribeConditions() string {
+	var all []string
+	for _, c := range a.Conditions {
+		all = append(all, c.Type+"="+c.Status)
+	}
+	if len(all) == 1 {
+		return "the condition " + all[0]
+	}
+	return "the conditions " + strings.Join(all, ", ")
+}
 
 // Unmet says how the object falls short. It is empty if it does not. No value of a private object is quoted.
 func (a All) Unmet(o object.Object, private bool) string {
-	if a.Condition != nil {
-		if complaint := a.Condition.check(o); complaint != "" {
+	for _, c := range a.Conditions {
+		if complaint := c.check(o); complaint != "" {
 			return complaint
 		}
 	}

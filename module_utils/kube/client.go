@@ -67,7 +67,7 @@ func Connect(connection Connection, secrets *redact.Secrets) (*Client, error) {
 	}
 	c.http, err = rest.HTTPClientFor(config)
 	if err != nil {
-		return nil, reason.InvalidArguments.Errorf("cannot set up the connection to %s: %w", config.Host, err)
+		return nil, FileError{reason.InvalidArguments.Errorf("cannot set up the connection to %s: %w", config.Host, err)}
 	}
 	return c, nil
 }

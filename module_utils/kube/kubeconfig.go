@@ -59,7 +59,20 @@ func (c Connection) defaultNamesCluster() bool {
 	return err != nil || file.CurrentContext != "" || c.Cluster != ""
 }
 
+// FileError is about a kubeconfig, or a file that it names. It may pass once an installer has written them.
+type FileError struct{ error }
+
+func (e FileError) Unwrap() error { return e.error }
+
 func (c Connection) fromKubeconfig() (*rest.Config, string, error) {
+	config, namespace, err := c.readKubeconfig()
+	if err != nil && c.KubeconfigText == "" && !errors.Is(err, redact.ErrContent) {
+		err = FileError{err}
+	}
+	return config, namespace, err
+}
+
+func (c Connection) readKubeconfig() (*rest.Config, string, error) {
 	paths, name, list := splitPaths(c.Kubeconfig), "kubeconfig", c.Kubeconfig
 	if len(paths) == 0 {
 		paths, name, list = defaultPaths(), "KUBECONFIG", os.Getenv(clientcmd.RecommendedConfigPathEnvVar)

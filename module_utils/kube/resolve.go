@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -40,9 +41,8 @@ func (c *Client) Resolve(_ context.Context, kind object.Kind) (object.Resource, 
 	}
 	name, group, version, qualified := kind.Parts()
 	var matches []object.Resource
-	var kinds, otherVersions []string
+	var otherVersions []string
 	for _, each := range all {
-		kinds = append(kinds, each.Kind)
 		if !object.Spells(name, each.Resource, each.names) || (qualified && each.Group != group) {
 			continue
 		}
@@ -73,11 +73,20 @@ func (c *Client) Resolve(_ context.Context, kind object.Kind) (object.Resource, 
 			"the server has the kind %q only in %s", kind.Name, strings.Join(otherVersions, ", "),
 		)
 	}
-	return object.Resource{}, unknown(kind, append(kinds, registry.Names()...), broken)
+	return object.Resource{}, unknown(kind, all, broken)
 }
 
-func unknown(kind object.Kind, kinds []string, broken []schema.GroupVersion) error {
-	name, _, _, _ := kind.Parts()
+func unknown(kind object.Kind, all []served, broken []schema.GroupVersion) error {
+	name, group, _, _ := kind.Parts()
+	var err object.NotServed
+	err.GroupIsDown = slices.ContainsFunc(broken, func(version schema.GroupVersion) bool { return version.Group == group })
+	kinds := registry.Names()
+	for _, each := range all {
+		kinds = append(kinds, each.Kind)
+		slipInKind := each.Group == group && (phrase.IsSlip(name, each.Kind) || phrase.IsSlip(name, each.Plural))
+		slipInGroup := object.Spells(name, each.Resource, nil) && phrase.IsSlip(group, each.Group)
+		err.Misspelt = err.Misspelt || slipInKind || slipInGroup
+	}
 	var where string
 	if kind.APIVersion != "" {
 		where = " in " + kind.APIVersion
@@ -91,7 +100,8 @@ func unknown(kind object.Kind, kinds []string, broken []schema.GroupVersion) err
 		where += " (no answer from " + phrase.Some(silent, 3) + ")"
 	}
 	kinds = slices.DeleteFunc(kinds, func(other string) bool { return strings.EqualFold(other, name) })
-	return reason.UnknownKind.Errorf("the server has no kind %q%s%s", kind.Name, where, phrase.Suggest(name, kinds))
+	err.Message = fmt.Sprintf("the server has no kind %q%s%s", kind.Name, where, phrase.Suggest(name, kinds))
+	return reason.UnknownKind.Errorf("%w", err)
 }
 
 func (c *Client) discover() ([]served, []schema.GroupVersion, error) {

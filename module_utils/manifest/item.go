@@ -31,8 +31,9 @@ type Item struct {
 var ErrNotApplied = errors.New("it is the result of a task that made no object")
 
 // From reads a definition: text, an object, a list of them, or a registered result of kubernetes.core.
-func From(definition any) ([]Item, error) {
-	c := &collector{strict: true}
+// What a task has deleted counts only if deleted is set.
+func From(definition any, deleted bool) ([]Item, error) {
+	c := &collector{strict: true, deleted: deleted}
 	err := c.addDefinition(definition)
 	if err == nil && len(c.items) == 0 && c.notApplied {
 		return nil, ErrNotApplied
@@ -41,8 +42,8 @@ func From(definition any) ([]Item, error) {
 }
 
 type collector struct {
-	strict bool
-	items  []Item
+	strict, deleted bool
+	items           []Item
 	// notApplied is set once a result was passed over because its task made nothing.
 	notApplied bool
 }
@@ -118,7 +119,7 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 	item.GenerateName = generateName
 	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
 	if known := registry.Spelled(item.Kind); known.HasImages {
-		item.Images = images(fields)
+		item.Images = Images(fields)
 		item.Expires = known.Expired != nil && field(fields, "spec", "ttlSecondsAfterFinished") != nil
 	}
 	c.items = append(c.items, item)
@@ -130,8 +131,11 @@ func (c *collector) addResult(fields map[string]any, where string, depth int) er
 	if fields["failed"] == true {
 		return fmt.Errorf("%s is the result of a task that failed", where)
 	}
-	if len(fields) == 0 || fields["method"] == "delete" {
+	if len(fields) == 0 || (fields["method"] == "delete" && !c.deleted) {
 		return nil
+	}
+	if fields["method"] == "delete" {
+		return c.addDeleted(fields, where, depth)
 	}
 	// In check mode, kubernetes.core returns the object that it would make, which the server has not stored.
 	made, _ := fields["result"].(map[string]any)
@@ -151,6 +155,17 @@ func (c *collector) addResult(fields map[string]any, where string, depth int) er
 	return fmt.Errorf("%s has no kind", where)
 }
 
+// addDeleted reads what a deletion returns: the object while it lingers, and else a Status or nothing.
+func (c *collector) addDeleted(fields map[string]any, where string, depth int) error {
+	result, _ := fields["result"].(map[string]any)
+	if word(result, "kind") != "Status" {
+		c.notApplied = c.notApplied || len(result) == 0
+		return c.add(result, where, depth+1)
+	}
+	c.notApplied = true // the server answers so only for an object that is gone
+	return nil
+}
+
 // inheritKind completes the items of a typed list such as DeploymentList, which the server sends without a kind.
 func inheritKind(items any, kind string, apiVersion any) any {
 	list, _ := items.([]any)
@@ -162,7 +177,8 @@ func inheritKind(items any, kind string, apiVersion any) any {
 	return items
 }
 
-func images(fields map[string]any) map[string]string {
+// Images maps the containers of a pod or a workload to their images.
+func Images(fields map[string]any) map[string]string {
 	spec, isTemplate := field(fields, "spec", "template", "spec").(map[string]any)
 	if !isTemplate {
 		spec, _ = fields["spec"].(map[string]any)

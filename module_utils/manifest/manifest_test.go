@@ -27,9 +27,8 @@ func TestEveryFormOfADefinition(t *testing.T) {
 		"a registered result":       decoded(`{"changed": true, "result": {"results": [{"result": ` + web + `}, {"result": ` + db + `}]}}`),
 		"a registered loop":         decoded(`{"results": [{"result": ` + web + `}, {"skipped": true}, {"method": "delete", "result": ` + web + `}, {"resources": [` + db + `]}]}`),
 	} {
-		if items, err := From(
-			definition,
-		); err != nil || len(items) != 2 || items[0].Name != "web" ||
+		items, err := From(definition, false)
+		if err != nil || len(items) != 2 || items[0].Name != "web" ||
 			items[1].Kind.Name != "StatefulSet" {
 			t.Errorf("%s: got %v, %v", name, items, err)
 		}

@@ -74,6 +74,17 @@ func Items[T Object](s Seen) []T {
 	return items
 }
 
+// NotServed is the error for a kind that discovery does not find.
+type NotServed struct {
+	Message string
+	// Misspelt is set if a kind that is served differs by a slip of the finger.
+	Misspelt bool
+	// GroupIsDown is set if the server of its group did not answer, so that nothing is known.
+	GroupIsDown bool
+}
+
+func (e NotServed) Error() string { return e.Message }
+
 // View is all that a rule can see of a cluster. It never blocks.
 // What a rule reads is kept current, and the rule runs again when it changes.
 type View interface {
@@ -81,6 +92,8 @@ type View interface {
 	// Members is Read for a caller that cares only which objects match, not what they hold.
 	Members(Query) Seen
 	Resolve(Kind) (Resource, Seen)
+	// Discover is Resolve that asks the server even about a kind that is known.
+	Discover(Kind) (Resource, Seen)
 	// ServerTime is the API server's clock, which stamps the objects. It may be up to a second behind.
 	ServerTime() time.Time
 }

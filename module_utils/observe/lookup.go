@@ -23,6 +23,11 @@ func (r *Reader) Resolve(kind object.Kind) (object.Resource, object.Seen) {
 	if known, ok := registry.Known(kind); ok {
 		return known.Resource, object.Seen{State: object.Loaded}
 	}
+	return r.Discover(kind)
+}
+
+// Discover implements object.View.
+func (r *Reader) Discover(kind object.Kind) (object.Resource, object.Seen) {
 	hub := r.hub
 	l := hub.lookups[kind]
 	if l == nil {

@@ -18,7 +18,7 @@ const maxDepth = 8
 
 // ReadAhead asks for what Follow will need first, so that it arrives together with the resource itself.
 func ReadAhead(view object.View, namespace string) {
-	for _, kind := range registry.Workloads() {
+	for _, kind := range registry.Ownable() {
 		if kind.WhenOwned == registry.HoldsOwner {
 			view.Members(listing(kind.Resource, namespace))
 		}
@@ -36,8 +36,8 @@ func Follow(
 	c *rule.Context, o object.Object, v verdict.Verdict, goal func(object.Resource, object.Object) verdict.Goal,
 ) verdict.Verdict {
 	f := finder{View: c.View, owner: o, owns: map[types.UID]bool{o.GetUID(): true}}
-	for _, kind := range registry.Workloads() {
-		role, counts := roleOf(kind.WhenOwned, v.State)
+	for _, kind := range registry.Ownable() {
+		role, counts := roleOf(kind.WhenOwned, v.State, c.State)
 		// Every pod of the cluster is too much to read for an explanation.
 		if !counts || (kind.Resource == object.Pods && o.GetNamespace() == "") {
 			continue
@@ -54,8 +54,10 @@ func Follow(
 	return v
 }
 
-func roleOf(effect registry.Effect, owner verdict.State) (role verdict.Role, counts bool) {
+func roleOf(effect registry.Effect, owner verdict.State, wanted rule.State) (role verdict.Role, counts bool) {
 	switch {
+	case owner == verdict.Ready && wanted == rule.Running:
+		return verdict.Member, effect == registry.HoldsOwner
 	case owner == verdict.Ready:
 		return verdict.Supports, effect == registry.HoldsOwner
 	case owner == verdict.Failed || effect == registry.ExplainsOwner:

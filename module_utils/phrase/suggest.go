@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -23,4 +24,12 @@ func Suggest(word string, candidates []string) string {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// IsSlip reports whether two words differ, but for their case, by one letter or by two that are swapped.
+func IsSlip(a, b string) bool {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	distance := levenshtein.ComputeDistance(a, b)
+	sorted := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
+	return distance == 1 || (distance == 2 && slices.Equal(sorted(a), sorted(b)))
 }

@@ -3,10 +3,12 @@ package pods
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/rule"
 )
 
 // Condition returns the pod's condition of a type, which is empty if it has none.
@@ -33,6 +35,21 @@ func Terminating(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil && 
 // Serving reports whether the pod is alive and ready.
 func Serving(pod *corev1.Pod) bool {
 	return Alive(pod) && Condition(pod, corev1.PodReady).Status == corev1.ConditionTrue
+}
+
+// Running reports whether the pod is alive, and all its containers run, ready or not.
+func Running(pod *corev1.Pod) bool {
+	stopped := func(c corev1.ContainerStatus) bool { return c.State.Running == nil }
+	statuses := pod.Status.ContainerStatuses
+	return Alive(pod) && len(statuses) > 0 && !slices.ContainsFunc(statuses, stopped)
+}
+
+// Up is Serving, or Running if no more than that is waited for.
+func Up(wanted rule.State) func(*corev1.Pod) bool {
+	if wanted == rule.Running {
+		return Running
+	}
+	return Serving
 }
 
 // RunsForever reports whether the pod's containers are restarted however they end.

@@ -95,6 +95,9 @@ func (w *Watch) examinePod(c *rule.Context, pod *corev1.Pod, record *podRecord, 
 	record.faults = nil
 	var provenAt time.Time
 	for _, each := range containersOf(pod) {
+		if c.State == rule.Running {
+			each.Ready, each.probed = each.State.Running != nil, false // its probe has no say
+		}
 		r := w.update(c, each, record)
 		if f := w.timedFault(c, each, r); f.Reason != "" {
 			record.faults = append(record.faults, f)
@@ -105,14 +108,14 @@ func (w *Watch) examinePod(c *rule.Context, pod *corev1.Pod, record *podRecord, 
 	}
 	sum.Findings = append(sum.Findings, record.faults...)
 	switch {
-	case Serving(pod) && c.Now.Before(provenAt):
+	case Up(c.State)(pod) && c.Now.Before(provenAt):
 		sum.OnProbation++
 		if sum.ProbationEnds.IsZero() || provenAt.Before(sum.ProbationEnds) {
 			sum.ProbationEnds = provenAt
 		}
 	case len(record.faults) > 0:
 		sum.Faulty++
-	case Serving(pod):
+	case Up(c.State)(pod):
 		sum.Proven++
 		sum.HadProbation = sum.HadProbation || !provenAt.IsZero()
 	default:

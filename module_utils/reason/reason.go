@@ -54,6 +54,7 @@ const (
 	ConditionNotMet Code = "ConditionNotMet"
 	Progressing     Code = "Progressing"
 	Degraded        Code = "Degraded"
+	StillExists     Code = "StillExists"
 	Terminating     Code = "Terminating"
 	Unreachable     Code = "Unreachable"
 )

@@ -19,10 +19,8 @@ const digits = "0123456789"
 var ErrContent = errors.New("the value looks like content, not like a path, and is not shown")
 
 var (
-	// Several lines (but for a list with commas), PEM, JSON, YAML, a vault, a JSON Web Token, or a bearer token.
-	document = regexp.MustCompile(
-		`[^,]\n|-----BEGIN|^\[?\s*\{\s*["']?\w+["']?\s*:|["']\s*:\s*["'{\[]|^(?:--- )?[\w.-]+: \S|` +
-			`^\$ANSIBLE_VAULT|eyJ[\w-]{8,}\.[\w-]{8,}|^Bearer `)
+	// Several lines (but for a list with commas), JSON or YAML.
+	document    = regexp.MustCompile(`[^,]\n|^\[?\s*\{\s*["']?\w+["']?\s*:|["']\s*:\s*["'{\[]|^(?:--- )?[\w.-]+: \S`)
 	wholeBase64 = regexp.MustCompile(`^(?:[A-Za-z0-9+/]{16,} ?)+[A-Za-z0-9+/]*={0,2}$`)
 	// The tokens of OpenShift, kubeadm, k3s and Rancher, and any long run of letters and digits.
 	tokenShape = regexp.MustCompile(
@@ -34,6 +32,18 @@ var (
 func IsContent(s string) bool {
 	s = strings.TrimSpace(s)
 	if document.MatchString(s) {
+		return true
+	}
+	return IsEncoded(s)
+}
+
+// PEM, a vault, a JSON Web Token, or a bearer token.
+var credentialShape = regexp.MustCompile(`-----BEGIN|^\$ANSIBLE_VAULT|eyJ[\w-]{8,}\.[\w-]{8,}|^Bearer `)
+
+// IsEncoded reports whether s is a key, a token or base64, which no expression can be.
+func IsEncoded(s string) bool {
+	s = strings.TrimSpace(s)
+	if credentialShape.MatchString(s) {
 		return true
 	}
 	if !wholeBase64.MatchString(s) {

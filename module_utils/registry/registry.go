@@ -58,6 +58,11 @@ type Kind struct {
 	// Summary reads the status of a workload that can hold its owner back.
 	Summary func(object.Object) Summary
 
+	// SchedulesJobs is set if the Jobs that it owns come and go by themselves.
+	SchedulesJobs bool
+	// Deleting says what else than its finalizers keeps an object that is being deleted.
+	Deleting func(object.View, object.Object) []string
+
 	// Ended reports whether an object has run to its end, so that its outcome outlives it.
 	Ended func(object.Object) bool
 	// Expired reports whether an ended object's own time to live had run out at the given time.
@@ -100,7 +105,7 @@ var (
 	kinds       []*Kind
 	byGroupKind = map[schema.GroupKind]*Kind{}
 	unknown     = &Kind{}
-	workloads   []*Kind
+	ownable     []*Kind
 	// deferred gives the entries that are costly to make.
 	deferred = func() map[schema.GroupKind]*Kind { return nil }
 
@@ -124,7 +129,7 @@ func Add(entries ...Kind) {
 		kinds = append(kinds, &k)
 		byGroupKind[k.GroupKind()] = &k
 		if k.WhenOwned != NotLookedFor {
-			workloads = append(workloads, &k)
+			ownable = append(ownable, &k)
 		}
 		version := k.GroupVersionKind().GroupVersion()
 		if k.Types != nil && !Scheme.IsVersionRegistered(version) {
@@ -164,8 +169,13 @@ func Of(r object.Resource) *Kind {
 // All returns every entry.
 func All() []*Kind { return slices.AppendSeq(slices.Clone(kinds), maps.Values(deferred())) }
 
-// Workloads returns the entries of the kinds that are looked for below a custom resource.
-func Workloads() []*Kind { return workloads }
+// Ownable returns the entries of the kinds that are looked for below a custom resource.
+func Ownable() []*Kind { return ownable }
+
+// RunningPods returns the entries of all workloads.
+func RunningPods() []*Kind {
+	return slices.DeleteFunc(slices.Clone(kinds), func(k *Kind) bool { return !k.RunsPods })
+}
 
 // Custom reports whether the kind is found by discovery, as an operator's is.
 func (k *Kind) Custom() bool { return k.Plural == "" }

@@ -26,7 +26,7 @@ func JudgeChart(c *rule.Context, chart object.Object) verdict.Verdict {
 	t := Target{Want: WantDeployed, Workloads: true, Version: Version{Revision: int(c.Revision)}}
 	t.Namespace, t.Name, t.Objects.Policy = chart.GetNamespace(), chart.GetName(), c.Policy
 	// These are about the HelmChart, not about its objects.
-	t.Objects.Revision, t.Objects.All, t.Objects.FailWhen = 0, expect.All{}, nil
+	t.Objects.Revision, t.Objects.All, t.Objects.FailWhen, t.Objects.KeepObject = 0, expect.All{}, nil, false
 	return t.judgeChart(c, chart)
 }
 

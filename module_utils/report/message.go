@@ -31,8 +31,11 @@ func (rep Reporter) summary(o wait.Outcome, all []*wait.Result) (reason.Code, st
 	told := slices.Clone(described)
 	for _, r := range described {
 		line := rep.describe(r)
-		if whole := r.Whole; whole != nil && !whole.Hidden && !slices.Contains(told, whole) {
-			line, told = rep.describe(whole)+" "+line, append(told, whole)
+		// An object that the user did not name is told with all that leads to it.
+		for part := r; part.Whole != nil && (part == r || part.Indirect); part = part.Whole {
+			if whole := part.Whole; !whole.Hidden && !slices.Contains(told, whole) {
+				line, told = rep.describe(whole)+" "+line, append(told, whole)
+			}
 		}
 		lines = append(lines, line)
 	}

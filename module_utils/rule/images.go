@@ -72,7 +72,11 @@ func (images Images) Check(spec *corev1.PodSpec) string {
 	if len(images) == 0 {
 		return ""
 	}
-	has := imagesOf(spec)
+	return images.CheckNamed(imagesOf(spec))
+}
+
+// CheckNamed is Check for the images of containers by their names.
+func (images Images) CheckNamed(has map[string]string) string {
 	for _, name := range slices.Sorted(maps.Keys(images)) {
 		got, found := has[name]
 		if !found {

@@ -12,8 +12,21 @@ import (
 	"settled.k8s/module_utils/redact"
 )
 
+// State is what is waited for.
+type State int
+
+// The states.
+const (
+	Ready State = iota
+	Present
+	Absent
+	// Running is for containers that run, ready or not.
+	Running
+)
+
 // Policy is what the user means by ready, and how patient to be.
 type Policy struct {
+	State State
 	// Revision is the only one that counts, unless it is 0.
 	Revision int64
 	Images   Images
@@ -26,6 +39,8 @@ type Policy struct {
 	Owned bool
 	// Indirect is set for an object that the user did not name, and that is not listed among the targets.
 	Indirect bool
+	// KeepObject puts the object itself in the verdict.
+	KeepObject bool
 	// Explain asks for the basis of each verdict.
 	Explain bool
 
@@ -34,6 +49,7 @@ type Policy struct {
 	StableFor      *time.Duration
 	MaxUnavailable intstr.IntOrString
 	MinReplicas    int32
+	MinEndpoints   int
 	WaitForOldPods bool
 	// AwaitRecreation waits for a deleted object to come back.
 	AwaitRecreation bool

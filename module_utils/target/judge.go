@@ -7,6 +7,7 @@ import (
 
 	"settled.k8s/module_utils/convention"
 	"settled.k8s/module_utils/expect"
+	"settled.k8s/module_utils/manifest"
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/owned"
 	"settled.k8s/module_utils/reason"
@@ -24,6 +25,8 @@ func (t *tracker) judge(c *rule.Context, o object.Object) verdict.Verdict {
 	switch {
 	case t.Rule != nil:
 		v = t.Rule(c, o)
+	case t.onlyPresence(kind):
+		v = t.judgePresence(c, o)
 	case hasOwn:
 		v = own.Judge(c, o)
 	case kind.Inert && (kind.Rule == nil || t.Any()):
@@ -34,10 +37,40 @@ func (t *tracker) judge(c *rule.Context, o object.Object) verdict.Verdict {
 		v = judgeByKind(c, o, kind)
 	}
 	v = t.objectToFailWhen(c, o, v)
-	if t.followsOwned(c.Resource) {
-		return owned.Follow(c, o, v, t.ownedGoal)
+	if !t.followsOwned(c.Resource) {
+		return v
+	}
+	v = owned.Follow(c, o, v, t.ownedGoal)
+	if t.State == rule.Running && v.State == verdict.Ready && len(v.Parts) == 0 {
+		return t.runsNothing(c, o, v)
 	}
 	return v
+}
+
+// runsNothing is for state: running, and a custom resource that has no workload yet, or never will.
+func (t Target) runsNothing(c *rule.Context, o object.Object, v verdict.Verdict) verdict.Verdict {
+	own := judgeByKind(c, o, registry.Of(c.Resource))
+	if own.State == verdict.Ready && own.JudgedBy != verdict.ByExistence {
+		return own
+	}
+	return v.Progress("owns no workload yet")
+}
+
+// onlyPresence is set for state: present, and for state: running where the kind runs nothing by itself.
+func (t Target) onlyPresence(kind *registry.Kind) bool {
+	return t.State == rule.Present || (t.State == rule.Running && !kind.HasImages)
+}
+
+func (t Target) judgePresence(c *rule.Context, o object.Object) verdict.Verdict {
+	if len(t.Images) > 0 {
+		if mismatch := t.Images.CheckNamed(manifest.Images(object.Fields(o))); mismatch != "" {
+			return c.Base.Wait(reason.VersionMismatch, "%s", mismatch)
+		}
+	}
+	if t.Any() {
+		return c.Base.Pass("is as expected")
+	}
+	return c.Base.Pass("exists")
 }
 
 func judgeByKind(c *rule.Context, o object.Object, kind *registry.Kind) verdict.Verdict {
@@ -56,6 +89,10 @@ func judgeByKind(c *rule.Context, o object.Object, kind *registry.Kind) verdict.
 func (t Target) defaultJudge(resource object.Resource) verdict.Judge {
 	_, hasOwn := t.UserRule(resource)
 	switch kind := registry.Of(resource); {
+	case t.Rule == nil && (t.State == rule.Absent || (t.onlyPresence(kind) && !t.Any())):
+		return verdict.ByExistence
+	case t.Rule == nil && t.onlyPresence(kind):
+		return verdict.ByUser
 	case t.Rule == nil && (hasOwn || (t.Any() && (kind.Inert || kind.Custom()))):
 		return verdict.ByUser
 	case t.Rule != nil || kind.Rule != nil:
@@ -137,7 +174,7 @@ func observesGeneration(o object.Object) bool {
 func (t Target) followsOwned(resource object.Resource) bool {
 	own, _ := t.UserRule(resource)
 	kind := registry.Of(resource)
-	return t.Owned && kind.Custom() && !kind.OwnsNothing && !own.OwnsNothing && !registry.BuiltIn(resource.Spelling())
+	return t.Owned && t.State != rule.Present && kind.Custom() && !kind.OwnsNothing && !own.OwnsNothing && !registry.BuiltIn(resource.Spelling())
 }
 
 func (t Target) ownedGoal(resource object.Resource, workload object.Object) verdict.Goal {
@@ -149,6 +186,6 @@ func (t Target) ownedGoal(resource object.Resource, workload object.Object) verd
 func Below(p rule.Policy, resource object.Resource, namespace, name string, judge rule.Func) verdict.Goal {
 	p.Revision, p.Images, p.MinReplicas, p.All, p.ReadyWhen, p.FailWhen = 0, nil, 0, expect.All{}, nil, nil
 	// What an operator does to its own objects is no undo, and no deletion under the user's feet.
-	p.Endless, p.AwaitRecreation, p.Indirect = true, true, true
+	p.Endless, p.AwaitRecreation, p.Indirect, p.KeepObject = true, true, true, false
 	return Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Policy: p, Rule: judge}.Goal()
 }

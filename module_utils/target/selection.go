@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
@@ -12,72 +15,141 @@ import (
 	"settled.k8s/module_utils/verdict"
 )
 
-// Selection is all the objects of a kind that a label selector matches. Target's name is unused.
+// AllWorkloads is the kind that stands for every workload that no other workload or CronJob owns.
+const AllWorkloads = "all"
+
+// Selection is all the objects of a kind that the selectors match. Target's name is unused.
 type Selection struct {
 	Target
-	Selector string
-	MinCount int
+	// Selector is for labels, and Fields for fields. Either may be empty.
+	Selector, Fields string
+	MinCount         int
 
-	members map[string]verdict.Goal
+	members map[string]verdict.Part
+	// wasServed is set once the kind has been read.
+	wasServed bool
 }
 
 // Key implements verdict.Goal.
-func (s *Selection) Key() string { return fmt.Sprint(s.Kind, "/", s.Namespace, "?", s.Selector) }
+func (s *Selection) Key() string { return fmt.Sprint(s.Kind, "/", s.Namespace, "?", s.criteria()) }
+
+func (s *Selection) criteria() string { return strings.Trim(s.Selector+","+s.Fields, ",") }
 
 // Judge implements verdict.Goal.
 func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
-	resource, seen := scene.Resolve(s.Kind)
-	if seen.State != object.Loaded {
-		return s.unresolved(scene, seen)
+	v, members := verdict.About(s.ref()), map[string]verdict.Part{}
+	v.JudgedBy = verdict.ByExistence
+	if strings.EqualFold(s.Kind.Name, AllWorkloads) {
+		v.Subject.Kind = "Workloads"
+		if unread := s.addWorkloads(scene, members); unread != nil {
+			return v.Unread(*unread)
+		}
+		return s.conclude(v, members)
 	}
-	v, kind := verdict.About(resource.Ref(s.Namespace, "")), registry.Of(resource)
-	v.JudgedBy, s.selector = verdict.ByExistence, s.Selector
-	seen = scene.Members(s.query(resource))
-	switch seen.State {
-	case object.Unserved:
-		return s.unserved(&rule.Context{Scene: scene, Base: v}, kind)
-	case object.Loading, object.Denied:
+	kind := s.Kind
+	if s.State == rule.Absent {
+		kind = s.withoutVersion()
+	}
+	resource, seen := scene.Resolve(kind)
+	resolved := seen.State == object.Loaded
+	member := s.Target
+	member.selector, member.fields = s.Selector, s.Fields
+	if resolved {
+		v.Subject = resource.Ref(s.Namespace, "")
+		seen = scene.Members(member.query(resource))
+	}
+	switch {
+	case seen.State == object.Unserved && s.State == rule.Absent:
+		return s.kindIsGone(v, seen, s.wasServed)
+	case !resolved:
+		return s.unresolved(scene, seen)
+	case seen.State == object.Unserved:
+		return s.unserved(&rule.Context{Scene: scene, Base: v}, registry.Of(resource))
+	case seen.State != object.Loaded:
 		return v.Unread(seen)
 	}
-	// An endless watch would otherwise remember every object that ever matched.
-	role := verdict.Member
-	if (s.AwaitRecreation || kind.KeepsOutcome) && !s.Endless {
-		role = verdict.Required
-	}
-	s.updateMembers(resource, seen.Items, role == verdict.Required)
-	for _, key := range slices.Sorted(maps.Keys(s.members)) {
-		v.Parts = append(v.Parts, verdict.Part{Goal: s.members[key], Role: role})
-	}
-	switch count := len(s.members); {
-	case count == 0 && s.MinCount > 0:
-		return v.Wait(reason.NotFound, "none matches %q", s.Selector)
-	case count < s.MinCount:
-		return v.Wait(reason.NotFound, "only %d of the %d expected match %q", count, s.MinCount, s.Selector)
-	}
-	v.Hidden = len(s.members) > 0
-	return v.Pass("%d match %q", len(s.members), s.Selector)
+	s.wasServed = true
+	s.add(members, member, resource, seen.Items)
+	return s.conclude(v, members)
 }
 
-// updateMembers makes the members those that match. One that is deleted drops out, unless keep is set.
-func (s *Selection) updateMembers(resource object.Resource, matching []object.Object, keep bool) {
-	kind := registry.Of(resource)
-	members := make(map[string]verdict.Goal, len(matching))
-	if keep {
-		maps.Copy(members, s.members)
+// addWorkloads reads only metadata, since most pods and ReplicaSets are another's.
+func (s *Selection) addWorkloads(scene verdict.Scene, members map[string]verdict.Part) (unread *object.Seen) {
+	for _, kind := range registry.RunningPods() {
+		seen := scene.Members(object.Query{
+			Resource: kind.Resource, Namespace: s.Namespace, Selector: s.Selector, Fields: s.Fields,
+			Detail: object.Metadata, Optional: true, Quiet: true,
+		})
+		// RBAC refuses a kind that the server does not have, such as OpenShift's, before the server says so.
+		if seen.State == object.Denied && !registry.BuiltIn(kind.Spelling()) && kind.Group != "" {
+			if _, served := scene.Discover(kind.Spelling()); served.State == object.Unserved {
+				continue
+			}
+		}
+		if seen.State == object.Denied || (seen.State == object.Loading && unread == nil) {
+			unread = &seen
+		}
+		member := s.Target
+		member.Kind = kind.Spelling()
+		s.add(members, member, kind.Resource, slices.DeleteFunc(seen.Items, ownedByWorkload))
+	}
+	return unread
+}
+
+func ownedByWorkload(o object.Object) bool {
+	return slices.ContainsFunc(o.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		kind, _ := registry.Known(object.Kind{Name: owner.Kind, APIVersion: owner.APIVersion})
+		return kind.RunsPods || kind.SchedulesJobs
+	})
+}
+
+// add makes a member of each object that matches. One that is deleted drops out, unless it is expected back or its
+// outcome still counts. An endless watch keeps none, or it would remember every object that ever matched.
+func (s *Selection) add(members map[string]verdict.Part, member Target, resource object.Resource, matching []object.Object) {
+	kind, role := registry.Of(resource), verdict.Member
+	absent := s.State == rule.Absent
+	if (s.AwaitRecreation || (kind.KeepsOutcome && s.Fields == "")) && !s.Endless && !absent {
+		role = verdict.Required
 	}
 	for _, o := range matching {
-		key := o.GetNamespace() + "/" + o.GetName()
+		key := o.GetNamespace() + "/" + o.GetName() + "/" + resource.Kind
+		known, isKnown := s.members[key]
 		switch {
-		case registry.Excluded(s.Exclude, resource, o.GetName()), !keep && o.GetDeletionTimestamp() != nil:
-		case kind.Replaced != nil && kind.HasEnded(o) && kind.Replaced(o, matching):
-			delete(members, key)
-		case s.members[key] != nil:
-			members[key] = s.members[key]
+		case registry.Excluded(s.Exclude, resource, o.GetName()):
+		case o.GetDeletionTimestamp() != nil && role == verdict.Member && !absent:
+		case !absent && kind.Replaced != nil && kind.HasEnded(o) && kind.Replaced(o, matching):
+			delete(s.members, key)
+		case isKnown:
+			members[key] = known
 		default:
-			member := s.Target
 			member.Namespace, member.Name = o.GetNamespace(), o.GetName()
-			members[key] = member.Goal()
+			members[key] = verdict.Part{Goal: member.Goal(), Role: role}
+		}
+	}
+}
+
+func (s *Selection) conclude(v verdict.Verdict, members map[string]verdict.Part) verdict.Verdict {
+	for key, member := range s.members {
+		if member.Role == verdict.Required {
+			members[key] = member
 		}
 	}
 	s.members = members
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		v.Parts = append(v.Parts, members[key])
+	}
+	none, some := "none exists", "exist"
+	if s.criteria() != "" {
+		none, some = fmt.Sprintf("none matches %q", s.criteria()), fmt.Sprintf("match %q", s.criteria())
+	}
+	switch count := len(members); {
+	case count == 0 && s.State == rule.Absent:
+		return v.Pass("%s", none)
+	case count == 0 && s.MinCount > 0:
+		return v.Wait(reason.NotFound, "%s", none)
+	case count < s.MinCount && s.State != rule.Absent:
+		return v.Wait(reason.NotFound, "only %d of the %d expected %s", count, s.MinCount, some)
+	}
+	v.Hidden = len(members) > 0
+	return v.Pass("%d %s", len(members), some)
 }

@@ -3,9 +3,11 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/object"
@@ -27,7 +29,8 @@ type Target struct {
 	// After is that of its query, for an object that another was seen to write.
 	After string
 
-	selector string // that the object was found by, so that it needs no stream of its own
+	// selector and fields are what the object was found by, so that it needs no stream of its own.
+	selector, fields string
 }
 
 // Goal returns the wait for the target.
@@ -59,6 +62,9 @@ func (t *tracker) Key() string {
 }
 
 func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
+	if t.State == rule.Absent {
+		return t.awaitAbsence(scene)
+	}
 	resource, seen := scene.Resolve(t.Kind)
 	if seen.State != object.Loaded {
 		return t.unresolved(scene, seen)
@@ -75,6 +81,7 @@ func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
 		c.Base.Subject.APIVersion = seen.APIVersion
 	}
 	o := seen.One()
+	c.Base.Found = t.found(resource, seen, o)
 	switch {
 	case seen.State == object.Denied && scene.Role.WasInstalled() && kind.Inert:
 		return c.Base.Pass("may not be read, so it was not checked")
@@ -89,11 +96,24 @@ func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
 }
 
 func (t Target) query(resource object.Resource) object.Query {
-	q := object.Query{Resource: resource, Namespace: t.Namespace, Name: t.Name, Selector: t.selector, After: t.After}
-	if t.defaultJudge(resource) == verdict.ByExistence && t.FailWhen == nil {
+	q := object.Query{Resource: resource, Namespace: t.Namespace, Name: t.Name, After: t.After}
+	q.Selector, q.Fields = t.selector, t.fields
+	needsFields := t.FailWhen != nil || len(t.Images) > 0 || (t.State == rule.Absent && registry.Of(resource).Deleting != nil)
+	if t.defaultJudge(resource) == verdict.ByExistence && !needsFields {
 		q.Detail = object.Metadata
 	}
 	return q
+}
+
+func (t Target) found(resource object.Resource, seen object.Seen, o object.Object) *verdict.Found {
+	if !t.KeepObject || o == nil {
+		return nil
+	}
+	if version, _ := schema.ParseGroupVersion(seen.APIVersion); !version.Empty() {
+		resource.Group, resource.Version = version.Group, version.Version
+	}
+	among := object.Query{Resource: resource, Namespace: o.GetNamespace(), Selector: t.selector, Fields: t.fields}
+	return &verdict.Found{Object: o, Among: among}
 }
 
 func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
@@ -102,6 +122,7 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 		t.current, t.outcome = instance{uid: o.GetUID(), firstSeen: c.Now}, nil
 	}
 	c.FirstSeen, c.SawItStart = t.current.firstSeen, t.sawItStart
+	c.Base.Found = cmp.Or(c.Base.Found, t.found(c.Resource, object.Seen{}, o))
 	c.Base.Related = []verdict.Involved{verdict.Involve(c.Resource.Kind, o)}
 	kind := registry.Of(c.Resource)
 	if err := t.checkOptions(kind, c.Base.Subject); err != nil {
@@ -117,7 +138,7 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 	}
 	v = t.meetExpectations(v, o, kind)
 	v.MovedAt = movedAt(o, v)
-	if !kind.HasEnded(o) {
+	if !kind.HasEnded(o) || t.State == rule.Present {
 		return t.holdUntilStable(c, v)
 	}
 	if v.State != verdict.Waiting {
@@ -155,7 +176,7 @@ func movedAt(o object.Object, v verdict.Verdict) time.Time {
 
 // meetExpectations adds the user's own tests to the rule's.
 func (t Target) meetExpectations(v verdict.Verdict, o object.Object, kind *registry.Kind) verdict.Verdict {
-	replaced := t.Condition != nil && t.Condition.ReplacesRule() && v.Reason != reason.VersionMismatch
+	replaced := t.ReplacesRule() && v.Reason != reason.VersionMismatch
 	if v.Err != nil || (v.State != verdict.Ready && !replaced) {
 		return v
 	}
@@ -163,7 +184,7 @@ func (t Target) meetExpectations(v verdict.Verdict, o object.Object, kind *regis
 		return v.Wait(reason.ConditionNotMet, "%s", complaint)
 	}
 	if replaced {
-		return v.Pass("has the condition %s=%s", t.Condition.Type, t.Condition.Status)
+		return v.Pass("has %s", t.DescribeConditions())
 	}
 	return v
 }

@@ -46,12 +46,21 @@ type Answer struct {
 	// Related are the objects, other than the findings' pods, whose events may explain a failure.
 	Related  []Involved
 	Warnings []string
+	// Found is the object itself, if that was asked for.
+	Found *Found
 	// Details is what the goal's kind adds to the result.
 	Details any
 	// Hidden is set for an answer that says nothing beyond its parts.
 	Hidden bool
 	// Indirect is set for an object that only stands behind its whole, and is no target of its own.
 	Indirect bool
+}
+
+// Found is an object as its mirror has it.
+type Found struct {
+	object.Object
+	// Among is a query that it was found by, without its name.
+	Among object.Query
 }
 
 // Judge is what an answer rests on.

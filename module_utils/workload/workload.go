@@ -92,13 +92,17 @@ func Judge(c *rule.Context, v verdict.Verdict, s Status, p Pods) (_ verdict.Verd
 	}
 	v = Describe(v, s, p)
 	v.Disruptions += watch.Restarts
+	v, runs := JudgeRunning(c, v, s, p, sum)
+	if runs {
+		return v, false
+	}
 	needed := c.Needed(s.Replicas.Desired)
 	if s.Pending != "" && !tolerable(s, p, needed) {
 		watch.WasUnready = true
 		return pods.Blame(v.Progress("%s", v.Sentence(s.Revision, s.Pending)), c.Now, s.Revision, sum.Findings), true
 	}
 	short := sum.Proven+pods.Count(p.Held, pods.Serving) < needed
-	switch mismatch := checkImages(c.Images, s, p); {
+	switch mismatch := checkImages(c, s, p); {
 	case s.Replicas.Desired < c.MinReplicas:
 		return v.Wait(reason.NotReady, "is scaled to %d, below min_replicas %d", s.Replicas.Desired, c.MinReplicas), false
 	case mismatch != "":
@@ -162,11 +166,12 @@ func tally(s Status, p Pods) string {
 
 // checkImages compares what the ready pods run. A pod's own image is checked only where the workload's
 // status cannot vouch for it, since an admission webhook may have pointed it at a mirror.
-func checkImages(images rule.Images, s Status, p Pods) string {
+func checkImages(c *rule.Context, s Status, p Pods) string {
+	images := c.Images
 	if len(images) == 0 || (!images.NeedPods(s.Spec) && !s.CheckPods) {
 		return ""
 	}
-	ready := pods.Where(p.Current, pods.Serving)
+	ready := pods.Where(p.Current, pods.Up(c.State))
 	if s.Replicas.Desired > 0 && len(ready) == 0 {
 		if p.State == object.Denied {
 			return "has pods that may not be read, so their images are unknown"

@@ -54,7 +54,7 @@ type subcommand struct {
 }
 
 var subcommands = map[string]subcommand{
-	"rollout": {rollout.Module, "[KIND/NAME... | KIND NAME... | KIND -l SELECTOR | -f FILE]", placeTargets},
+	"rollout": {rollout.Module, "[KIND/NAME... | KIND NAME... | KIND [-l SELECTOR] | -f FILE]", placeTargets},
 	"helm": {
 		helmrelease.Module, "RELEASE...",
 		func(words []string, arguments map[string]any) { placeNames(words, arguments, "releases") },
@@ -66,8 +66,8 @@ func placeTargets(words []string, arguments map[string]any) {
 	if len(words) > 0 && words[0] == "status" {
 		words = words[1:]
 	}
-	if len(words) > 0 && !strings.Contains(words[0], "/") && arguments["kind"] == nil &&
-		(len(words) > 1 || arguments["label_selectors"] != nil) {
+	// One word is a kind, as for kubectl.
+	if len(words) > 0 && words[0] != "" && !strings.Contains(words[0], "/") && arguments["kind"] == nil {
 		arguments["kind"], words = words[0], words[1:]
 	}
 	placeNames(words, arguments, "targets")

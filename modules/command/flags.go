@@ -21,6 +21,7 @@ import (
 var kubectlNames = map[string]string{
 	"host": "server", "api_key": "token", "ca_cert": "certificate-authority", "client_cert": "client-certificate",
 	"impersonate_user": "as", "impersonate_groups": "as-group", "label_selectors": "selector", "src": "filename",
+	"field_selectors": "field-selector",
 }
 
 var shorthands = map[string]string{
@@ -139,6 +140,8 @@ func (v value) Type() string {
 func (v value) Set(word string) error {
 	name := v.option.Name
 	switch list, _ := v.arguments[name].([]any); {
+	case v.option.OneOrMore:
+		v.arguments[name] = addToLast(list, dict(word))
 	case v.option.Type == ansible.Dict:
 		next, isDict := dict(word).(map[string]any)
 		if earlier, _ := v.arguments[name].(map[string]any); isDict && earlier != nil {
@@ -156,6 +159,25 @@ func (v value) Set(word string) error {
 		appendAll(v.arguments, name, strings.Split(word, ","))
 	}
 	return nil
+}
+
+// addToLast adds pairs to the last dict of a list, unless it has one of their keys: then they begin the next.
+func addToLast(list []any, next any) []any {
+	pairs, isDict := next.(map[string]any)
+	if several, isList := ansible.Structured(next).([]any); isList {
+		return append(list, several...)
+	}
+	if len(list) == 0 || !isDict {
+		return append(list, next)
+	}
+	last, _ := list[len(list)-1].(map[string]any)
+	for key := range pairs {
+		if _, has := last[key]; has || last == nil {
+			return append(list, next)
+		}
+	}
+	maps.Copy(last, pairs)
+	return list
 }
 
 // A comma ends a pair only if a key follows, so that a value may hold one.

@@ -11,6 +11,7 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/report"
 	"settled.k8s/modules/helmrelease"
+	"settled.k8s/modules/rollout"
 )
 
 // answer is any result: that of helm_release_state has all the keys of the others.
@@ -20,8 +21,8 @@ func answerOf(result any) answer {
 	switch result := result.(type) {
 	case helmrelease.Result:
 		return result
-	case report.Result:
-		return answer{Result: result}
+	case rollout.Result:
+		return answer{Result: result.Result}
 	case ansible.Failure:
 		return answer{Result: report.Result{Answer: result.Answer}}
 	}

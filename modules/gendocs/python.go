@@ -89,6 +89,9 @@ func specs(options []ansible.Option, documented bool) map[string]any {
 	all := map[string]any{}
 	for _, option := range options {
 		spec := map[string]any{"type": ansibleType(option.Type)}
+		if option.OneOrMore {
+			spec["type"] = ansible.Raw
+		}
 		set := func(key string, value any, has bool) {
 			if has {
 				spec[key] = value
@@ -101,7 +104,7 @@ func specs(options []ansible.Option, documented bool) map[string]any {
 		set("required", true, option.Required)
 		set("description", markup(describe(option)), documented)
 		set("no_log", option.Secret, !documented && (option.Secret || strings.Contains(option.Name, "key")))
-		if option.Options != nil && option.Elements != ansible.Raw {
+		if option.Options != nil && option.Elements != ansible.Raw && !option.OneOrMore {
 			set("suboptions", specs(option.Options, true), documented)
 			set("options", specs(option.Options, false), !documented)
 		}

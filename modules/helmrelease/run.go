@@ -17,7 +17,8 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := options.ConnectAsHelm(call)
+	started := time.Now()
+	client, err := options.AwaitCluster(ctx, call, options.ConnectAsHelm)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +27,7 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 		r.Namespace = cmp.Or(r.Namespace, client.Namespace)
 		task.Releases = append(task.Releases, &r.Release)
 	}
-	w := writer{call: call, Reporter: options.Reporter(call), requests: requests, started: time.Now()}
+	w := writer{call: call, Reporter: options.Reporter(call), requests: requests, started: started}
 	w.Unlisted = func(r *wait.Result) bool { return r.Subject.Kind == release.Kind && r.Subject.APIVersion == "" }
 	task.Wait = options.Wait(call, w.Reporter, func(o wait.Outcome) any { return w.result(o) })
 	return w.result(task.Run(ctx)), nil

@@ -105,13 +105,8 @@ func connect(call ansible.Call, asHelm bool) (*kube.Client, error) {
 		APIKey: v.String("api_key"), Username: v.String("username"), Password: v.String("password"),
 		CACert: v.String("ca_cert"), ClientCert: v.String("client_cert"), ClientKey: v.String("client_key"),
 		Proxy: kube.Proxy{
-			URL:    v.String("proxy"),
-			Except: v.String("no_proxy"),
-			ProxyBasicAuth: headers.String(
-				"proxy_basic_auth",
-			),
-			BasicAuth: headers.String("basic_auth"),
-			UserAgent: headers.String("user_agent"),
+			URL: v.String("proxy"), Except: v.String("no_proxy"), UserAgent: headers.String("user_agent"),
+			ProxyBasicAuth: headers.String("proxy_basic_auth"), BasicAuth: headers.String("basic_auth"),
 		},
 		PersistConfig: v.Bool("persist_config") && !call.CheckMode, FileFirst: call.Command, Helm: asHelm,
 		ImpersonateUser: v.String("impersonate_user"), ImpersonateGroups: v.Strings("impersonate_groups"),

@@ -39,7 +39,7 @@ func Patience() []ansible.Option {
 			Doc: "`kind` or `kind/name` entries to leave out of a manifest or a selector.",
 		},
 		{
-			Name: "rules", Type: ansible.Raw,
+			Name: "rules", Type: ansible.Raw, Code: true,
 			Doc: "Your own rules for kinds: a list of `{apiVersion, kind, current, inProgress, failed}` in CEL, as in " +
 				"Flux's `healthCheckExprs`, or the path of a YAML file of one.",
 		},

@@ -18,6 +18,11 @@ func Waiting(timeout any) []ansible.Option {
 			Doc: "How long the whole task may wait.",
 		},
 		{
+			Name: "wait_for_cluster", Type: ansible.Bool, Default: false,
+			Doc: "For a cluster that is being installed: wait for the kubeconfig to appear, and for the server to accept " +
+				"its credentials. Otherwise both are errors at once.",
+		},
+		{
 			Name: "log_lines", Type: ansible.Int, Default: 20,
 			Doc: "How many lines of each failing container's log to return. 0 reads no logs.",
 		},

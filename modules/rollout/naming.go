@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -17,6 +18,7 @@ import (
 	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/rule"
 	"settled.k8s/module_utils/textfile"
 	"settled.k8s/modules/options"
 )
@@ -66,16 +68,22 @@ func (r *request) readName(v ansible.Values) error {
 	return cmp.Or(checkName(r.Kind, r.Name), checkKind(r.Kind))
 }
 
-func (r *request) readSelector(v ansible.Values) error {
+func (r *request) readSelection(v ansible.Values) error {
 	r.Kind = object.Kind{Name: v.String("kind"), APIVersion: v.String("api_version")}
-	r.allNamespaces, r.minCount = v.Bool("all_namespaces"), v.Int("min_count")
-	selector, err := labels.Parse(strings.Join(v.Strings("label_selectors"), ","))
+	r.selection, r.minCount = true, v.Int("min_count")
+	byLabel, err := labels.Parse(strings.Join(v.Strings("label_selectors"), ","))
 	if err != nil {
 		return fmt.Errorf("label_selectors: %w", err)
 	}
-	r.selector = selector.String()
-	if r.selector == "" {
-		return errors.New("label_selectors: the list is empty")
+	byField, err := fields.ParseSelector(strings.Join(v.Strings("field_selectors"), ","))
+	if err != nil {
+		return fmt.Errorf("field_selectors: %w", err)
+	}
+	r.selector, r.fields = byLabel.String(), byField.String()
+	for _, option := range []string{"label_selectors", "field_selectors"} {
+		if v.Has(option) && r.selector+r.fields == "" {
+			return fmt.Errorf("%s: the list is empty", option)
+		}
 	}
 	return checkKind(r.Kind)
 }
@@ -86,7 +94,7 @@ func (r *request) readManifest(v ansible.Values, option string) (err error) {
 	}
 	r.MatchImages = v.Bool("match_images")
 	if option == "definition" {
-		r.items, err = manifest.From(v["definition"])
+		r.items, err = manifest.From(v["definition"], r.State == rule.Absent)
 	} else {
 		r.items, err = readFile(v.String("src"))
 	}

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/datarule"
 	"settled.k8s/module_utils/expect"
-	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/rule"
 	"settled.k8s/modules/options"
 )
@@ -21,6 +22,8 @@ func readPolicy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 		return policy, err
 	}
 	policy.Revision, policy.MinReplicas = int64(v.Int("revision")), int32(v.Int("min_replicas"))
+	policy.State, policy.MinEndpoints = rule.State(slices.Index(stateNames, v.String("state"))), v.Int("min_endpoints")
+	policy.KeepObject = includesResources(call)
 	policy.AwaitRecreation = policy.AwaitRecreation || v.String("on_delete") == "wait"
 	policy.Images, err = readImages(v.Dict("images"))
 	if err != nil {
@@ -34,26 +37,46 @@ func readPolicy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 	if err != nil {
 		return policy, err
 	}
-	if c := v.Dict("wait_condition"); c != nil {
+	for _, entry := range v.List("wait_condition") {
+		c, _ := entry.(ansible.Values)
 		status := strings.ToLower(c.String("status"))
 		if !slices.Contains([]string{"true", "false", "unknown"}, status) {
-			return policy, fmt.Errorf(
-				"wait_condition.status: expected True, False or Unknown, got %q", phrase.Head(c.String("status"), 60),
-			)
+			const message = "wait_condition.status: expected True, False or Unknown, got %s"
+			return policy, fmt.Errorf(message, redact.Quote(c.String("status")))
 		}
-		policy.Condition = &expect.Condition{
-			Type: c.String("type"), Status: strings.ToUpper(status[:1]) + status[1:], Reason: c.String("reason"),
-		}
+		status = strings.ToUpper(status[:1]) + status[1:]
+		condition := expect.Condition{Type: c.String("type"), Status: status, Reason: c.String("reason")}
+		policy.Conditions = append(policy.Conditions, condition)
 	}
 	for i, entry := range v.List("expect") {
 		e, _ := entry.(ansible.Values)
+		if (e.Blank("equals") || e.Blank("matches")) && !e.Has("equals") && !e.Has("matches") {
+			return policy, fmt.Errorf("expect[%d]: equals or matches is empty; for any value, give only the path", i)
+		}
 		expectation, err := expect.New(e.String("path"), e["equals"], e.String("matches"))
 		if err != nil {
 			return policy, fmt.Errorf("expect[%d]: %w", i, err)
 		}
 		policy.Expect = append(policy.Expect, expectation)
 	}
-	return policy, nil
+	return policy, checkState(policy)
+}
+
+var stateNames = []string{rule.Ready: "ready", rule.Present: "present", rule.Absent: "absent", rule.Running: "running"}
+
+// checkState refuses a test that the state would leave unasked.
+func checkState(p rule.Policy) error {
+	tested := p.Any() || len(p.Images) > 0 || p.FailWhen != nil
+	ofReadiness := p.ReadyWhen != nil || p.MinEndpoints > 0
+	switch {
+	case p.State == rule.Absent && (tested || ofReadiness || p.Revision != 0):
+		return errors.New("state: absent takes no test of the object, such as expect, wait_condition or images")
+	case p.State == rule.Present && (ofReadiness || p.Revision != 0):
+		return errors.New("ready_when, min_endpoints and revision do not go with state: present")
+	case p.State == rule.Running && ofReadiness:
+		return errors.New("ready_when and min_endpoints do not go with state: running")
+	}
+	return nil
 }
 
 // compiled keeps what many targets have inherited from being compiled for each.

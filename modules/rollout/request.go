@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,14 +18,16 @@ import (
 // request is one entry of targets, checked: a name, a selector or a manifest.
 type request struct {
 	target.Manifest
-	selector      string
-	allNamespaces bool
-	minCount      int
-	items         []manifest.Item
+	// selection is set unless objects are named. selector and fields may both be empty.
+	selection        bool
+	selector, fields string
+	allNamespaces    bool
+	minCount         int
+	items            []manifest.Item
 }
 
-// ways are the options that say which objects are meant. Each target has exactly one.
-var ways = []string{"name", "label_selectors", "definition", "src"}
+// ways are the options that say which objects are meant. A target has one at most, or both selectors.
+var ways = []string{"name", "label_selectors", "field_selectors", "definition", "src"}
 
 func readRequests(call ansible.Call) ([]request, error) {
 	return options.Entries(call.Values, "targets", manifest.MaxObjects, ways, func(entry ansible.Values) (request, error) {
@@ -54,14 +57,9 @@ func inherit(entry, top ansible.Values) ansible.Values {
 }
 
 func readRequest(call ansible.Call, v ansible.Values) (r request, err error) {
-	given := slices.DeleteFunc(slices.Clone(ways), func(way string) bool { return !v.Has(way) })
-	switch {
-	case len(given) == 0:
-		return r, fmt.Errorf("nothing to wait for: give one of %s, or targets", strings.Join(ways, ", "))
-	case len(given) > 1:
-		return r, fmt.Errorf("%s cannot be given together", strings.Join(given, " and "))
-	case v.Bool("all_namespaces") && given[0] != "label_selectors":
-		return r, fmt.Errorf("all_namespaces goes with label_selectors, not with %s", given[0])
+	way, err := wayOf(v)
+	if err != nil {
+		return r, err
 	}
 	r.Namespace = v.String("namespace")
 	if r.Namespace != "" {
@@ -73,13 +71,38 @@ func readRequest(call ansible.Call, v ansible.Values) (r request, err error) {
 	if err != nil {
 		return r, err
 	}
-	switch given[0] {
+	switch way {
 	case "name":
 		return r, r.readName(v)
-	case "label_selectors":
-		return r, r.readSelector(v)
+	case "definition", "src":
+		return r, r.readManifest(v, way)
 	}
-	return r, r.readManifest(v, given[0])
+	// A selector of labels has always meant the context's namespace, and so do kubectl's users.
+	unplaced := r.Namespace == "" && !v.Blank("namespace") && !v.Has("label_selectors") && !call.Command
+	r.allNamespaces = v.Bool("all_namespaces") || (unplaced && !strings.EqualFold(v.String("kind"), target.AllWorkloads))
+	return r, r.readSelection(v)
+}
+
+// wayOf returns the option that names the objects, or "" for a selection.
+func wayOf(v ansible.Values) (string, error) {
+	given := slices.DeleteFunc(slices.Clone(ways), func(way string) bool { return !v.Has(way) })
+	naming := slices.DeleteFunc(slices.Clone(given), func(way string) bool { return strings.HasSuffix(way, "_selectors") })
+	// A variable that is blank by mistake must not widen the wait to a whole kind.
+	blank := slices.IndexFunc(ways, v.Blank)
+	noTargets := v.Blank("targets") || (v.Has("targets") && len(v.List("targets")) == 0)
+	switch {
+	case len(given) == 0 && blank >= 0:
+		return "", fmt.Errorf("nothing to wait for: %s is empty", ways[blank])
+	case len(given) == 0 && (!v.Has("kind") || noTargets):
+		return "", errors.New("nothing to wait for: give name, kind, definition, src or targets")
+	case len(naming) == 0:
+		return "", nil
+	case len(given) > 1:
+		return "", fmt.Errorf("%s cannot be given together", strings.Join(given, " and "))
+	case v.Bool("all_namespaces"):
+		return "", fmt.Errorf("all_namespaces goes with a kind or a selector, not with %s", naming[0])
+	}
+	return naming[0], nil
 }
 
 func goals(requests []request, defaultNamespace string) []verdict.Goal {
@@ -89,13 +112,13 @@ func goals(requests []request, defaultNamespace string) []verdict.Goal {
 		switch {
 		case r.items != nil:
 			all = append(all, r.Goals(r.items)...)
-		case r.selector == "":
+		case !r.selection:
 			all = append(all, r.Goal())
 		default:
 			if r.allNamespaces {
 				r.Namespace = ""
 			}
-			all = append(all, &target.Selection{Target: r.Target, Selector: r.selector, MinCount: r.minCount})
+			all = append(all, &target.Selection{Target: r.Target, Selector: r.selector, Fields: r.fields, MinCount: r.minCount})
 		}
 	}
 	return all

@@ -57,7 +57,7 @@ func TestRefusals(t *testing.T) {
 		"targets: [deploy/web, {namme: x}]":                               `unknown option "targets[1].namme"; did you mean "name"?`,
 		"name: deploy/web, max_unavailable: 200%":                         "max_unavailable:",
 		"name: deploy/web, images: {app: ''}":                             "images.app:",
-		"name: deploy/web, expect: [{path: .a}]":                          "either equals or matches",
+		"name: deploy/web, expect: [{path: .a, equals: 1, matches: b}]":   "either equals or matches",
 		"name: deploy/web, expect: [{path: '.a[', equals: 1}]":            "not JSONPath",
 		"definition: '# nothing'":                                         "holds no objects",
 		"src: 'https://example.test/all.yml'":                             "not fetched",

@@ -22,7 +22,7 @@ display = Display()
 
 PROGRESS_MARK = "settled: "
 # For each option that names a file, the one that takes a vaulted file's content.
-FILE_OPTIONS = {"kubeconfig": "kubeconfig", "kubeconfig_path": "kubeconfig_path", "src": "definition"}
+FILE_OPTIONS = {"kubeconfig": "kubeconfig", "kubeconfig_path": "kubeconfig_path", "src": "definition", "rules": "rules"}
 
 
 def failure(reason: str, message: str) -> dict[str, Any]:
@@ -92,7 +92,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def _find_files(self, arguments: dict[str, Any]) -> None:
         """Look in files/ and open a vault, as kubernetes.core does. The binary reports a file that is missing."""
-        targets = arguments.get("targets")
+        targets = arguments.get("targets", arguments.get("releases"))
         for target in targets if isinstance(targets, list) else []:
             if isinstance(target, dict):
                 self._find_files(target)

@@ -18,10 +18,10 @@ import (
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/report"
 	"settled.k8s/modules/catalog"
 	"settled.k8s/modules/command"
 	"settled.k8s/modules/helmrelease"
+	"settled.k8s/modules/rollout"
 )
 
 var record = flag.Bool("record", false, "add what is new to released.txt")
@@ -112,7 +112,7 @@ func roles(t *testing.T) map[string]map[string]roleOption {
 
 func today(t *testing.T) (lines []string) {
 	results := map[string]reflect.Type{
-		"rollout_status": reflect.TypeFor[report.Result](), "helm_release_state": reflect.TypeFor[helmrelease.Result](),
+		"rollout_status": reflect.TypeFor[rollout.Result](), "helm_release_state": reflect.TypeFor[helmrelease.Result](),
 	}
 	for _, module := range catalog.Modules() {
 		lines = slices.Concat(

@@ -18,7 +18,7 @@ func TestCustomResources(t *testing.T) {
 			asked.Expect = []expect.Expectation{e}
 		}
 	}
-	synced := func(t *target.Target) { t.Condition = &expect.Condition{Type: "Synced", Status: "True"} }
+	synced := func(t *target.Target) { t.Conditions = []expect.Condition{{Type: "Synced", Status: "True"}} }
 	const ready = "conditions: [{type: Ready, status: 'True'}]"
 	run(t, []scenario{
 		{name: "Ready", ask: "widget/x", story: widget("observedGeneration: 2, " + ready), want: "ready"},

@@ -178,7 +178,7 @@ func TestJob(t *testing.T) {
 		)
 	}
 	running := story{0: {job("migrate", ttl, "None")}}
-	failedCondition := func(t *target.Target) { t.Condition = &expect.Condition{Type: "Failed", Status: "True"} }
+	failedCondition := func(t *target.Target) { t.Conditions = []expect.Condition{{Type: "Failed", Status: "True"}} }
 	run(t, []scenario{
 		{name: "running", ask: "job/migrate", story: running, want: "waiting:Progressing"},
 		{

@@ -7,9 +7,10 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:   object.Namespaced("batch", "cronjobs", "CronJob"),
-		ShortNames: []string{"cj"},
-		Older:      []string{"batch/v1beta1"},
-		Inert:      true,
+		Resource:      object.Namespaced("batch", "cronjobs", "CronJob"),
+		ShortNames:    []string{"cj"},
+		Older:         []string{"batch/v1beta1"},
+		SchedulesJobs: true,
+		Inert:         true,
 	})
 }

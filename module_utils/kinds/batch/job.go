@@ -112,11 +112,12 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 	if p.State == object.Loading {
 		return v.Unread(object.Seen{})
 	}
+	sum := workload.Watch(c).Examine(c, p.Current)
+	if c.State == rule.Running && sum.Proven > 0 && !JobEnded(job) {
+		return v.Pass("%s", v.Sentence("", "is running"))
+	}
 	// A Job's pods need not be ready.
-	findings := slices.DeleteFunc(
-		workload.Watch(c).Examine(c, p.Current).Findings,
-		func(f verdict.Finding) bool { return f.Reason == reason.NotReady },
-	)
+	findings := slices.DeleteFunc(sum.Findings, func(f verdict.Finding) bool { return f.Reason == reason.NotReady })
 	tries := failedTries(p.Current)
 	if failure := JobFailure(job); failure != nil {
 		v.Findings = slices.Concat(findings, workload.Watch(c).Departed, tries)

@@ -31,7 +31,6 @@ func init() {
 	registry.Add(
 		secrets, configMaps, events, autoscalers, ingresses, networkPolicies,
 		inert(object.Namespaced("", "serviceaccounts", "ServiceAccount"), "sa"),
-		inert(object.Namespaced("", "endpoints", "Endpoints"), "ep"),
 		inert(object.Namespaced("", "limitranges", "LimitRange"), "limits"),
 		inert(object.Namespaced(rbac, "roles", "Role")),
 		inert(object.Namespaced(rbac, "rolebindings", "RoleBinding")),

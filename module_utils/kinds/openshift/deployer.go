@@ -45,14 +45,22 @@ func deploying(
 	})
 	workload.Watch(c).WasUnready = true
 	v = workload.Describe(v, w, p)
+	sum := workload.Watch(c).Examine(c, slices.Concat(p.Current, helpers))
+	if phaseOf(rc) != string(openshiftv1.DeploymentStatusFailed) {
+		// The deployer waits for readiness, and its own pod is none of the version's.
+		own, deployed := sum, w
+		own.Proven, deployed.Observed = sum.Proven-pods.Count(helpers, pods.Running), true
+		running, runs := workload.JudgeRunning(c, v, deployed, p, own)
+		if runs {
+			return running
+		}
+		v = running
+	}
 	// Deployers and hooks need not be ready.
-	findings := slices.DeleteFunc(
-		workload.Watch(c).Examine(c, slices.Concat(p.Current, helpers)).Findings,
-		func(f verdict.Finding) bool {
-			return f.Reason == reason.NotReady &&
-				slices.ContainsFunc(helpers, func(pod *corev1.Pod) bool { return pod.UID == f.Pod.UID })
-		},
-	)
+	findings := slices.DeleteFunc(sum.Findings, func(f verdict.Finding) bool {
+		ofHelper := slices.ContainsFunc(helpers, func(pod *corev1.Pod) bool { return pod.UID == f.Pod.UID })
+		return f.Reason == reason.NotReady && ofHelper
+	})
 	v = pods.Blame(v.Progress("%s", v.Sentence(w.Revision, w.Pending)), c.Now, w.Revision, findings)
 	if message := controllerRejection(rc); message != "" {
 		v = workload.Rejected(c, v, w.Revision, message, p)

@@ -79,7 +79,7 @@ func (t *tracker) absent(c *rule.Context, deleting object.Object, gone []object.
 // removed it. One that somebody deleted before the wait began is about to be replaced.
 func (t *tracker) endedInTime(c *rule.Context, last object.Object) bool {
 	kind := registry.Of(c.Resource)
-	if kind.Expired == nil || !kind.HasEnded(last) {
+	if kind.Expired == nil || t.State == rule.Present || !kind.HasEnded(last) {
 		return false
 	}
 	deletedAt := c.ServerTime()

@@ -1,0 +1,103 @@
+package target
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/verdict"
+)
+
+// awaitAbsence judges a target that is to be gone. That needs proof: a read that shows it, or a
+// server that has surely stopped serving its kind.
+func (t *tracker) awaitAbsence(scene verdict.Scene) verdict.Verdict {
+	v := verdict.About(t.ref())
+	v.JudgedBy = verdict.ByExistence
+	resource, seen := scene.Resolve(t.withoutVersion())
+	if seen.State == object.Loaded {
+		v.Subject = resource.Ref(t.Namespace, t.Name)
+		seen = scene.Read(t.query(resource))
+	}
+	switch o := seen.One(); {
+	case seen.State == object.Unserved:
+		return t.kindIsGone(v, seen, t.wanted)
+	case seen.State != object.Loaded:
+		return v.Unread(seen)
+	case o == nil:
+		return v.Pass("is gone")
+	default:
+		t.wanted = true
+		v.Found = t.found(resource, seen, o)
+		return stillThere(scene, v, resource, o)
+	}
+}
+
+// withoutVersion is the kind in any version: an object is not gone because one version of it is.
+func (t Target) withoutVersion() object.Kind {
+	name, group, _, _ := t.Kind.Parts()
+	if group == "" {
+		return t.Kind
+	}
+	return object.Kind{Name: name, APIVersion: group}
+}
+
+// kindIsGone tells a CRD that has been deleted from a slip in the kind's name.
+func (t Target) kindIsGone(v verdict.Verdict, seen object.Seen, wasServed bool) verdict.Verdict {
+	doubt, _ := errors.AsType[object.NotServed](seen.Err)
+	_, known := registry.Known(t.Kind)
+	switch {
+	case doubt.GroupIsDown:
+		return v.Wait(reason.Unreachable, "may still exist: %s", seen.Err)
+	case wasServed:
+	case known && !t.Kind.Qualified():
+		v.Err = reason.UnknownKind.Errorf("the server has no kind %s; with api_version, that counts as absent", v.Subject.Kind)
+	case !t.Kind.Qualified() || doubt.Misspelt || (registry.BuiltIn(t.Kind) && !known):
+		v.Err = seen.Err
+	}
+	if v.Err != nil {
+		return v.Wait(reason.UnknownKind, "%s", v.Err)
+	}
+	return v.Pass("is gone: the server does not serve its kind")
+}
+
+func stillThere(scene verdict.Scene, v verdict.Verdict, resource object.Resource, o object.Object) verdict.Verdict {
+	v.Related = []verdict.Involved{verdict.Involve(resource.Kind, o)}
+	if o.GetDeletionTimestamp() == nil {
+		if owner := metav1.GetControllerOfNoCopy(o); owner != nil {
+			const message = "still exists, and nobody has deleted it; it belongs to %s/%s"
+			return v.Wait(reason.StillExists, message, strings.ToLower(owner.Kind), owner.Name)
+		}
+		return v.Wait(reason.StillExists, "still exists, and nobody has deleted it")
+	}
+	var holds []string
+	if finalizers := o.GetFinalizers(); len(finalizers) > 0 {
+		holds = append(holds, "it is held by "+phrase.Count(len(finalizers), "finalizer")+": "+strings.Join(finalizers, ", "))
+	}
+	if explain := registry.Of(resource).Deleting; explain != nil {
+		holds = append(holds, explain(scene, o)...)
+	}
+	return v.Wait(reason.Terminating, "%s", strings.Join(slices.Insert(holds, 0, "is being deleted"), "; "))
+}
+
+// deletion waits for an object that is being deleted to go. One that nobody has deleted was meant to stay.
+type deletion struct{ Target }
+
+func (d deletion) Key() string { return fmt.Sprint("deletion/", d.Kind, "/", d.Namespace, "/", d.Name) }
+
+func (d deletion) Judge(scene verdict.Scene) verdict.Verdict {
+	d.State = rule.Absent
+	v := (&tracker{Target: d.Target}).awaitAbsence(scene)
+	if v.Reason == reason.Terminating || (v.Reason == reason.Progressing && v.Err == nil) {
+		return v
+	}
+	v.Hidden, v.Err = true, nil
+	return v.Pass("is not being deleted")
+}

@@ -1,0 +1,88 @@
+package rollout
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/kube"
+	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/report"
+	"settled.k8s/module_utils/resources"
+	"settled.k8s/module_utils/wait"
+	"settled.k8s/modules/options"
+)
+
+// Result is the module's result.
+type Result struct {
+	report.Result
+	*Resources
+}
+
+// Resources is what include adds.
+type Resources struct {
+	Objects  []map[string]any `json:"resources"`
+	APIFound bool             `json:"api_found"`
+}
+
+var resourceReturns = []ansible.Return{
+	{
+		Name: "resources", Type: "list", When: "with include",
+		Doc: "The objects that exist, whole, in the order of `targets`. Together they may have up to 16 MiB.",
+	},
+	{Name: "api_found", Type: "bool", When: "with include", Doc: "Whether the server has the kind of every target."},
+}
+
+func run(ctx context.Context, call ansible.Call) (any, error) {
+	started := time.Now()
+	requests, err := readRequests(call)
+	if err != nil {
+		return nil, err
+	}
+	client, err := options.AwaitCluster(ctx, call, options.Connect)
+	if err != nil {
+		return nil, err
+	}
+	reporter := options.Reporter(call)
+	result := func(o wait.Outcome) Result {
+		o.Warnings, o.Elapsed = append(o.Warnings, client.Warnings...), time.Since(started)
+		return Result{Result: reporter.Result(o)}
+	}
+	how := options.Wait(call, reporter, func(o wait.Outcome) any { return result(o) })
+	outcome := wait.Run(ctx, client, goals(requests, client.Namespace), how)
+	answer := result(outcome)
+	if includesResources(call) && outcome.Err == nil && answer.Reason != reason.Unreachable {
+		answer.addResources(ctx, call, client, outcome)
+	}
+	return answer, nil
+}
+
+func includesResources(call ansible.Call) bool { return len(call.Values.Strings("include")) > 0 }
+
+// addResources fails a task that would have succeeded if they cannot be had. A failure keeps its own reason.
+func (r *Result) addResources(ctx context.Context, call ansible.Call, client *kube.Client, outcome wait.Outcome) {
+	leaveOut := resources.Options{SecretData: slices.Contains(call.Values.Strings("include"), "secret_data")}
+	for _, path := range call.Values.Strings("hidden_fields") {
+		leaveOut.Hidden = append(leaveOut.Hidden, resources.ParsePath(path))
+	}
+	objects, err := resources.Read(ctx, client, outcome.Results, leaveOut)
+	if err == nil {
+		unknown := func(t report.Target) bool { return t.Reason == reason.UnknownKind }
+		r.Resources = &Resources{objects, !slices.ContainsFunc(r.Targets, unknown)}
+		return
+	}
+	r.Msg += "\nThe resources cannot be returned: " + options.Reporter(call).Line(err.Error())
+	if r.Failed {
+		return
+	}
+	code, known := reason.Of(err)
+	if apierrors.IsForbidden(err) {
+		code = reason.Forbidden
+	} else if !known {
+		code = reason.Unreachable
+	}
+	r.Failed, r.State, r.Reason = true, "failed", code
+}
