@@ -162,7 +162,7 @@ func (o oracle) checkRestored(i item) {
 	must := slices.ContainsFunc(o.listing(i, failsInPreHook, killedInHook), other)
 	may := slices.ContainsFunc(o.undone(), func(r turn) bool { return r.fate != failsInPreHook && other(r) })
 	if before.exists() && !must && (!may || before.same(after)) {
-		if len(wrong(before)) > 0 {
+		if slices.ContainsFunc(wrong(before), func(path string) bool { return o.foreign(i, path) }) {
 			o.mustSpare(i, "it has only drifted")
 		} else {
 			o.mustLeave(i, "no undone revision changed it")
@@ -232,6 +232,9 @@ func (o oracle) checkTwinFields(i item, theirs sighting) (explained []string) {
 			explained = append(explained, "foreign kept")
 		case is == "" && o.added(i, path) && !o.foreign(i, path):
 			explained = append(explained, "leftover removed")
+		case is != "" && is == before.leaves[path] && !o.writtenByUndone(i, path):
+			// Helm 4 removes all that its manager owns, even what an older failure left and the good revision ran with.
+			explained = append(explained, "older leftover kept")
 		case is != "" && is == want[path]:
 			// Helm patches a custom resource by the difference of two manifests, and so misses all other changes.
 			explained = append(explained, "good field restored")

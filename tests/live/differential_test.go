@@ -126,6 +126,11 @@ func compareWithHelm(t *testing.T, h story, kinds []string, ingredients, outcome
 	maps.DeleteFunc(next.objects, func(i item, _ slots) bool { return o.after[i].exists() && !o.after[i].ours() })
 	helms := []int{3 + len(h)%2, 4 - len(h)%2}
 	if done, err := ours.upgradeWithEach(helms, next); err != nil {
+		// Helm 4 stops at a field that the application has taken. A forced rollback takes it back, and a repair does not.
+		if strings.Contains(err.Error(), `conflict with "app"`) && slices.Contains(slices.Collect(maps.Values(o.named)), "spare") {
+			outcomes.add("upgrade meets spared drift")
+			return
+		}
 		if twinDone, _ := twin.upgradeWithEach(helms, next); twinDone > done {
 			t.Errorf("Helm %d can upgrade the twin, but not the repaired release: %v", helms[done], err)
 		}
