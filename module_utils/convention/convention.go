@@ -1,7 +1,12 @@
 // Package convention judges an object of a kind that has no rule.
+//
+// Each reader turns one habit of operators into signs: conditions, state words, counts, versions.
+// The gravest sign decides.
 package convention
 
 import (
+	"slices"
+
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/rule"
@@ -11,10 +16,45 @@ import (
 
 // Judge reads the status as most operators write it.
 func Judge(c *rule.Context, o object.Object) verdict.Verdict {
-	if v := Kstatus(c, o); v.JudgedBy != verdict.ByUser {
-		return v
+	v, s := c.Base, status.Of(o)
+	v.JudgedBy = verdict.ByConvention
+	spec, _ := object.Fields(o)["spec"].(map[string]any)
+	r := reading{status: s, spec: spec, generation: o.GetGeneration()}
+	word, isWord := object.Fields(o)["status"].(string)
+	if isWord {
+		r.readState(place{path: "status"}, words{"status"}, word, nil)
 	}
-	return unjudged(c, o, status.Of(o))
+	decisive := r.decide()
+	pausedBy := r.pausedBy()
+	if pausedBy != "" && decisive.sense.takesTime() {
+		return v.Wait(reason.Paused, "is paused by %s: %s", pausedBy, decisive.text)
+	}
+	switch decisive.sense {
+	case unknown:
+		return unjudged(c, o, s)
+	case good:
+		v.Warnings = slices.Concat(v.Warnings, r.warnings)
+		if pausedBy != "" {
+			v = v.Warn("%s is set, so its status may not reflect its spec", pausedBy)
+		}
+		return v.Pass("is ready: %s", decisive.text)
+	case underway, reconciling, outdated:
+		return v.Progress("is in progress: %s", decisive.text)
+	case unready:
+		v.Starting = true
+		return v.Wait(reason.NotReady, "is not ready: %s", decisive.text)
+	case paused:
+		return v.Wait(reason.Paused, "is paused: %s", decisive.text)
+	case unapproved:
+		return c.FailAfterGrace(v.Wait(reason.AwaitingApproval, "awaits approval: %s", decisive.text), "unapproved")
+	case troubled:
+		return v.Wait(reason.Degraded, "reports a problem: %s", decisive.text)
+	case failed:
+		return c.FailAfterGrace(v.Wait(reason.OperationFailed, "has failed: %s", decisive.text), "failed")
+	case stalled:
+		return v.Fail(reason.Stalled, "is stalled: %s", decisive.text)
+	}
+	return v.Progress("has a change that its controller has yet to see")
 }
 
 // unjudged is the verdict on an object that follows none of the conventions.

@@ -2,7 +2,10 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -45,6 +48,10 @@ func (s Status) Empty() bool {
 // Condition is one entry of status.conditions.
 type Condition struct {
 	Type, Status, Reason, Message string
+	// Severity is set by some frameworks on a condition that is not True: Error, Warning or Info.
+	Severity string
+	// At is when it last changed. It is zero if it does not say.
+	At time.Time
 	// Stale is set if it describes an older generation.
 	Stale bool
 }
@@ -54,20 +61,52 @@ func (s Status) Condition(kind string) (found *Condition) {
 	list, _ := s.Fields["conditions"].([]any)
 	for _, item := range list {
 		fields, _ := item.(map[string]any)
-		word := func(key string) string {
-			if fields[key] == nil {
-				return ""
-			}
-			return fmt.Sprint(fields[key])
+		if strings.EqualFold(text(fields["type"]), kind) {
+			found = new(s.condition(fields))
 		}
-		if !strings.EqualFold(word("type"), kind) {
-			continue
-		}
-		// Go controllers that do not track a condition's generation leave it 0.
-		stale := s.Behind() || (s.behind(fields) && word("observedGeneration") != "0")
-		found = &Condition{word("type"), word("status"), word("reason"), word("message"), stale}
 	}
 	return found
+}
+
+// ConditionsIn reads a value from anywhere in the status as conditions: a list of them, or a map by type.
+// An entry without a type goes by its phase or state.
+func (s Status) ConditionsIn(value any) (found []Condition) {
+	list, _ := value.([]any)
+	for _, item := range list {
+		fields, _ := item.(map[string]any)
+		c := s.condition(fields)
+		c.Type = cmp.Or(c.Type, text(fields["phase"]), text(fields["state"]))
+		if c.Type != "" {
+			found = append(found, c)
+		}
+	}
+	byType, _ := value.(map[string]any)
+	for _, kind := range slices.Sorted(maps.Keys(byType)) {
+		fields, _ := byType[kind].(map[string]any)
+		c := s.condition(fields)
+		c.Type = cmp.Or(c.Type, kind)
+		if c.Status != "" {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func (s Status) condition(fields map[string]any) Condition {
+	c := Condition{
+		Type: text(fields["type"]), Status: text(fields["status"]), Reason: text(fields["reason"]),
+		Message: text(fields["message"]), Severity: text(fields["severity"]), At: lastChange(fields),
+	}
+	// Go controllers that do not track a condition's generation leave it 0.
+	c.Stale = s.Behind() || (s.behind(fields) && text(fields["observedGeneration"]) != "0")
+	return c
+}
+
+func text(value any) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
 }
 
 // Is reports whether the condition is present, current and has the status.
@@ -75,8 +114,12 @@ func (c *Condition) Is(status string) bool {
 	return c != nil && !c.Stale && strings.EqualFold(c.Status, status)
 }
 
-func (c *Condition) String() string {
-	line := c.Type + " is " + c.Status
+func (c *Condition) String() string { return c.Type + " is " + c.Status + c.explanation() }
+
+// Summary is String without the status, for an entry in a log of states.
+func (c *Condition) Summary() string { return c.Type + c.explanation() }
+
+func (c *Condition) explanation() (line string) {
 	if c.Reason != "" {
 		line += " (" + c.Reason + ")"
 	}
@@ -91,10 +134,19 @@ func (s Status) LastChange() (last time.Time) {
 	list, _ := s.Fields["conditions"].([]any)
 	for _, item := range list {
 		fields, _ := item.(map[string]any)
-		for _, key := range []string{"lastUpdateTime", "lastTransitionTime"} {
-			if at, err := time.Parse(time.RFC3339, fmt.Sprint(fields[key])); err == nil && at.After(last) {
-				last = at
-			}
+		at := lastChange(fields)
+		if at.After(last) {
+			last = at
+		}
+	}
+	return last
+}
+
+func lastChange(condition map[string]any) (last time.Time) {
+	for _, key := range []string{"lastUpdateTime", "lastTransitionTime"} {
+		at, err := time.Parse(time.RFC3339, text(condition[key]))
+		if err == nil && at.After(last) {
+			last = at
 		}
 	}
 	return last
