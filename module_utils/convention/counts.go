@@ -94,8 +94,9 @@ func wanted(noun string, fields, spec map[string]any) (int64, bool) {
 			total = append(total, counts(fields, noun, "total"+noun)...)
 		}
 	}
+	seen, _ := count(fields["observedGeneration"])
 	switch {
-	case len(desired) > 0 && len(asked) > 0 && fields["observedGeneration"] == nil:
+	case len(desired) > 0 && len(asked) > 0 && seen == 0:
 		return max(desired[0], asked[0]), true
 	case len(desired) > 0:
 		return desired[0], true

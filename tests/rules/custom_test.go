@@ -100,3 +100,30 @@ func TestCustomResources(t *testing.T) {
 		},
 	})
 }
+
+func TestConventionsOverTime(t *testing.T) {
+	widget := func(status string) story { return thing("Widget", "replicas: 2", status) }
+	until := func(status string, second float64) story {
+		return widget(status).then(story{second: widget("phase: Running, readyReplicas: 2")[0]})
+	}
+	const failed = "phase: Failed, message: no licence"
+	const degraded = "conditions: [{type: Available, status: 'True'}, {type: Degraded, status: 'True', reason: NoDisk}]"
+	strict := func(t *target.Target) { t.Strict = true }
+	run(t, []scenario{
+		{name: "a failure that lasts", ask: "widget/x", story: widget(failed), want: "OperationFailed", at: 60, says: "no licence"},
+		{name: "a failure that is retried", ask: "widget/x", story: until(failed, 50), want: "ready", at: 50},
+		{
+			name: "a failure without fail_fast", ask: "widget/x", with: func(t *target.Target) { t.FailFast = false },
+			story: widget(failed), want: "waiting:OperationFailed",
+		},
+		{name: "an error that lasts", ask: "widget/x", story: widget(degraded), want: "waiting:Degraded", says: "NoDisk"},
+		{name: "an error that outlasts the grace", ask: "widget/x", story: until(degraded, 200), want: "ready", at: 200},
+		{name: "never approved", ask: "widget/x", story: widget("phase: PendingApproval"), want: "AwaitingApproval", at: 60},
+		{name: "approved", ask: "widget/x", story: until("phase: PendingApproval", 30), want: "ready", at: 30},
+		{name: "paused", ask: "widget/x", story: widget("phase: Paused"), want: "waiting:Paused"},
+		{name: "resumed", ask: "widget/x", story: until("phase: Paused", 100), want: "ready", at: 100},
+		{name: "a replica is late", ask: "widget/x", story: until("phase: Running, readyReplicas: 1", 90), want: "ready", at: 90},
+		{name: "strict, with an unknown word", ask: "widget/x", with: strict, story: widget("phase: Purple"), want: "Unverifiable", at: 60},
+		{name: "strict, then a known word", ask: "widget/x", with: strict, story: until("phase: Purple", 20), want: "ready", at: 20},
+	})
+}
