@@ -104,6 +104,9 @@ func (r *reading) readHistory(at place, list []status.Condition) {
 		}
 	}
 	s := split(known.Type).sense()
+	if s == underway && known.Is("True") {
+		s = senseOfWork(known, split(known.Type))
+	}
 	switch {
 	case known.Stale:
 		r.add(underway, at.weight, "%s is from before its last change", at.quote(known.Type))

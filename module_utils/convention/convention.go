@@ -25,6 +25,9 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 		r.readState(place{path: "status"}, words{"status"}, word, nil)
 	}
 	decisive := r.decide()
+	if c.Explain {
+		v.Basis = r.basis()
+	}
 	pausedBy := r.pausedBy()
 	if pausedBy != "" && decisive.sense.takesTime() {
 		return v.Wait(reason.Paused, "is paused by %s: %s", pausedBy, decisive.text)

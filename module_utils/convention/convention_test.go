@@ -38,7 +38,7 @@ func widget(t *testing.T, spec, status string) *unstructured.Unstructured {
 
 func judge(o object.Object) verdict.Verdict {
 	c := &rule.Context{Scene: verdict.Scene{View: clock{}, Now: now}, FirstSeen: now}
-	c.Resource.HasStatus, c.FailFast, c.Grace = true, true, time.Minute
+	c.Resource.HasStatus, c.FailFast, c.Grace, c.Explain = true, true, time.Minute, true
 	return new(rule.Memory).Look(convention.Judge, c, o)
 }
 
@@ -146,6 +146,7 @@ var tables = map[string][]row{
 		{status: "conditions: [{type: Succeeded}, {type: Failed, message: no disk}]", want: "OperationFailed", says: "no disk"},
 		{status: conditions("ready=True", "error=True", "ready=True"), want: "ready"},
 		{status: conditions("error=True", "ready=True", "error=True"), want: "Degraded"},
+		{status: "phase: Successful, " + conditions("Running=True", "Running=True", "Progressing=True/Completed"), want: "ready"},
 		{status: conditions("Error=True", "Ready=True"), want: "Degraded"},
 		{status: conditions("Ready=False", "Ready=True"), want: "ready"},
 		{
@@ -225,6 +226,14 @@ func TestJudge(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestBasis(t *testing.T) {
+	got := strings.Join(judge(widget(t, "", "phase: Pending, lastError: no disk, "+ready)).Basis, "; ")
+	const want = "for: Ready is True; weakly against: status.lastError is no disk; against: status.phase is Pending"
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

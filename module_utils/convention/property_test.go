@@ -67,7 +67,7 @@ func TestGarbageMakesNothingBetter(t *testing.T) {
 		for _, r := range rows {
 			// The tables come in any order, and each row must get the same garbage.
 			m.Rand = rand.New(rand.NewPCG(uint64(len(r.status)), 4))
-			for range 20 {
+			for range 40 {
 				o := widget(t, r.spec, r.status)
 				litter(m, o.Object["status"].(map[string]any))
 				v := judge(o)

@@ -97,6 +97,21 @@ func (r *reading) decide() (decisive sign) {
 	return decisive
 }
 
+// basis lists the signs, for a user who wants the verdict explained.
+func (r *reading) basis() (lines []string) {
+	for _, s := range r.signs {
+		side := "against"
+		if s.sense == good {
+			side = "for"
+		}
+		if s.weight != firm {
+			side = "weakly " + side
+		}
+		lines = append(lines, side+": "+s.text)
+	}
+	return lines
+}
+
 // pausedBy names the field of the spec that tells the controller to leave the object alone, if one does.
 func (r *reading) pausedBy() string {
 	for _, key := range []string{"paused", "pause", "suspend", "suspended"} {

@@ -37,10 +37,15 @@ func (r *reading) readVersions() {
 		}
 	}
 	want := release.FindStringSubmatch(firstText(r.spec, "version"))
-	have := release.FindStringSubmatch(firstText(fields, "currentVersion", "version"))
-	// A spec that says 8.1 is met by 8.1.4.
-	if want != nil && have != nil && !strings.HasPrefix(have[1]+".", want[1]+".") &&
-		!strings.HasPrefix(want[1]+".", have[1]+".") {
-		r.add(underway, firm, "its status has version %s, and spec.version is %s", have[0], want[0])
+	for _, key := range []string{"currentVersion", "version"} {
+		have := release.FindStringSubmatch(firstText(fields, key))
+		if want == nil || have == nil {
+			continue
+		}
+		// A spec that says 8.1 is met by 8.1.4.
+		if !strings.HasPrefix(have[1]+".", want[1]+".") && !strings.HasPrefix(want[1]+".", have[1]+".") {
+			r.add(underway, firm, "status.%s is %s, and spec.version is %s", key, have[0], want[0])
+		}
+		return
 	}
 }

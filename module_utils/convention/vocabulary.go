@@ -38,7 +38,8 @@ var (
 		conflicting expired revoked missing notfound broken red lost insufficient mismatch unsupported incompatible
 		bad wrong illegal corrupt corrupted stuck stalled blocked fault faulted faulty problem problems critical
 		unschedulable unresolvable exhausted violation violated noncompliant unsuccessful warning duplicate
-		inconclusive impaired inaccessible abnormal rolledback alreadyexists oom evicted notallowed notpermitted notsupported`)
+		inconclusive impaired inaccessible abnormal rolledback alreadyexists oom evicted notallowed notpermitted
+		notsupported`)
 
 	unreadyWords = setOf(`unready unavailable unknown offline down disconnected inactive stopped terminated deleted
 		yellow partial partially unbound unsynced outofsync outdated uninitialized incomplete unresolved drifted`)
@@ -63,7 +64,8 @@ var (
 		notused unused unmanaged`)
 	// compounds are single words, however they are spelled.
 	compounds = setOf(`notfound timedout rolledback alreadyexists outofsync uptodate backoff inprogress noncompliant
-		notrequired notneeded notapplicable notenabled notconfigured notrequested notused notallowed notpermitted notsupported`)
+		notrequired notneeded notapplicable notenabled notconfigured notrequested notused notallowed notpermitted
+		notsupported`)
 )
 
 // Words in the names of fields.

@@ -81,7 +81,7 @@ var (
 
 func (w words) positive() bool { return w.has(goalWords) || w.has(stepWords) || w.has(restWords) }
 
-// busy reports whether w tells of work going on. In ProvisioningComplete or ScalingLimited the work is only the subject.
+// busy reports whether w tells of work going on. In ProvisioningComplete or ScalingLimited it is only the subject.
 func (w words) busy() bool {
 	end := w.last()
 	ended := goalWords[end] || end == "active" || (strings.HasSuffix(end, "ed") && end != "started" && !busyWords[end])
