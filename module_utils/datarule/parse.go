@@ -28,15 +28,18 @@ const (
 	paused           = "paused"
 	inProgress       = "inProgress"
 	failed           = "failed"
+	stalled          = "stalled"
 	awaitingApproval = "awaitingApproval"
 	degraded         = "degraded"
 	current          = "current"
 )
 
 var (
-	tests = []string{paused, inProgress, failed, awaitingApproval, degraded, current}
+	tests = []string{paused, inProgress, failed, stalled, awaitingApproval, degraded, current}
 	texts = []string{"message", "warning"}
-	keys  = slices.Concat([]string{"apiVersion", "kind", "kinds", "source", "description", "owned"}, tests, texts)
+	keys  = slices.Concat(
+		[]string{"apiVersion", "kind", "kinds", "source", "description", "owned", "checkGeneration"}, tests, texts,
+	)
 )
 
 // Spec is a rule as it is written.
@@ -48,7 +51,10 @@ type Spec struct {
 	// OwnsNothing is set if no workloads need to be looked for.
 	OwnsNothing bool
 
-	expressions map[string]string
+	// ownGeneration is set if status.observedGeneration is left to the expressions. Some operators record it only
+	// with a success, so that waiting for it would hide every error.
+	ownGeneration bool
+	expressions   map[string]string
 }
 
 // Parse reads a YAML list of rules.
@@ -111,5 +117,6 @@ func (s *Spec) read(fields map[string]any) error {
 	}
 	s.Source, s.Description, s.expressions = words["source"], words["description"], words
 	s.OwnsNothing = strings.EqualFold(words["owned"], "false")
+	s.ownGeneration = strings.EqualFold(words["checkGeneration"], "false")
 	return nil
 }

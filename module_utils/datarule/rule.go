@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,13 +20,14 @@ import (
 
 // compiled is a rule whose expressions are ready to run.
 type compiled struct {
-	expressions map[string]*expression.Expression
-	judge       verdict.Judge
+	expressions   map[string]*expression.Expression
+	judge         verdict.Judge
+	ownGeneration bool
 }
 
 // Compile returns the rule. judge says whose it is: the user's, or built in.
 func (s Spec) Compile(judge verdict.Judge) (rule.Func, error) {
-	r := compiled{map[string]*expression.Expression{}, judge}
+	r := compiled{map[string]*expression.Expression{}, judge, s.ownGeneration}
 	for _, key := range slices.Concat(tests, texts) {
 		source, compile := s.expressions[key], expression.CompileTest
 		if source == "" {
@@ -46,11 +48,16 @@ func (s Spec) Compile(judge verdict.Judge) (rule.Func, error) {
 func (r compiled) apply(c *rule.Context, o object.Object) verdict.Verdict {
 	v := c.Base
 	v.JudgedBy = r.judge
-	if status.Of(o).Behind() {
-		return v.Progress("has a change that its controller has yet to see")
+	fields, behind := object.Fields(o), status.Of(o).Behind()
+	variables := expression.Over(fields)
+	if behind && r.ownGeneration {
+		variables["self"], behind = withoutObservedGeneration(fields), false
 	}
-	variables := expression.Over(object.Fields(o))
 	for _, key := range tests {
+		// A controller that is paused may never see the change.
+		if behind && key != paused {
+			return v.Progress("has a change that its controller has yet to see")
+		}
 		test := r.expressions[key]
 		if test == nil {
 			continue
@@ -66,6 +73,15 @@ func (r compiled) apply(c *rule.Context, o object.Object) verdict.Verdict {
 		}
 	}
 	return r.conclude(c, v, "", o, variables)
+}
+
+// withoutObservedGeneration returns a copy in which each condition is stale only by its own generation.
+func withoutObservedGeneration(fields map[string]any) map[string]any {
+	reported, _ := fields["status"].(map[string]any)
+	fields, reported = maps.Clone(fields), maps.Clone(reported)
+	delete(reported, "observedGeneration")
+	fields["status"] = reported
+	return fields
 }
 
 // conclude gives the verdict for the test that has decided, or for "" if none has.
@@ -96,6 +112,8 @@ func (r compiled) conclude(
 			return v.Fail(reason.ConditionFailed, "has failed%s", detail)
 		}
 		return v.Fail(reason.OperationFailed, "has failed%s", detail)
+	case stalled:
+		return v.Fail(reason.Stalled, "has stalled%s", detail)
 	case awaitingApproval:
 		return c.FailAfterGrace(v.Wait(reason.AwaitingApproval, "awaits approval%s", detail), key)
 	case degraded:

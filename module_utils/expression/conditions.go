@@ -41,18 +41,23 @@ func (conditionLibrary) CompileOptions() []cel.EnvOption {
 
 func conditionFunction(name string, result *cel.Type, read func(*status.Condition) any) []cel.EnvOption {
 	ofSelf := func(factory cel.MacroExprFactory, _ ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
-		return factory.NewCall(name, factory.NewIdent("self"), args[0]), nil
+		return factory.NewCall(name, factory.NewIdent("self"), factory.NewIdent("self"), args[0]), nil
 	}
-	binding := cel.BinaryBinding(func(holder, conditionType ref.Val) ref.Val {
-		fields, _ := holder.Value().(map[string]any)
-		if fields["metadata"] == nil {
-			fields = map[string]any{"status": fields}
+	ofPart := func(factory cel.MacroExprFactory, _ ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
+		return factory.NewCall(name, factory.NewIdent("self"), args[0], args[1]), nil
+	}
+	binding := cel.FunctionBinding(func(args ...ref.Val) ref.Val {
+		whole, _ := args[0].Value().(map[string]any)
+		fields, _ := args[1].Value().(map[string]any)
+		if fields["metadata"] == nil || fields["conditions"] != nil {
+			// A part's conditions are stale by the generation of the whole object.
+			fields = map[string]any{"metadata": whole["metadata"], "status": fields}
 		}
-		condition := status.Of(&unstructured.Unstructured{Object: fields}).Condition(fmt.Sprint(conditionType.Value()))
+		condition := status.Of(&unstructured.Unstructured{Object: fields}).Condition(fmt.Sprint(args[2].Value()))
 		return types.DefaultTypeAdapter.NativeToValue(read(condition))
 	})
 	return []cel.EnvOption{
-		cel.Macros(cel.GlobalMacro(name, 1, ofSelf)),
-		cel.Function(name, cel.Overload(name+"_of", []*cel.Type{cel.DynType, cel.StringType}, result, binding)),
+		cel.Macros(cel.GlobalMacro(name, 1, ofSelf), cel.GlobalMacro(name, 2, ofPart)),
+		cel.Function(name, cel.Overload(name+"_of", []*cel.Type{cel.DynType, cel.DynType, cel.StringType}, result, binding)),
 	}
 }
