@@ -1,0 +1,27 @@
+# cert-manager.
+
+# Ready stays True while a valid certificate is issued anew. A failed issuance leaves Issuing False, and is tried again.
+- apiVersion: cert-manager.io/v1
+  kind: Certificate
+  source: cert-manager/cert-manager pkg/apis/certmanager/v1/types_certificate.go
+  description: It is Ready for its latest spec, and is not being issued
+  owned: false
+  inProgress: isTrue('Issuing') || isStale('Ready')
+  degraded: >-
+    isFalse('Ready') &&
+    (isFalse('Issuing') && has(status.lastFailureTime) || condition('Ready').reason.endsWith('Error'))
+  current: isTrue('Ready')
+  message: >-
+    isStale('Ready') ? 'cert-manager has yet to see the latest change' :
+    describe(isTrue('Issuing') || isFalse('Issuing') && has(status.lastFailureTime) ? 'Issuing' : 'Ready')
+  warning: "isFalse('Issuing') && has(status.lastFailureTime) ? 'its renewal failed: ' + describe('Issuing') : ''"
+
+# A request is made once, and never tried again.
+- apiVersion: cert-manager.io/v1
+  kind: CertificateRequest
+  source: cert-manager/cert-manager pkg/apis/certmanager/v1/types_certificaterequest.go
+  description: It is Ready, which means that the certificate was issued
+  owned: false
+  failed: isTrue('Denied') || isTrue('InvalidRequest') || condition('Ready').reason in ['Failed', 'Denied']
+  current: isTrue('Ready')
+  message: "describe(isTrue('Denied') ? 'Denied' : isTrue('InvalidRequest') ? 'InvalidRequest' : 'Ready')"

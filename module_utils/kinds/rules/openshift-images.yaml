@@ -1,0 +1,50 @@
+# OpenShift 4: builds and image streams.
+
+- apiVersion: build.openshift.io/v1
+  kind: Build
+  source: openshift/api build/v1/types.go
+  description: Its phase is Complete
+  inProgress: status.phase in ['New', 'Pending', 'Running']
+  failed: status.phase in ['Failed', 'Error', 'Cancelled']
+  current: status.phase == 'Complete'
+  message: >-
+    ['its phase is ' + status.phase, ?status.?reason, ?status.?message, ?status.?logSnippet].join(': ')
+
+# Each tag has a generation of its own, and an older import's image stays in the status while a newer one fails.
+# Only a scheduled import is tried again. A tag that is pushed to, as by a build, promises nothing.
+- apiVersion: image.openshift.io/v1
+  kind: ImageStream
+  source: openshift/api image/v1/types.go
+  description: Every tag that is imported has the image of its latest change
+  owned: false
+  failed: >-
+    spec.tags.exists(t, !t.?importPolicy.?scheduled.orValue(false) && status.tags.exists(s, s.tag == t.name &&
+      isFalse(s, 'ImportSuccess') && s.conditions.exists(c, c.generation >= t.generation)))
+  degraded: >-
+    spec.tags.exists(t, status.tags.exists(s, s.tag == t.name &&
+      isFalse(s, 'ImportSuccess') && s.conditions.exists(c, c.generation >= t.generation)))
+  current: >-
+    (spec.?dockerImageRepository.orValue('') == '' || size(status.tags) > 0) &&
+    spec.?tags.orValue([]).all(t, t.?from.?kind.orValue('') != 'DockerImage' || t.?reference.orValue(false) ||
+      status.?tags.orValue([]).exists(s,
+        s.tag == t.name && s.items != null && s.items.exists(i, i.generation >= t.generation)))
+  message: >-
+    verdict == '' ? 'not every tag has been imported yet' :
+    status.tags.filter(s, isFalse(s, 'ImportSuccess'))
+      .map(s, 'tag ' + s.tag + ': ' + describe(s, 'ImportSuccess')).join('; ')
+
+# It has no spec or status. Its tag is null if the image was pushed.
+- apiVersion: image.openshift.io/v1
+  kind: ImageStreamTag
+  source: openshift/api image/v1/types.go
+  description: It has an image, which is that of the tag's latest change
+  owned: false
+  failed: >-
+    isFalse(self, 'ImportSuccess') && self.conditions.exists(c, c.generation >= self.tag.generation) &&
+    !self.tag.?importPolicy.?scheduled.orValue(false)
+  degraded: isFalse(self, 'ImportSuccess') && self.conditions.exists(c, c.generation >= self.tag.generation)
+  current: >-
+    self.image.dockerImageReference != '' &&
+    (!has(self.tag) || self.tag == null || self.tag.?from.?kind.orValue('') != 'DockerImage' ||
+      self.tag.?reference.orValue(false) || self.generation >= self.tag.generation)
+  message: "verdict == '' ? 'its image has not been imported yet' : describe(self, 'ImportSuccess')"

@@ -1,0 +1,109 @@
+# OpenShift 4: the cluster itself. Its operators report errors for minutes in a healthy upgrade, and keep trying.
+
+- apiVersion: config.openshift.io/v1
+  kind: ClusterOperator
+  source: openshift/api config/v1/types_cluster_operator.go
+  description: It is Available, and neither Progressing nor Degraded
+  owned: false
+  inProgress: isTrue('Progressing') && !isTrue('Degraded')
+  degraded: isTrue('Degraded') || isFalse('Available')
+  current: isTrue('Available') && ['Progressing', 'Degraded'].all(c, !hasCondition(c) || isFalse(c))
+  message: >-
+    isTrue('Degraded') ? describe('Degraded') :
+    isTrue('Progressing') ? describe('Progressing') :
+    !isTrue('Available') ? describe('Available') :
+    describe(isFalse('Degraded') ? 'Progressing' : 'Degraded')
+
+# Available stays True through an update. Until the new release is accepted, even status.desired is the old one, so
+# the history is compared with the spec too. A preflight only checks a release, and never installs it.
+- apiVersion: config.openshift.io/v1
+  kind: ClusterVersion
+  source: openshift/api config/v1/types_cluster_version.go
+  description: The desired version is the completed one, and it is Available and not Failing
+  owned: false
+  inProgress: isTrue('Progressing') && !isTrue('Failing') && !isTrue('Invalid') && !isFalse('ReleaseAccepted')
+  degraded: isTrue('Failing') || isTrue('Invalid') || isFalse('ReleaseAccepted')
+  current: >-
+    isTrue('Available') && size(status.history) > 0 &&
+    cel.bind(last, status.history[0], cel.bind(asked, spec.?desiredUpdate.orValue({}),
+      last.state == 'Completed' && last.image == status.desired.image &&
+      (asked.?mode.orValue('') == 'Preflight' ||
+        (asked.?image.orValue('') != '' ? asked.image == last.image : asked.?version.orValue('') in ['', last.version])
+        && (asked.?architecture.orValue('') != 'Multi' || status.desired.?architecture.orValue('') == 'Multi' ||
+          condition('ReleaseAccepted').message.contains('architecture="Multi"')))))
+  message: >-
+    isTrue('Invalid') ? describe('Invalid') :
+    isFalse('ReleaseAccepted') ? describe('ReleaseAccepted') :
+    isTrue('Failing') ? describe('Failing') :
+    isTrue('Progressing') ? describe('Progressing') :
+    !isTrue('Available') ? describe('Available') :
+    'the update to ' + [
+      spec.?desiredUpdate.?version.orValue(''), spec.?desiredUpdate.?image.orValue(''), status.desired.version
+    ].filter(name, name != '')[0] + ' has not completed'
+
+# Updated stays True for a moment after a new configuration is rendered into the spec.
+- apiVersion: machineconfiguration.openshift.io/v1
+  kind: MachineConfigPool
+  source: openshift/api machineconfiguration/v1/types.go
+  description: Every machine is ready and has the configuration that the spec names
+  owned: false
+  paused: >-
+    spec.paused &&
+    (spec.configuration.name != status.configuration.name || status.updatedMachineCount < status.machineCount)
+  inProgress: isTrue('Updating') && !['Degraded', 'NodeDegraded', 'RenderDegraded'].exists(c, isTrue(c))
+  degraded: >-
+    ['Degraded', 'NodeDegraded', 'RenderDegraded'].exists(c, isTrue(c)) || status.degradedMachineCount > 0
+  current: >-
+    isTrue('Updated') && spec.configuration.name == status.configuration.name &&
+    status.updatedMachineCount == status.machineCount && status.readyMachineCount == status.machineCount
+  message: >-
+    verdict == 'paused' ? 'spec.paused holds back ' + spec.configuration.name :
+    isTrue('NodeDegraded') ? describe('NodeDegraded') :
+    isTrue('RenderDegraded') ? describe('RenderDegraded') :
+    isTrue('Degraded') ? describe('Degraded') :
+    '%d of %d machines are updated and %d are ready; the pool is to run %s'.format(
+      [status.updatedMachineCount, status.machineCount, status.readyMachineCount, spec.configuration.name])
+
+- apiVersion: machine.openshift.io/v1beta1
+  kind: MachineSet
+  source: openshift/api machine/v1beta1/types_machineset.go
+  description: It has as many machines as it asks for, and all are available
+  owned: false
+  failed: status.errorReason != ''
+  current: >-
+    cel.bind(wanted, spec.?replicas.orValue(1),
+      status.replicas == wanted && status.?availableReplicas.orValue(0) == wanted)
+  message: >-
+    verdict == 'failed' ? status.?errorMessage.orValue(status.errorReason) :
+    '%d machines are available and %d exist, of %d wanted'.format(
+      [status.?availableReplicas.orValue(0), status.replicas, spec.?replicas.orValue(1)])
+
+- apiVersion: machine.openshift.io/v1beta1
+  kind: Machine
+  source: openshift/api machine/v1beta1/types_machine.go
+  description: It is Running, which means that its node has joined
+  owned: false
+  inProgress: status.phase in ['Provisioning', 'Provisioned'] && !has(status.errorMessage)
+  failed: status.phase == 'Failed'
+  degraded: has(status.errorMessage)
+  current: status.phase == 'Running'
+  message: status.?errorMessage.orValue('its phase is ' + status.phase)
+
+# Available needs only some of the routers. They run in another namespace, where no owner reference reaches.
+- apiVersion: operator.openshift.io/v1
+  kind: IngressController
+  source: openshift/api operator/v1/types_ingresscontroller.go
+  description: It is Available with all its replicas, and neither Progressing nor Degraded
+  owned: false
+  inProgress: isTrue('Progressing') && !isTrue('Degraded') && !isFalse('Admitted')
+  degraded: isTrue('Degraded') || isFalse('Admitted')
+  current: >-
+    isTrue('Available') && status.availableReplicas >= spec.?replicas.orValue(1) &&
+    !['DeploymentReplicasAllAvailable', 'PodsScheduled'].exists(c, isFalse(c))
+  message: >-
+    isFalse('Admitted') ? describe('Admitted') :
+    isTrue('Degraded') ? describe('Degraded') :
+    isFalse('PodsScheduled') ? describe('PodsScheduled') :
+    isTrue('Progressing') ? describe('Progressing') :
+    !isTrue('Available') ? describe('Available') :
+    'only %d of its routers are available'.format([status.availableReplicas])

@@ -1,0 +1,10 @@
+# Tekton. Succeeded is Unknown until a run is over, retries included, and then never changes.
+
+- apiVersion: tekton.dev/v1
+  kinds: [PipelineRun, TaskRun]
+  source: tektoncd/pipeline pkg/apis/pipeline/v1/pipelinerun_types.go
+  description: It has Succeeded
+  inProgress: condition('Succeeded').status == 'Unknown'
+  failed: isFalse('Succeeded')
+  current: isTrue('Succeeded')
+  message: describe('Succeeded')
