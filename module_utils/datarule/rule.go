@@ -96,6 +96,9 @@ func (r compiled) conclude(
 		return v.Pass("is ready")
 	}
 	detail := cmp.Or(r.text(c, "message", variables), tellingStatus(o))
+	if detail == "" && key == "" && r.judge == verdict.ByRule && status.Of(o).Empty() {
+		return v.Progress("has no status yet")
+	}
 	if detail == "" {
 		detail = valuesOf(c, r.expressions[cmp.Or(key, current)], variables)
 	}
