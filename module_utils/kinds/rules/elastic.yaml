@@ -32,7 +32,8 @@
       status.health == 'green' && (!wanted.hasValue() || status.?availableNodes.orValue(0) == wanted.value()) &&
       (!has(status.version) || status.version == spec.version))
   message: &health >-
-    'its health is %s, with %d nodes available'.format([status.health, status.?availableNodes.orValue(0)]) +
+    'its health is %s, with %d nodes available'.format(
+      [status.?health.orValue('unknown'), status.?availableNodes.orValue(0)]) +
     (has(status.version) && status.version != spec.version ? '; it still runs ' + status.version : '')
 
 - apiVersion: apm.k8s.elastic.co/v1

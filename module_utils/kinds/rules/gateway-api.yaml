@@ -53,7 +53,7 @@
     cel.bind(refusals, status.?parents.orValue([]).map(p,
         ['Accepted', 'ResolvedRefs', 'Programmed', 'PartiallyInvalid']
           .filter(c, c == 'PartiallyInvalid' ? isTrue(p, c) : isFalse(p, c))
-          .map(c, 'parent ' + p.parentRef.name + ': ' + describe(p, c))).flatten(),
+          .map(c, 'parent ' + p.?parentRef.?name.orValue('') + ': ' + describe(p, c))).flatten(),
       size(refusals) > 0 ? refusals.join('; ') :
       'not every parent has accepted its latest spec: ' + spec.parentRefs.map(ref, ref.name).join(', '))
   warning: "size(spec.?parentRefs.orValue([])) == 0 ? 'it names no parent' : ''"

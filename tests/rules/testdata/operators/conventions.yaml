@@ -39,7 +39,7 @@
         - {type: Ready, status: 'True', reason: Available}
         - {type: Synced, status: 'True', reason: ReconcileSuccess}
   states:
-    - {name: being created, conditions: {Ready: False Creating}, want: 'waiting:Progressing', says: Creating}
+    - {name: being created, conditions: {Ready: False Creating}, want: 'waiting:NotReady', says: Creating}
     - name: an update is refused
       conditions: {Synced: False ReconcileError access denied}
       want: waiting:Degraded

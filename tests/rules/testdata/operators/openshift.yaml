@@ -18,7 +18,7 @@
       says: a member is down
     - {name: unavailable, conditions: {Available: False NoPods no router}, want: 'waiting:Degraded', says: no router}
     - {name: not known to be sound, conditions: {Degraded: Unknown NoData}, want: 'waiting:NotReady', says: NoData}
-    - {name: new, patch: {status: null}, want: 'waiting:NotReady'}
+    - {name: new, patch: {status: null}, want: 'waiting:Progressing', says: has no status}
 
 - apiVersion: config.openshift.io/v1
   kinds: [ClusterVersion]

@@ -1,5 +1,5 @@
 - apiVersion: monitoring.coreos.com/v1
-  kinds: [Prometheus, Alertmanager, ThanosRuler]
+  kinds: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]
   ready:
     spec: {replicas: 2}
     status:
@@ -46,3 +46,17 @@
         - {type: Reconciled, status: 'True', observedGeneration: 2}
   states:
     - {name: one shard more, patch: {spec: {shards: 3}}, want: 'waiting:NotReady'}
+
+- apiVersion: monitoring.coreos.com/v1alpha1
+  kinds: [PrometheusAgent]
+  ready:
+    spec: {mode: DaemonSet}
+    status:
+      conditions:
+        - {type: Available, status: 'False', observedGeneration: 2}
+        - {type: Reconciled, status: 'True', observedGeneration: 2}
+  states:
+    - name: cannot be applied
+      conditions: {Reconciled: False ReconciliationFailed the gate is off}
+      want: waiting:Degraded
+      says: the gate is off

@@ -10,4 +10,4 @@
       conditions: {Succeeded: False Failed a step exited with 1}
       want: OperationFailed
       says: a step exited with 1
-    - {name: new, patch: {status: null}, want: 'waiting:NotReady'}
+    - {name: new, patch: {status: null}, want: 'waiting:Progressing', says: has no status}
