@@ -24,7 +24,7 @@ import (
 const dataRules = "../../module_utils/kinds/rules"
 
 // fixture is an object that is ready, and the states that differ from it. Each family's are in
-// testdata/operators, and are model-labelled: written from the operator's API types, not recorded.
+// testdata/kinds, and are model-labelled: written from the operator's API types, not recorded.
 type fixture struct {
 	APIVersion string
 	// Kinds all have objects of this shape.
@@ -45,7 +45,7 @@ type fixtureState struct {
 
 func fixtures(t *testing.T) (all []fixture) {
 	t.Helper()
-	paths, _ := filepath.Glob("testdata/operators/*.yaml")
+	paths, _ := filepath.Glob("testdata/kinds/*.yaml")
 	for _, path := range paths {
 		var family []fixture
 		data, err := os.ReadFile(path)

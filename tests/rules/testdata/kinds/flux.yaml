@@ -82,7 +82,7 @@
   kinds: [HelmRepository]
   ready: {spec: {type: oci}}
   states:
-    - {name: of the usual type, patch: {spec: {type: default}}, want: 'waiting:NotReady'}
+    - {name: of the usual type, patch: {spec: {type: default}}, want: 'waiting:Progressing'}
 
 - apiVersion: image.toolkit.fluxcd.io/v1
   kinds: [ImageRepository, ImagePolicy, ImageUpdateAutomation]
