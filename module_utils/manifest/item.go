@@ -46,6 +46,8 @@ type collector struct {
 	items           []Item
 	// notApplied is set once a result was passed over because its task made nothing.
 	notApplied bool
+	// each, if set, is shown the fields of every item.
+	each func(map[string]any)
 }
 
 func (c *collector) addDefinition(definition any) error {
@@ -121,6 +123,9 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 	if known := registry.Spelled(item.Kind); known.HasImages {
 		item.Images = Images(fields)
 		item.Expires = known.Expired != nil && field(fields, "spec", "ttlSecondsAfterFinished") != nil
+	}
+	if c.each != nil {
+		c.each(fields)
 	}
 	c.items = append(c.items, item)
 	return nil

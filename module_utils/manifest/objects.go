@@ -34,6 +34,25 @@ func Objects(rendered string) ([]*unstructured.Unstructured, error) {
 	}
 }
 
+// Whole is Parse for a caller that needs all of each object.
+func Whole(data []byte) ([]*unstructured.Unstructured, error) {
+	var all []map[string]any
+	_, err := parse(data, &collector{strict: true, each: func(fields map[string]any) { all = append(all, fields) }})
+	if err != nil {
+		return nil, err
+	}
+	objects := make([]*unstructured.Unstructured, len(all))
+	for i, fields := range all {
+		// By way of JSON, numbers get the types that they have in a server's answer.
+		objects[i] = &unstructured.Unstructured{}
+		text, err := json.Marshal(fields)
+		if err != nil || json.Unmarshal(text, &objects[i].Object) != nil {
+			return nil, fmt.Errorf("object %d has a value that JSON cannot hold", i+1)
+		}
+	}
+	return objects, nil
+}
+
 func appendObjects(objects []*unstructured.Unstructured, fields map[string]any) []*unstructured.Unstructured {
 	o := &unstructured.Unstructured{Object: fields}
 	if list, isList := strings.CutSuffix(o.GetKind(), "List"); isList && o.GetName() == "" {

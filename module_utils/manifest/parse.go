@@ -22,10 +22,10 @@ const (
 )
 
 // Parse reads a user's multi-document YAML or JSON.
-func Parse(data []byte) ([]Item, error) { return parse(data, true) }
+func Parse(data []byte) ([]Item, error) { return parse(data, &collector{strict: true}) }
 
 // ParseRendered reads the manifest of a Helm release. It accepts what Helm did.
-func ParseRendered(manifest string) ([]Item, error) { return parse([]byte(manifest), false) }
+func ParseRendered(manifest string) ([]Item, error) { return parse([]byte(manifest), &collector{}) }
 
 // Documents returns the documents of a rendered manifest as they are. It stops at one that cannot be parsed.
 func Documents(manifest string) []any {
@@ -41,11 +41,10 @@ func Documents(manifest string) []any {
 	}
 }
 
-func parse(data []byte, strict bool) ([]Item, error) {
+func parse(data []byte, c *collector) ([]Item, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", MaxBytes>>20)
 	}
-	c := &collector{strict: strict}
 	if start := bytes.TrimSpace(data); len(start) > 0 && (start[0] == '{' || start[0] == '[') {
 		if err := jsonlimit.Check(data); err != nil {
 			return nil, err
@@ -67,7 +66,7 @@ func parse(data []byte, strict bool) ([]Item, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("document %d: %s", number, quotedInput.ReplaceAllString(err.Error(), "$1"))
 		}
-		if strict && next.kinds > 1 {
+		if c.strict && next.kinds > 1 {
 			return nil, fmt.Errorf("document %d has more than one kind; is a --- line missing?", number)
 		}
 		if err := c.add(next.value, fmt.Sprintf("document %d", number), 0); err != nil {

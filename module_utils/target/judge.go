@@ -186,6 +186,6 @@ func (t Target) ownedGoal(resource object.Resource, workload object.Object) verd
 func Below(p rule.Policy, resource object.Resource, namespace, name string, judge rule.Func) verdict.Goal {
 	p.Revision, p.Images, p.MinReplicas, p.All, p.ReadyWhen, p.FailWhen = 0, nil, 0, expect.All{}, nil, nil
 	// What an operator does to its own objects is no undo, and no deletion under the user's feet.
-	p.Endless, p.AwaitRecreation, p.Indirect, p.KeepObject = true, true, true, false
+	p.Endless, p.AwaitRecreation, p.Indirect, p.KeepObject = true, true, true, p.Explain
 	return Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Policy: p, Rule: judge}.Goal()
 }

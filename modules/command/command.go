@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ const overview = `settled says whether a rollout has finished, and if not, why.
 Usage:
   settled rollout KIND/NAME... [flags]    wait for workloads and other objects
   settled helm RELEASE... [flags]         read, wait on or repair Helm releases
+  settled explain KIND/NAME... [flags]    say which rule judges an object, and on what evidence
   settled COMMAND --help                  list a command's flags
   settled --version
 `
@@ -55,6 +57,7 @@ type subcommand struct {
 
 var subcommands = map[string]subcommand{
 	"rollout": {rollout.Module, "[KIND/NAME... | KIND NAME... | KIND [-l SELECTOR] | -f FILE]", placeTargets},
+	"explain": {rollout.Explain, "[KIND/NAME... | KIND NAME... | KIND [-l SELECTOR]] [-f SAVED]", placeTargets},
 	"helm": {
 		helmrelease.Module, "RELEASE...",
 		func(words []string, arguments map[string]any) { placeNames(words, arguments, "releases") },
@@ -130,13 +133,14 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return say(stdout, exitReady, "%s%s", overview, exitCodes)
 	case at < 0:
 		return say(stderr, exitMisuse, "settled: unknown command %s%s\n\n%s",
-			redact.Quote(withoutValue(args[0])), phrase.Suggest(args[0], []string{"rollout", "helm"}), overview)
+			redact.Quote(withoutValue(args[0])), phrase.Suggest(args[0], slices.Sorted(maps.Keys(subcommands))), overview)
 	}
 	name := args[at]
 	sub := subcommands[name]
 	module := sub.module()
 	module.Options = append(module.Options, options.CommandConnection()...)
 	flags := newFlags(module.Options)
+	flags.Lookup("follow").Hidden, flags.Lookup("dry-run").Hidden = name == "explain", name == "explain"
 	err := flags.parse(slices.Delete(slices.Clone(args), at, at+1))
 	if errors.Is(err, pflag.ErrHelp) || args[0] == "help" {
 		return say(
@@ -150,7 +154,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	sub.place(flags.Args(), flags.arguments)
 	out := printer{stdout: stdout, stderr: stderr, json: flags.output == "json"}
 	call := ansible.Call{Command: true, CheckMode: flags.dryRun, Secrets: &redact.Secrets{}}
-	if flags.follow {
+	if flags.follow && name != "explain" {
 		return follow(ctx, module, flags.arguments, call, out)
 	}
 	if isTerminal(stderr) || flags.Changed("progress") {

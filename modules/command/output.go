@@ -23,6 +23,8 @@ func answerOf(result any) answer {
 		return result
 	case rollout.Result:
 		return answer{Result: result.Result}
+	case rollout.Explained:
+		return answer{Result: result.Result}
 	case ansible.Failure:
 		return answer{Result: report.Result{Answer: result.Answer}}
 	}
@@ -52,9 +54,13 @@ func (p printer) result(result any) answer {
 	for _, warning := range a.Warnings {
 		p.warn(warning)
 	}
-	if code := exitCode(a); code == exitMisuse || code == exitNoAnswer {
+	explained, isExplained := result.(rollout.Explained)
+	switch code := exitCode(a); {
+	case code == exitMisuse || code == exitNoAnswer:
 		p.print(p.stderr, fmt.Sprintf("settled: %s: %s\n", a.Reason, a.Msg))
-	} else {
+	case isExplained:
+		p.print(p.stdout, explanations(explained.Explanations, ""))
+	default:
 		p.print(p.stdout, headline(a)+diagnosis(a))
 	}
 	return a

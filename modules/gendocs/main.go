@@ -1,4 +1,4 @@
-// Command gendocs writes what is generated from the option spec: run it in the collection's root.
+// Command gendocs writes what is generated from the option spec and the registry: run it in the collection's root.
 package main
 
 import (
@@ -18,7 +18,7 @@ func main() {
 
 // generate returns the content of each file.
 func generate() map[string]string {
-	files := map[string]string{}
+	files := map[string]string{"docs/kinds.md": kindsPage()}
 	for _, module := range catalog.Modules() {
 		files["plugins/modules/"+module.Name+".py"] = python(module)
 		files["docs/"+module.Name+".md"] = markdown(module)

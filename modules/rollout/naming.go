@@ -112,8 +112,14 @@ func (r *request) readManifest(v ansible.Values, option string) (err error) {
 }
 
 func readFile(path string) ([]manifest.Item, error) {
-	var data []byte
-	var err error
+	data, err := readSource(path)
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Parse(data)
+}
+
+func readSource(path string) (data []byte, err error) {
 	switch {
 	case strings.Contains(path, "://") && !redact.IsContent(path):
 		return nil, errors.New("a URL is not fetched; pass its content as definition, with the url lookup")
@@ -125,10 +131,7 @@ func readFile(path string) ([]manifest.Item, error) {
 	if errors.Is(err, redact.ErrContent) {
 		return nil, fmt.Errorf("%w. A manifest's text goes in definition", err)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return manifest.Parse(data)
+	return data, err
 }
 
 func (r *request) checkItems() error {
