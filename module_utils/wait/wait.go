@@ -17,6 +17,8 @@ const (
 	lastLook = 2 * time.Second
 	// A failure waits this long for the other targets to be read, so that the result has them all.
 	stragglers = time.Second
+	// A fresh read outlasts errors for this long. To begin again at each would seldom get many streams through at once.
+	confirmRetries = 2 * time.Second
 	// A single look tries for this long to reach the server.
 	onceRetries = 5 * time.Second
 )
@@ -150,7 +152,7 @@ func (l *loop) decide(now time.Time) bool {
 		// Streams lag behind one another, and a silent one looks like a cluster at rest.
 		l.confirm(now)
 	case len(l.busy) == 0 && l.confirming:
-		l.confirming = false
+		l.confirming = len(l.unreachable) > 0 && !l.past(l.confirmingSince.Add(confirmRetries), now)
 	}
 	if len(l.waiting) > 0 || len(l.unreachable) > 0 {
 		l.follow()
@@ -181,7 +183,8 @@ func (l *loop) outOfTime(now time.Time) bool {
 		}
 		return false
 	}
-	return (len(l.busy) == 0 && l.alarm.After(now)) || l.past(deadline.Add(lastLook), now)
+	// One request that fails is tried again, or it would hide the reason behind Unreachable.
+	return (len(l.busy)+len(l.unreachable) == 0 && l.alarm.After(now)) || l.past(deadline.Add(lastLook), now)
 }
 
 func (l *loop) lookedOnce(now time.Time) bool {
