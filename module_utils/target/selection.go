@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,6 +34,7 @@ func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
 	v, kind := verdict.About(resource.Ref(s.Namespace, "")), registry.Of(resource)
 	s.selector = s.Selector
 	seen = scene.Members(s.query(resource))
+	v.Subject.APIVersion = cmp.Or(seen.APIVersion, v.Subject.APIVersion)
 	switch seen.State {
 	case object.Unserved:
 		return s.unserved(&rule.Context{Scene: scene, Base: v}, kind)
