@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -34,14 +35,18 @@ type Cluster struct {
 	Kinds []object.Resource
 	// Logs has a log for each container name.
 	Logs map[string]string
+	// Trouble befalls its reads and watches.
+	Trouble Trouble
 
 	began    time.Time
 	mu       sync.Mutex
 	requests []string
+	asked    map[string]int
+	troubles Troubles
 }
 
 // Begin starts the history's clock.
-func (c *Cluster) Begin() { c.began = time.Now() }
+func (c *Cluster) Begin() { c.began, c.asked = time.Now(), map[string]int{} }
 
 // Requests lists what has been asked, such as "watch pods".
 func (c *Cluster) Requests() []string {
@@ -50,14 +55,32 @@ func (c *Cluster) Requests() []string {
 	return slices.Clone(c.requests)
 }
 
-func (c *Cluster) admit(verb string, q object.Query) error {
+// Troubles counts the errors and the dropped watches so far.
+func (c *Cluster) Troubles() Troubles {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	return c.troubles
+}
+
+// admit takes a request to the server, and returns the luck of its answer.
+func (c *Cluster) admit(ctx context.Context, verb string, q object.Query) (luck, error) {
+	key := requestKey(verb, q)
+	c.mu.Lock()
 	c.requests = append(c.requests, verb+" "+q.Plural)
-	if slices.Contains(c.Forbidden, q.Kind) {
-		return apierrors.NewForbidden(schema.GroupResource{Resource: q.Plural}, q.Name, errors.New("not allowed"))
+	c.asked[key]++
+	l := c.Trouble.luckOf(key, c.asked[key])
+	failure := l.failure()
+	if failure != nil {
+		c.troubles.Errors++
 	}
-	return nil
+	c.mu.Unlock()
+	if err := cmp.Or(l.travel(ctx), failure); err != nil {
+		return l, err
+	}
+	if slices.Contains(c.Forbidden, q.Kind) {
+		return l, apierrors.NewForbidden(schema.GroupResource{Resource: q.Plural}, q.Name, errors.New("not allowed"))
+	}
+	return l, nil
 }
 
 func matcher(q object.Query) func(Change) bool {
@@ -84,8 +107,9 @@ func (c *Cluster) served(index int) object.Object {
 }
 
 // List implements wait.Source.
-func (c *Cluster) List(_ context.Context, q object.Query) (*metainternalversion.List, error) {
-	if err := c.admit("list", q); err != nil {
+func (c *Cluster) List(ctx context.Context, q object.Query) (*metainternalversion.List, error) {
+	l, err := c.admit(ctx, "list", q)
+	if err != nil {
 		return nil, err
 	}
 	latest, next, matches := map[string]int{}, 0, matcher(q)
@@ -101,7 +125,7 @@ func (c *Cluster) List(_ context.Context, q object.Query) (*metainternalversion.
 			list.Items = append(list.Items, c.served(index))
 		}
 	}
-	return list, nil
+	return list, l.travel(ctx)
 }
 
 // Get implements wait.Source.
@@ -119,29 +143,57 @@ func (c *Cluster) Get(ctx context.Context, q object.Query) (object.Object, error
 
 // Watch implements wait.Source.
 func (c *Cluster) Watch(ctx context.Context, q object.Query, resourceVersion string) (watch.Interface, error) {
-	if err := c.admit("watch", q); err != nil {
+	l, err := c.admit(ctx, "watch", q)
+	if err != nil {
 		return nil, err
 	}
 	from, err := strconv.Atoi(resourceVersion)
-	events, matches := make(chan watch.Event), matcher(q)
+	if err != nil {
+		return nil, err
+	}
+	events := make(chan watch.Event)
 	go func() {
-		for i := from; i < len(c.Changes); i++ {
+		if !c.stream(ctx, q, from, l, events) {
+			return
+		}
+		c.mu.Lock()
+		c.troubles.Drops++
+		c.mu.Unlock()
+		if event, has := l.lastWords(); has {
+			send(ctx, events, event)
+		}
+		close(events)
+	}()
+	return watch.NewProxyWatcher(events), nil
+}
+
+// stream sends the changes from an index on, until ctx ends or the watch is dropped.
+func (c *Cluster) stream(ctx context.Context, q object.Query, from int, l luck, to chan<- watch.Event) (dropped bool) {
+	matches, drop := matcher(q), l.drop()
+	for i := from; ; i++ {
+		var due <-chan time.Time // never, after the last change
+		if i < len(c.Changes) {
 			if !matches(c.Changes[i]) {
 				continue
 			}
-			select {
-			case <-time.After(c.Changes[i].At + c.Lag[q.Kind] - time.Since(c.began)):
-			case <-ctx.Done():
-				return
-			}
-			select {
-			case events <- watch.Event{Type: c.Changes[i].Type, Object: c.served(i)}:
-			case <-ctx.Done():
-				return
-			}
+			due = time.After(c.Changes[i].At + c.Lag[q.Kind] + l.delay() - time.Since(c.began))
 		}
-	}()
-	return watch.NewProxyWatcher(events), err
+		select {
+		case <-due:
+			send(ctx, to, watch.Event{Type: c.Changes[i].Type, Object: c.served(i)})
+		case <-drop:
+			return true
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+func send(ctx context.Context, to chan<- watch.Event, event watch.Event) {
+	select {
+	case to <- event:
+	case <-ctx.Done():
+	}
 }
 
 // Resolve implements wait.Source.

@@ -138,6 +138,10 @@ func generate(seed uint64) *world {
 }
 
 func TestNeverAFalseAnswer(t *testing.T) {
+	neverAFalseAnswer(t, func(uint64) replay.Trouble { return replay.Trouble{} })
+}
+
+func neverAFalseAnswer(t *testing.T, troubleOf func(seed uint64) replay.Trouble) {
 	answers := map[string]int{}
 	for seed := range uint64(300) {
 		w := generate(seed)
@@ -147,12 +151,13 @@ func TestNeverAFalseAnswer(t *testing.T) {
 		}
 		asked := named(w.kind, "shop", "web")
 		asked.Grace = 3 * time.Second
-		a := play(
-			t, &replay.Cluster{History: w.story.history(t), Lag: lag}, wait.Options{Timeout: 2 * time.Minute}, asked.Goal(),
-		)
+		cluster := &replay.Cluster{History: w.story.history(t), Lag: lag, Trouble: troubleOf(seed)}
+		a := play(t, cluster, wait.Options{Timeout: 2 * time.Minute}, asked.Goal())
+		// The last read is as old as its own way back, the slowest read beside it, and the reading of events.
+		stale := 4 * cluster.Trouble.Latency.Seconds()
 		answers[a.State]++
 		byThen := func(span [2]float64) bool { return span[0] <= a.Elapsed }
-		atThatMoment := func(span [2]float64) bool { return span[0] <= a.Elapsed && a.Elapsed <= span[1] }
+		atThatMoment := func(span [2]float64) bool { return span[0] <= a.Elapsed && a.Elapsed <= span[1]+stale }
 		switch {
 		case a.State == "ready" && !slices.ContainsFunc(w.available, byThen):
 			t.Errorf("seed %d: ready at %v, but the %s was available only in %v", seed, a.Elapsed, w.kind, w.available)

@@ -2,9 +2,11 @@ package rules_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -52,7 +54,21 @@ func (s story) history(t *testing.T) replay.History {
 	return history
 }
 
+// parsed maps a document to its change. Stories share most of their documents, and YAML is slow.
+var parsed sync.Map
+
 func decode(t *testing.T, document string) replay.Change {
+	t.Helper()
+	known, found := parsed.Load(document)
+	if !found {
+		known, _ = parsed.LoadOrStore(document, parse(t, document))
+	}
+	change := known.(replay.Change)
+	change.Object = change.Object.DeepCopyObject().(object.Object)
+	return change
+}
+
+func parse(t *testing.T, document string) replay.Change {
 	t.Helper()
 	var fields map[string]any
 	if err := yaml.Unmarshal([]byte(document), &fields); err != nil {
@@ -68,8 +84,7 @@ func decode(t *testing.T, document string) replay.Change {
 	if metadata["creationTimestamp"] == nil {
 		metadata["creationTimestamp"] = stamp(-3600)
 	}
-	data, _ := yaml.Marshal(fields)
-	data, _ = yaml.YAMLToJSON(data)
+	data, _ := json.Marshal(fields)
 	change, err := replay.Decode(data)
 	if err != nil {
 		t.Fatalf("%v in %s", err, document)
@@ -231,11 +246,11 @@ const unready = "state: {running: {}}"
 
 func images(image string) func(*target.Target) {
 	return func(t *target.Target) {
-		parsed, err := rule.ParseImage(image)
+		wanted, err := rule.ParseImage(image)
 		if err != nil {
 			panic(err)
 		}
-		t.Images = rule.Images{"app": parsed}
+		t.Images = rule.Images{"app": wanted}
 	}
 }
 
