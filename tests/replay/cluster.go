@@ -31,6 +31,8 @@ type Cluster struct {
 	Lag map[string]time.Duration
 	// Forbidden lists the kinds that may not be read.
 	Forbidden []string
+	// Unserved lists the API versions that the server lacks.
+	Unserved []string
 	// Kinds are those that discovery knows.
 	Kinds []object.Resource
 	// Logs has a log for each container name.
@@ -79,6 +81,9 @@ func (c *Cluster) admit(ctx context.Context, verb string, q object.Query) (luck,
 	}
 	if slices.Contains(c.Forbidden, q.Kind) {
 		return l, apierrors.NewForbidden(schema.GroupResource{Resource: q.Plural}, q.Name, errors.New("not allowed"))
+	}
+	if slices.Contains(c.Unserved, q.APIVersion()) {
+		return l, apierrors.NewNotFound(schema.GroupResource{}, "")
 	}
 	return l, nil
 }
