@@ -48,10 +48,11 @@ func (c *Client) request(q object.Query, as string) *rest.Request {
 	return request
 }
 
-// orWhole repeats a read of metadata that a server before 1.15 has refused. From then on, whole objects are asked for.
+// orWhole repeats a read of metadata on a server before 1.15. That refuses it, or sends whole objects, which may
+// have no Go type here. From then on, whole objects are asked for.
 func orWhole[T any](c *Client, q object.Query, read func() (T, error)) (T, error) {
 	found, err := read()
-	if q.Detail == object.Metadata && apierrors.IsNotAcceptable(err) {
+	if q.Detail == object.Metadata && (apierrors.IsNotAcceptable(err) || runtime.IsNotRegisteredError(err)) {
 		c.noPartialObjects.Store(true)
 		return read()
 	}

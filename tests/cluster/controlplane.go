@@ -37,6 +37,8 @@ type Cluster struct {
 	// Etcd is the URL of its store.
 	Etcd string
 
+	// release is the folder of tools that has its Kubernetes.
+	release    string
 	serverArgs []string
 	server     *exec.Cmd
 	processes  []*exec.Cmd
@@ -61,13 +63,39 @@ func Start(ctx context.Context, dir string, flags ...string) (*Cluster, error) {
 	return start(ctx, dir, port, append([]string{"--bind-address=127.0.0.1"}, flags...))
 }
 
+// StartOld boots Kubernetes 1.17 on loopback, with the controllers that a Deployment needs, and no node.
+func StartOld(ctx context.Context, dir string) (*Cluster, error) {
+	port, err := FreePort()
+	if err != nil {
+		return nil, err
+	}
+	c, err := startRelease(ctx, "k8s-1.17", dir, port, []string{"--bind-address=127.0.0.1", "--insecure-port=0"})
+	if err != nil {
+		return nil, err
+	}
+	_, err = c.spawn(Tool(c.release, "bin", "kube-controller-manager"),
+		"--kubeconfig="+c.Kubeconfig, "--leader-elect=false", "--secure-port=0", "--port=0",
+		"--service-account-private-key-file="+c.Path("tls.key"),
+		"--controllers=deployment,replicaset,serviceaccount,serviceaccount-token")
+	if err != nil {
+		c.Stop()
+		return nil, err
+	}
+	return c, nil
+}
+
 func start(ctx context.Context, dir string, port int, flags []string) (*Cluster, error) {
+	return startRelease(ctx, "k8s", dir, port, flags)
+}
+
+func startRelease(ctx context.Context, release, dir string, port int, flags []string) (*Cluster, error) {
 	etcdPort, err := FreePort()
 	if err != nil {
 		return nil, err
 	}
 	c := &Cluster{
 		Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), Etcd: "http://127.0.0.1:" + strconv.Itoa(etcdPort),
+		release: release,
 	}
 	if err := c.writeCredentials("https://127.0.0.1:" + strconv.Itoa(port)); err != nil {
 		return nil, err
@@ -150,7 +178,7 @@ func (c *Cluster) spawn(program string, args ...string) (*exec.Cmd, error) {
 
 // StartServer starts the API server, and waits until it is ready.
 func (c *Cluster) StartServer(ctx context.Context) (err error) {
-	c.server, err = c.spawn(Tool("k8s", "bin", "kube-apiserver"), c.serverArgs...)
+	c.server, err = c.spawn(Tool(c.release, "bin", "kube-apiserver"), c.serverArgs...)
 	if err != nil {
 		return err
 	}
