@@ -20,7 +20,10 @@ func TestKindsWithOneCondition(t *testing.T) {
 	event := "{kind: Event, metadata: {name: e}, involvedObject: {kind: PersistentVolumeClaim, name: x}, " +
 		"reason: WaitForFirstConsumer}"
 	run(t, []scenario{
-		{name: "an APIService not yet checked", ask: "apiservice/x", story: thing("APIService", "", ""), want: "waiting:NotReady"},
+		{
+			name: "an APIService not yet checked", ask: "apiservice/x", story: thing("APIService", "", ""),
+			want: "waiting:NotReady",
+		},
 		{
 			name: "an APIService that is down", ask: "apiservice/x", want: "waiting:NotReady", says: "no endpoints",
 			story: thing("APIService", "", condition("Available", "False", "message: no endpoints")),
@@ -30,13 +33,18 @@ func TestKindsWithOneCondition(t *testing.T) {
 			story: thing("APIService", "", condition("Available", "True", "")),
 		},
 		{name: "a new CRD", ask: "crd/x", story: thing(crd, "", ""), want: "waiting:Progressing"},
-		{name: "an established CRD", ask: "crd/x", story: thing(crd, "", condition("Established", "True", "")), want: "ready"},
+		{
+			name: "an established CRD", ask: "crd/x", story: thing(crd, "", condition("Established", "True", "")), want: "ready",
+		},
 		{
 			name: "a CRD whose name is taken", ask: "crd/x", want: "Stalled", says: "in use",
 			story: thing(crd, "", condition("NamesAccepted", "False", "message: in use")),
 		},
 		{name: "a lost claim", ask: "pvc/x", story: thing("PersistentVolumeClaim", "", "phase: Lost"), want: "Stalled"},
-		{name: "a claim without its class", ask: "pvc/x", story: pending, want: "waiting:VolumePending", says: "fast does not"},
+		{
+			name: "a claim without its class", ask: "pvc/x", story: pending, want: "waiting:VolumePending",
+			says: "fast does not",
+		},
 		{
 			name: "a claim whose consumer has come", ask: "pvc/x", want: "waiting:VolumePending",
 			story: patient.then(story{0: {
@@ -83,7 +91,8 @@ func TestAStaleStatusIsNoSuccess(t *testing.T) {
 		}),
 		caughtUp("a DeploymentConfig's controller", "dc/web", func(observed int) []string {
 			return []string{config(1, 1, 1, "app:1", onChange), edited(controller(1, "app:1", "Complete", 1, 1),
-				"name: web-1,", "name: web-1, generation: 2,", "status: {", fmt.Sprint("status: {observedGeneration: ", observed, ", "))}
+				"name: web-1,", "name: web-1, generation: 2,", "status: {",
+				fmt.Sprint("status: {observedGeneration: ", observed, ", "))}
 		}),
 	})
 }
@@ -119,12 +128,17 @@ func TestRefusedPods(t *testing.T) {
 	run(t, []scenario{
 		{name: "a ReplicaSet", ask: "rs/x", story: replicaSet("FailedCreate"), want: rejected, at: 60, says: "quota"},
 		{name: "a ReplicaSet that cannot delete", ask: "rs/x", story: replicaSet("FailedDelete"), want: goesOn},
-		{name: "a Deployment that cannot delete", ask: "deploy/web", story: deployment(failure("FailedDelete")), want: goesOn},
+		{
+			name: "a Deployment that cannot delete", ask: "deploy/web", story: deployment(failure("FailedDelete")), want: goesOn,
+		},
 		{
 			name: "a Deployment's ReplicaSet", ask: "deploy/web", want: rejected, at: 60, says: "too many",
 			story: deployment(condition("Progressing", "False", "reason: ReplicaSetCreateError, message: too many")),
 		},
-		{name: "a version that is deploying", ask: "dc/web", story: deployed("Running", "FailedCreate"), want: rejected, at: 60},
+		{
+			name: "a version that is deploying", ask: "dc/web", story: deployed("Running", "FailedCreate"), want: rejected,
+			at: 60,
+		},
 		{name: "a complete version", ask: "dc/web", story: deployed("Complete", "FailedCreate"), want: rejected, at: 60},
 		{name: "a version that cannot delete", ask: "dc/web", story: deployed("Complete", "FailedDelete"), want: goesOn},
 		{
@@ -145,7 +159,8 @@ func TestWhichPodsAreCurrent(t *testing.T) {
 			workload("StatefulSet", "db", 2, "db:2", spec, status+", currentRevision: one, updateRevision: two"))}
 	}
 	member := func(ordinal int, revision, state string) string {
-		return pod(fmt.Sprint("db-", ordinal), "StatefulSet/db", "app: db, controller-revision-hash: "+revision, "db:2", state)
+		return pod(fmt.Sprint("db-", ordinal), "StatefulSet/db", "app: db, controller-revision-hash: "+revision, "db:2",
+			state)
 	}
 	unreadySince := func(second float64) story {
 		return db("replicas: 1", counts(2, 1, 0, 0),
@@ -183,8 +198,14 @@ func TestWhichPodsAreCurrent(t *testing.T) {
 		{name: "an old pod unready for a minute", ask: "sts/db", story: unreadySince(-60), want: "waiting:BlockedByOldPod"},
 		{name: "a DaemonSet's pod of this generation", ask: "ds/x", story: agent("2"), want: "InvalidImage"},
 		{name: "a DaemonSet's pod of the last", ask: "ds/x", story: agent("1"), want: "waiting:Progressing"},
-		{name: "a webhook has altered the ReplicaSet", ask: "deploy/web", story: altered(counts(1, 1, 1, 0)), want: "InvalidImage"},
-		{name: "the only ReplicaSet is old", ask: "deploy/web", story: altered(counts(1, 1, 0, 0)), want: "waiting:Progressing"},
+		{
+			name: "a webhook has altered the ReplicaSet", ask: "deploy/web", story: altered(counts(1, 1, 1, 0)),
+			want: "InvalidImage",
+		},
+		{
+			name: "the only ReplicaSet is old", ask: "deploy/web", story: altered(counts(1, 1, 0, 0)),
+			want: "waiting:Progressing",
+		},
 		{
 			name: "a config that lags behind its next controller", ask: "dc/web", want: "waiting:Progressing",
 			story: story{0: {
@@ -228,6 +249,8 @@ func TestWhatWasSeenBefore(t *testing.T) {
 		},
 		{name: "a new ReplicaSet is followed", ask: "deploy/web", story: third(""), want: "ready", at: 20},
 		{name: "the deadline of a pruned ReplicaSet", ask: "deploy/web", story: overdue("web-0"), want: "waiting:NotReady"},
-		{name: "that of the current one", ask: "deploy/web", story: overdue("web-2"), want: "ProgressDeadlineExceeded", at: 5},
+		{
+			name: "that of the current one", ask: "deploy/web", story: overdue("web-2"), want: "ProgressDeadlineExceeded", at: 5,
+		},
 	})
 }

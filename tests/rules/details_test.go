@@ -18,12 +18,17 @@ func TestOptionsThatMustMatch(t *testing.T) {
 	const mismatch = "waiting:VersionMismatch"
 	scenarios := []scenario{
 		{name: "a revision of a Job", ask: "job/x", with: pinned, story: ready("Job", "app:1"), want: "InvalidArguments"},
-		{name: "images of a Service", ask: "svc/x", with: images("app:1"), story: thing("Service", "", ""), want: "InvalidArguments"},
+		{
+			name: "images of a Service", ask: "svc/x", with: images("app:1"), story: thing("Service", "", ""),
+			want: "InvalidArguments",
+		},
 		{
 			name: "a revision that may not be read", ask: "sts/x", with: pinned, story: ready("StatefulSet", "app:1"),
 			forbidden: []string{"ControllerRevision"}, want: "Forbidden",
 		},
-		{name: "no such container", ask: "deploy/x", with: images("app:2"), story: renamed, want: mismatch, says: "only main"},
+		{
+			name: "no such container", ask: "deploy/x", with: images("app:2"), story: renamed, want: mismatch, says: "only main",
+		},
 		{
 			name: "the digest", ask: "deploy/x", with: images(digest("a")), story: ready("Deployment", "app@"+digest("a")),
 			want: "ready",
@@ -53,7 +58,8 @@ func TestOptionsThatMustMatch(t *testing.T) {
 func TestWhatAPodSays(t *testing.T) {
 	alone := func(spec, status string) story { return thing("Pod", spec, status) }
 	exited := func(policy, how string) story {
-		return alone("restartPolicy: "+policy, "phase: Running, containerStatuses: [{name: app, state: {terminated: {"+how+"}}}]")
+		return alone("restartPolicy: "+policy,
+			"phase: Running, containerStatuses: [{name: app, state: {terminated: {"+how+"}}}]")
 	}
 	run(t, []scenario{
 		{name: "a server that exits 0", ask: "pod/x", story: exited("Always", "exitCode: 0"), want: "waiting:CrashLoop"},
@@ -88,7 +94,8 @@ func TestDeploymentConfigsLessOftenSeen(t *testing.T) {
 			"openshift.io/deployer-pod-for.name: web-1, openshift.io/deployer-pod.type: hook-pre", "app:1", crashed(0))
 		spec := fmt.Sprintf("%s, strategy: {%s: {pre: {failurePolicy: %s}}}", onChange, strategy, policy)
 		return story{0: {
-			config(1, 1, 1, "app:1", spec), controller(1, "app:1", "Failed", 0, 0), edited(hook, "phase: Running", "phase: Failed"),
+			config(1, 1, 1, "app:1", spec), controller(1, "app:1", "Failed", 0, 0),
+			edited(hook, "phase: Running", "phase: Failed"),
 		}}
 	}
 	// The controller's copy of the config is from before the server filled in defaults.
@@ -103,7 +110,10 @@ func TestDeploymentConfigsLessOftenSeen(t *testing.T) {
 	}
 	run(t, []scenario{
 		{name: "a hook that aborts", ask: "dc/web", story: failedHook("rollingParams", "Abort"), want: "HookFailed"},
-		{name: "an ignored hook is no cause", ask: "dc/web", story: failedHook("rollingParams", "Ignore"), want: "DeployerFailed"},
+		{
+			name: "an ignored hook is no cause", ask: "dc/web", story: failedHook("rollingParams", "Ignore"),
+			want: "DeployerFailed",
+		},
 		{name: "nor under Recreate", ask: "dc/web", story: failedHook("recreateParams", "Ignore"), want: "DeployerFailed"},
 		{
 			name: "failed, with an edit not yet seen", ask: "dc/web", want: "DeployerFailed", at: 20,
@@ -121,7 +131,10 @@ func TestDeploymentConfigsLessOftenSeen(t *testing.T) {
 			story: story{0: {config(2, 2, 1, " ", onChange), done}},
 		},
 		{name: "no template", ask: "dc/x", story: thing("DeploymentConfig", "", ""), want: "waiting:Progressing"},
-		{name: "a new default is no change", ask: "dc/web", story: defaulted("schedulerName: default-scheduler"), want: "ready"},
+		{
+			name: "a new default is no change", ask: "dc/web", story: defaulted("schedulerName: default-scheduler"),
+			want: "ready",
+		},
 		{name: "another scheduler is", ask: "dc/web", story: defaulted("schedulerName: other"), want: "waiting:Progressing"},
 		{name: "a complete controller by itself", ask: "rc/web-1", story: story{0: {done}}, want: "ready"},
 	})

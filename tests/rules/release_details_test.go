@@ -45,7 +45,8 @@ func TestWhatAHelmChartAsksFor(t *testing.T) {
 	failedTry := func(name string, failures int) []string {
 		return []string{
 			edited(installerJob("None", "", ""), "active: 1", fmt.Sprint("active: 1, failed: ", failures)),
-			edited(pod(name, "Job/helm-install-web", "app: helm-install-web", "app:1", crashed(0)), "phase: Running", "phase: Failed"),
+			edited(pod(name, "Job/helm-install-web", "app: helm-install-web", "app:1", crashed(0)), "phase: Running",
+				"phase: Failed"),
 		}
 	}
 	retrying := story{0: append(failedTry("a", 3), helmChart("")), 30: failedTry("b", 4)}
@@ -54,7 +55,8 @@ func TestWhatAHelmChartAsksFor(t *testing.T) {
 	}
 	absent := chartGoal(func(t *release.Target) { t.Want = release.WantAbsent })
 	unlocked := chartGoal(func(t *release.Target) { t.Want = release.WantUnlocked })
-	unmanaged := edited(helmChart(""), "name: web", "name: web, annotations: {helmcharts.helm.cattle.io/unmanaged: 'true'}")
+	unmanaged := edited(helmChart(""), "name: web",
+		"name: web, annotations: {helmcharts.helm.cattle.io/unmanaged: 'true'}")
 	const ask, mismatch = "helmchart/web", "waiting:VersionMismatch"
 	run(t, []scenario{
 		{name: "set, in effect", ask: ask, story: set(`{"size": 2, "tag": "v1"}`), want: "ready"},
@@ -97,9 +99,12 @@ func TestReleasesLessOftenSeen(t *testing.T) {
 		}})
 	}
 	const withSecret = "{apiVersion: v1, kind: Secret, metadata: {name: db}}"
-	written := edited(revision(2, "pending-upgrade"), "metadata: {", "metadata: {managedFields: [{time: '"+stamp(50)+"'}], ")
+	written := edited(revision(2, "pending-upgrade"), "metadata: {",
+		"metadata: {managedFields: [{time: '"+stamp(50)+"'}], ")
 	run(t, []scenario{
-		{name: "k3s's Job is at work", goals: plain, story: installer("shop"), want: "waiting:Progressing", says: "installer"},
+		{
+			name: "k3s's Job is at work", goals: plain, story: installer("shop"), want: "waiting:Progressing", says: "installer",
+		},
 		{name: "that of a namesake is", goals: plain, story: installer("other"), want: "ReleaseStuck", at: 100},
 		{name: "a later write", goals: plain, story: pending.then(story{50: {written}}), want: "ReleaseStuck", at: 150},
 		{name: "a hook's Pod is ready", goals: plain, story: hooked("Running"), want: "waiting:Progressing", says: "check"},
@@ -108,7 +113,10 @@ func TestReleasesLessOftenSeen(t *testing.T) {
 			name: "uninstalled during the wait", goals: plain, want: "Deleted", at: 9,
 			story: starting.then(story{9: {"-" + revision(1, "deployed")}}),
 		},
-		{name: "only a superseded revision", goals: plain, story: story{0: {revision(1, "superseded")}}, want: "ReleaseFailed"},
+		{
+			name: "only a superseded revision", goals: plain, story: story{0: {revision(1, "superseded")}},
+			want: "ReleaseFailed",
+		},
 		{
 			name: "a manifest that is no YAML", goals: plain, want: "ReleaseUnreadable",
 			story: story{0: {record(1, "deployed", "", 0, withManifest(withSecret, "{kind: ["))}},
