@@ -19,8 +19,15 @@ ARGS :=
 FUZZTIME := 1m
 # How many live tests run at once. Most of their time is spent waiting.
 PARALLEL := 10
+UNIT := ./modules/... ./module_utils/... ./tests/rules/... ./tests/replay/... ./tests/cluster/... ./tests/compat/...
+# The race detector needs cgo, and so a C compiler.
+RACE_CC := $(shell command -v cc || echo '$(SETTLED_TOOLS)/cc/bin/gcc')
+COVER := -cover -coverpkg=./modules/...,./module_utils/...
+COUNTS := $(CURDIR)/.build/cover
+# The live tests that make cover runs. The others go through a release archive, or reach what the replays do.
+COVER_LIVE := Helm|Repair|Uninstall|Rollback|Revision|Release|OldServer
 
-.PHONY: build docs demo test lint unit live fuzz bench dist bundle clean cluster tools FORCE
+.PHONY: build docs demo test lint unit live cover fuzz bench dist bundle clean cluster tools FORCE
 .NOTPARALLEL:
 
 build:
@@ -46,12 +53,26 @@ lint: tools
 	$(TOOLS) ansible-lint </dev/null
 
 unit:
-	go test $(ARGS) ./modules/... ./module_utils/... ./tests/rules/... ./tests/cluster/... ./tests/compat/...
+	@command -v cc >/dev/null || tests/tools/install cc
+	CGO_ENABLED=1 CC='$(RACE_CC)' go test -race $(ARGS) $(UNIT)
 
 # Under nice, the tests cannot starve the cluster that they wait on.
 live: cluster dist
 	@tests/tools/install ssh
-	go test -exec "$(WITH_CLUSTER) nice" -v -count=1 -parallel=$(PARALLEL) -timeout=40m $(ARGS) ./tests/live
+	go test -exec "$(WITH_CLUSTER) nice" -v -count=1 -parallel=$(PARALLEL) -timeout=40m ./tests/live $(ARGS)
+
+# The binary is built with counters for the live tests, and then again without. COVER_LIVE= leaves those tests out.
+cover: $(if $(COVER_LIVE),cluster)
+	rm -rf '$(COUNTS)' && mkdir -p '$(COUNTS)'
+	go test $(COVER) -count=1 $(UNIT) -args -test.gocoverdir='$(COUNTS)'
+ifneq ($(COVER_LIVE),)
+	$(MAKE) build BUILD='go build $(COVER)'
+	GOCOVERDIR='$(COUNTS)' go test -exec "$(WITH_CLUSTER) nice" -count=1 -parallel=$(PARALLEL) -timeout=40m \
+	  -run '$(COVER_LIVE)' ./tests/live $(ARGS); status=$$?; $(MAKE) build && exit $$status
+endif
+	go tool covdata percent -i '$(COUNTS)'
+	go tool covdata textfmt -i '$(COUNTS)' -o .build/cover.txt
+	go tool cover -html .build/cover.txt -o .build/cover.html
 
 bench: cluster
 	go run -exec "$(WITH_CLUSTER)" ./tests/bench $(ARGS)
