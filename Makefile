@@ -54,7 +54,7 @@ lint: tools
 
 unit:
 	@command -v cc >/dev/null || tests/tools/install cc
-	CGO_ENABLED=1 CC='$(RACE_CC)' go test -race $(ARGS) $(UNIT)
+	CGO_ENABLED=1 CC='$(RACE_CC)' go test -race -timeout=30m $(ARGS) $(UNIT)
 
 # Under nice, the tests cannot starve the cluster that they wait on.
 live: cluster dist

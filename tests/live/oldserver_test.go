@@ -154,8 +154,8 @@ func (s oldSite) startPod() {
 			return false
 		}
 		const ready = `{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}`
-		_,
-			err = pods.Patch(s.t.Context(), all.Items[0].Name, types.MergePatchType, []byte(ready), metav1.PatchOptions{}, "status")
+		name := all.Items[0].Name
+		_, err = pods.Patch(s.t.Context(), name, types.MergePatchType, []byte(ready), metav1.PatchOptions{}, "status")
 		return err == nil
 	})
 }
