@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -57,6 +58,7 @@ func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
 	if resolved {
 		v.Subject = resource.Ref(s.Namespace, "")
 		seen = scene.Members(member.query(resource))
+		v.Subject.APIVersion = cmp.Or(seen.APIVersion, v.Subject.APIVersion)
 	}
 	switch {
 	case seen.State == object.Unserved && s.State == rule.Absent:
