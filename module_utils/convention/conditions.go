@@ -92,6 +92,9 @@ func isHistory(list []status.Condition) bool {
 	return total > 0 && (bare == total || (bare == 0 && repeats && len(seen) > 1))
 }
 
+// endWords close the reason of work that is over.
+var endWords = setOf(`complete completed finished succeeded`)
+
 // readHistory reads the latest entry that is understood. If another follows, it can still count against.
 func (r *reading) readHistory(at place, list []status.Condition) {
 	var latest, known status.Condition
@@ -104,8 +107,11 @@ func (r *reading) readHistory(at place, list []status.Condition) {
 		}
 	}
 	s := split(known.Type).sense()
-	if s == underway && known.Is("True") {
+	switch {
+	case s == underway && known.Is("True"):
 		s = senseOfWork(known, split(known.Type))
+	case s == underway && endWords[split(known.Reason).last()] && split(known.Reason).sense() == good:
+		s = unknown
 	}
 	switch {
 	case known.Stale:

@@ -64,8 +64,12 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 func unjudged(c *rule.Context, o object.Object, s status.Status) verdict.Verdict {
 	// A status subresource promises a controller, which may not have come round yet.
 	age := max(c.ServerTime().Sub(o.GetCreationTimestamp().Time), c.Now.Sub(c.FirstSeen))
-	if c.Resource.HasStatus && s.Empty() && age < c.Grace {
-		return c.Base.Wait(reason.Progressing, "has no status yet").Recheck(c.Now.Add(c.Grace - age))
+	if c.Resource.HasStatus && age < c.Grace && barelyBegun(s) {
+		lack := "has no status yet"
+		if !s.Empty() {
+			lack = "is new, and its status does not say yet whether it is ready"
+		}
+		return c.Base.Wait(reason.Progressing, "%s", lack).Recheck(c.Now.Add(c.Grace - age))
 	}
 	const note = "it has no condition, phase or count that says whether it is ready"
 	v := c.Base

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -64,6 +65,11 @@ func conditions(each ...string) string {
 	return "conditions: [" + strings.Join(list, ", ") + "]"
 }
 
+// attached is an entry in the status of a Gateway API policy.
+func attached(each ...string) string {
+	return "{ancestorRef: {name: a}, controllerName: example.test/a, " + conditions(each...) + "}"
+}
+
 type row struct{ spec, status, want, says string }
 
 var ready = conditions("Ready=True")
@@ -98,7 +104,21 @@ var tables = map[string][]row{
 		{status: "phase: Running, startedAt: '2030-01-01T11:00:00Z', " + ready, want: "ready"},
 		{status: "phase: Purple", want: "exists"},
 		{status: "phase: Purple, " + ready, want: "ready"},
-		{status: "phase: Failed, " + ready, want: "OperationFailed"},
+		{status: "phase: Failed, " + ready, want: "Degraded"},
+		{status: "phase: Failed, " + conditions("Reconciling=True"), want: "Degraded"},
+		{status: "phase: ReconcileFailed", want: "Degraded"},
+		{status: "state: NOTREADY", want: "NotReady"},
+		{status: "state: createfailed", want: "OperationFailed"},
+		{status: "state: already", want: "exists"},
+		{status: "stage: Decommissioning", want: "Progressing"},
+		{status: "stage: Deploy, phase: Succeeded", want: "ready"},
+		{status: "hooks: [{phase: Install, condition: failed}], " + ready, want: "ready"},
+		{status: "phase: ScaleUp", want: "Progressing"},
+		{status: "phase: Running, rollback: true", want: "ready"},
+		{status: "state: RestartRequired", want: "NotReady"},
+		{status: "state: NoRestartRequired", want: "exists"},
+		{status: "updateState: InProgress, " + ready, want: "Progressing"},
+		{status: "backupState: InProgress, " + ready, want: "ready"},
 	},
 	"conditions": {
 		{status: conditions("Ready=False/Creating"), want: "NotReady", says: "Ready is False (Creating)"},
@@ -139,9 +159,41 @@ var tables = map[string][]row{
 		{status: conditions("Initialized=True"), want: "exists"},
 		{status: conditions("Purple=False"), want: "exists"},
 		{status: conditions("Purple=False/PaintFailed"), want: "Degraded"},
+		{status: conditions("Purple=Unknown"), want: "Progressing"},
+		{status: conditions("Purple=False/WaitingForPaint"), want: "Progressing"},
+		{status: conditions("Purple=False/PaintNotFound"), want: "Degraded"},
+		{status: conditions("Purple=Failed"), want: "Degraded"},
+		{status: conditions("Ready=True", "Purple=Unknown", "Pink=False/PaintNotFound"), want: "ready"},
+		{status: conditions("Ready=True/UpdateFailed"), want: "Degraded"},
+		{status: conditions("Ready=True/RecoveredFromError"), want: "ready"},
+		{status: conditions("Ready=True/NoErrors"), want: "ready"},
+		{status: conditions("Ready=True", "DiskPressure=True"), want: "Degraded"},
+		{status: conditions("Ready=True", "DiskPressure=False", "FallbackEnabled=True"), want: "ready"},
+		{status: conditions("FailedScale=True"), want: "Degraded"},
+		{status: conditions("JobFailed=True"), want: "OperationFailed"},
+		{status: conditions("Scheduled=True", "Applied=True"), want: "ready"},
+		{status: conditions("Scheduled=False"), want: "NotReady"},
+		{status: "condition: {type: Ready, status: 'False'}", want: "NotReady"},
 		{status: "conditions: {ready: {status: 'False'}}", want: "NotReady"},
 	},
+	"frameworks": {
+		{spec: "forProvider: {}", status: conditions("Synced=True"), want: "Progressing", says: "no Ready condition"},
+		{spec: "forProvider: {}", status: conditions("Synced=True", "Ready=True"), want: "ready"},
+		{spec: "compositionRef: {name: a}", status: conditions("Synced=True"), want: "Progressing"},
+		{spec: "forProvider: {}", status: "phase: Running", want: "ready"},
+		{status: conditions("Synced=True"), want: "ready"},
+		{status: "ackResourceMetadata: {region: a}", want: "Progressing", says: "ACK.ResourceSynced"},
+		{status: "ackResourceMetadata: {region: a}, " + conditions("ACK.ResourceSynced=True"), want: "ready"},
+		{status: conditions("ACK.ResourceSynced=Unknown", "ACK.Recoverable=True//try later"), want: "Degraded", says: "later"},
+		{status: "ancestors: [" + attached("Accepted=True") + "]", want: "ready", says: "status.ancestors[0]"},
+		{status: "ancestors: [" + attached("Accepted=True") + ", " + attached() + "]", want: "Progressing", says: "[1]"},
+		{spec: "targetRefs: [{name: a}]", status: "ancestors: []", want: "NotReady"},
+		{status: "ancestors: []", want: "exists"},
+		{status: "parents: [{name: a}]", want: "exists"},
+	},
 	"histories": {
+		{status: "phase: Succeeded, conditions: [{type: Progressing, reason: RunCompleted}]", want: "ready"},
+		{status: "phase: Running, conditions: [{type: Progressing, reason: PodsAvailable}]", want: "Progressing"},
 		{status: "conditions: [{phase: Failed}, {phase: Installing}, {phase: Succeeded}]", want: "ready"},
 		{status: "conditions: [{type: Succeeded}, {type: Failed, message: no disk}]", want: "OperationFailed", says: "no disk"},
 		{status: conditions("ready=True", "error=True", "ready=True"), want: "ready"},
@@ -155,6 +207,12 @@ var tables = map[string][]row{
 		},
 	},
 	"generations": {
+		{
+			status: "observedGeneration: 1, conditions: [{type: Ready, status: 'False', reason: NoSuchKeyError, observedGeneration: 2}]",
+			want:   "Degraded", says: "NoSuchKeyError",
+		},
+		{status: "observedGeneration: 1, " + conditions("Ready=False/NoSuchKeyError"), want: "Progressing"},
+		{status: "observedGeneration: 1, conditions: [{type: Ready, status: 'True', observedGeneration: 2}]", want: "Progressing"},
 		{status: "observedGeneration: 1, phase: Failed", want: "Progressing"},
 		{status: "observedGeneration: 7c9f, phase: Ready", want: "ready"},
 		{status: "lastReconciledGeneration: 1, phase: Ready", want: "Progressing"},
@@ -192,6 +250,11 @@ var tables = map[string][]row{
 		{spec: "version: latest", status: "phase: Running, version: 8.1.4", want: "ready"},
 	},
 	"flags, errors and parts": {
+		{status: "startTime: '2030-01-01T11:00:00Z', active: 1", want: "Progressing"},
+		{status: "startTime: '2030-01-01T11:00:00Z', active: 1, " + ready, want: "ready"},
+		{status: "upgradeInProgress: true", want: "Progressing"},
+		{status: "findings: [{level: ERROR, message: no such host}]", want: "Degraded", says: "no such host"},
+		{status: "findings: [{level: INFO}]", want: "exists"},
 		{status: "ready: true", want: "ready"},
 		{status: "ready: false, " + ready, want: "NotReady"},
 		{status: "state: Completed, passed: false", want: "Degraded"},
@@ -226,6 +289,26 @@ func TestJudge(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestStatusThatHasBarelyBegun(t *testing.T) {
+	for status, whileNew := range map[string]string{
+		"observedGeneration: 2":                         "Progressing",
+		"conditions: [], url: a":                        "Progressing",
+		"phase: '', url: a":                             "Progressing",
+		"lastUpdated: '2030-01-01T11:00:00Z', nodes: 0": "Progressing",
+		conditions("Initialized=True"):                  "Progressing",
+		conditions("Accepted=True"):                     "exists",
+		"observedGeneration: 2, url: a":                 "exists",
+	} {
+		o := widget(t, "", status)
+		old := word(judge(o))
+		o.SetCreationTimestamp(metav1.NewTime(now))
+		young := word(judge(o))
+		if young != whileNew || old != "exists" {
+			t.Errorf("{%s}: got %s and later %s, want %s and later exists", status, young, old, whileNew)
+		}
 	}
 }
 

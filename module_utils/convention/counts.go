@@ -63,6 +63,20 @@ func (r *reading) readCounts(at place, fields map[string]any) {
 	}
 }
 
+// readRun reads a status that is modelled on a Job's, which counts its active pods.
+func (r *reading) readRun() {
+	fields := r.status.Fields
+	if !hasBegun(fields) || hasEnded(fields) {
+		return
+	}
+	for _, key := range []string{"active", "running"} {
+		n, _ := count(fields[key])
+		if n > 0 {
+			r.add(underway, faint, "status.%s is %d, and it has not finished", key, n)
+		}
+	}
+}
+
 // nounOf returns what a key like readyReplicas or numberReady counts, and false if it is no such key.
 func nounOf(name words) (noun string, plain bool) {
 	for _, word := range name {

@@ -87,6 +87,10 @@ func (r *reading) readBelow(at place, name words, value any) {
 	}
 	switch value := value.(type) {
 	case map[string]any:
+		if name.joined() == "condition" && value["type"] != nil {
+			r.readConditions(at, r.status.ConditionsIn([]any{value}))
+			return
+		}
 		if !stateKeys[name.last()] || at.depth > 1 {
 			at = at.ofPart()
 		}
@@ -112,6 +116,10 @@ func (r *reading) readItem(at place, fields map[string]any) {
 	}
 	if hasEnded(fields) {
 		at.weight = faint
+	}
+	if strings.EqualFold(firstText(fields, "level", "severity"), "error") {
+		// A finding of a validator, unless the list is of something else that has a severity.
+		r.add(troubled, faint, "%s is an error%s", at.path, explanation(troubled, fields))
 	}
 	r.readFields(at, fields)
 }
@@ -157,6 +165,13 @@ func (r *reading) readText(at place, name words, value string, beside map[string
 		r.readFlag(at, name, said.joined() == "true", beside)
 	case stateKeys[name.last()] || (len(name) == 1 && name.has(goalWords)):
 		r.readState(at, name, value, beside)
+	case looseKeys[name.joined()] && at.depth == 0:
+		// A stage may be left at the last that was run, so only an error outweighs a sign for readiness.
+		s := min(senseOfState(said, true), troubled)
+		if s < troubled {
+			at.weight = faint
+		}
+		r.add(s, at.weight, "%s is %s%s", at.path, value, explanation(s, beside))
 	case proseKeys[name.last()] && at.depth == 0 && said.tellsOfError():
 		r.add(troubled, faint, "%s is %s", at.path, value)
 	case proseKeys[name.last()] && at.depth == 0 && said.affirms(busyWords):

@@ -12,12 +12,16 @@ var (
 		reconciled`)
 	// spoilers turn a name that ends well, as in PartiallyReady or FailedToSync.
 	spoilers = setOf(`partially failed unable cannot to`)
+	// faultEnds name a fault only at the end of a type: ACK.Recoverable, KEDA's Fallback, a Node's DiskPressure.
+	faultEnds = setOf(`recoverable fallback pressure`)
+	// recoveries put an error in the past.
+	recoveries = setOf(`recovered cleared resolved ignored tolerated`)
 )
 
 // senseOfType is what a condition of this type says when it is True. Its last word decides, so that an
 // ErrorPageReady is no error.
 func senseOfType(name words) sense {
-	endsWell := goalWords[name.last()] || stepWords[name.last()]
+	endsWell := goalWords[name.last()] || stepWords[name.last()] || name.joined() == "scheduled"
 	if endsWell && !name.has(negations) && !name.has(spoilers) && !name.has(needWords) {
 		return good
 	}
@@ -27,7 +31,8 @@ func senseOfType(name words) sense {
 // senseOf finds the polarity of a condition from its type. Of a stale one, it says only whether it matters.
 func senseOf(c status.Condition, name words) (sense, weight) {
 	named := senseOfType(name)
-	goal := named == good && (name.has(goalWords) || name.has(stepWords) || name.deniesFault())
+	goal := named == good && (name.has(goalWords) || name.has(stepWords) || name.deniesFault() ||
+		name.joined() == "scheduled")
 	switch {
 	case name.joined() == "stalled" && c.Is("True"):
 		return stalled, firm
@@ -45,7 +50,9 @@ func senseOf(c status.Condition, name words) (sense, weight) {
 		return troubled, firm
 	case c.Is("True") && split(c.Reason).tellsOfError():
 		return troubled, minor
-	case named != good || len(name) > 1:
+	case named == unknown:
+		return senseOfOther(c, name)
+	case len(name) > 1:
 		return unknown, firm
 	case !c.Is("True"):
 		// An object that has finished is not Running, and one that has nothing to do is not Active.
@@ -54,6 +61,28 @@ func senseOf(c status.Condition, name words) (sense, weight) {
 		return underway, minor
 	}
 	return good, firm
+}
+
+// senseOfOther reads a condition whose type says nothing, by the rest of it.
+func senseOfOther(c status.Condition, name words) (sense, weight) {
+	why, state := split(c.Reason), split(c.Status).sense()
+	switch {
+	case c.Is("True") && faultEnds[name.last()]:
+		return troubled, firm
+	case c.Is("True"), why.has(excuses):
+		return unknown, firm
+	case !c.Is("False") && !c.Is("Unknown") && state > good:
+		// A state stands in place of True or False.
+		return worsened(min(state, troubled), c), minor
+	case why.busy():
+		return underway, minor
+	case c.Is("Unknown"):
+		// By the API conventions, a controller sets its conditions to Unknown when it first sees an object.
+		return worsened(underway, c), faint
+	case c.Is("False") && (why.sense() >= unready || split(c.Message).tellsOfError()):
+		return worsened(unready, c), faint
+	}
+	return unknown, firm
 }
 
 // isOperatorsLoop reports whether what is Running is the operator's own work, as those made with Ansible mean it.
@@ -86,11 +115,16 @@ func senseOfFault(c status.Condition, name words, named sense) sense {
 	switch {
 	case !c.Is("True"):
 		return unknown
-	case named == failed && (len(name) > 2 || name.last() == "failure" || split(c.Reason).has(retryWords)):
-		// The failure of one step, such as a ReplicaFailure, is tried again.
+	case named == failed && (namesStep(name) || split(c.Reason).has(retryWords)):
 		return troubled
 	}
 	return worsened(named, c)
+}
+
+// namesStep reports whether a failure is that of one step, which a controller tries again: a ReplicaFailure or a
+// FailedScale, but not a JobFailed.
+func namesStep(name words) bool {
+	return len(name) > 2 || name.last() == "failure" || (len(name) == 2 && name[0] == "failed")
 }
 
 // senseOfGoal reads a condition that is good when True, like Ready or DatabaseProvisioned.
@@ -100,6 +134,9 @@ func senseOfGoal(c status.Condition, name words) (sense, weight) {
 	switch {
 	case c.Is("True") && !summary && name.has(goalWords) && why.sense() == failed:
 		// Complete or Finished says only that it is over.
+		return troubled, firm
+	case c.Is("True") && why.tellsOfError() && senseOfType(why) != good && !why.has(recoveries):
+		// What was there before still serves, but the latest change did not take.
 		return troubled, firm
 	case c.Is("True") && name.has(goalWords):
 		return good, firm

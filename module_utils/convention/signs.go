@@ -77,10 +77,13 @@ func (r *reading) add(s sense, w weight, format string, args ...any) {
 // decide returns the gravest sign that counts, and of equals the first to be read.
 func (r *reading) decide() (decisive sign) {
 	if r.status.Behind() {
-		return sign{sense: behind, text: "its controller has yet to see its last change"}
+		return r.decideBehind()
 	}
 	r.readFields(place{path: "status"}, r.status.Fields)
 	r.readVersions()
+	r.readRun()
+	r.readPromises()
+	r.readAttachments()
 	anyGood := slices.ContainsFunc(r.signs, func(s sign) bool { return s.sense == good && s.weight == firm })
 	anyAgainst := slices.ContainsFunc(r.signs, func(s sign) bool { return s.sense > good && s.weight == firm })
 	overruled := [...]bool{ofPart: r.resting, minor: r.resting || r.summedUp, faint: anyGood}
@@ -94,7 +97,37 @@ func (r *reading) decide() (decisive sign) {
 			decisive = s
 		}
 	}
+	if decisive.sense == failed && (r.summedUp || r.retrying()) {
+		// An operator that calls the object ready, or is still at work on it, has not given up.
+		decisive.sense = troubled
+	}
 	return decisive
+}
+
+func (r *reading) retrying() bool {
+	return slices.ContainsFunc(r.signs, func(s sign) bool { return s.sense == reconciling && s.weight == firm })
+}
+
+// decideBehind is for a status of an older generation. Some operators move observedGeneration only with a success,
+// so that an error which is stamped with the current generation would otherwise never be named.
+func (r *reading) decideBehind() sign {
+	list, _ := r.status.Fields["conditions"].([]any)
+	for _, item := range list {
+		fields, _ := item.(map[string]any)
+		seen, _ := count(fields["observedGeneration"])
+		if seen == 0 || seen < r.generation {
+			continue
+		}
+		for _, c := range r.status.ConditionsIn([]any{fields}) {
+			c.Stale = false
+			s, w := senseOf(c, split(c.Type))
+			if s >= troubled && w == firm {
+				r.add(troubled, firm, "%s", c.String())
+				return r.signs[0]
+			}
+		}
+	}
+	return sign{sense: behind, text: "its controller has yet to see its last change"}
 }
 
 // basis lists the signs, for a user who wants the verdict explained.

@@ -5,21 +5,40 @@ import (
 	"strings"
 )
 
-// wholeWords can stand before a state's key without making it that of a part.
-var wholeWords = setOf(`current overall cluster application app job`)
+var (
+	// wholeWords can stand before a state's key without making it that of a part.
+	wholeWords = setOf(`current overall cluster application app job`)
+	// changeWords before a state's key make it that of a change, during which the old version stays Ready.
+	changeWords = setOf(`transition update upgrade rollout`)
+	// workNouns are work when they are the whole of a state. In any other place they are only a subject.
+	workNouns = setOf(`create creation provision deploy install installation initialize initialization startup
+		bootstrap reconcile reconciliation restart rollback rollout migration recovery scaleup scaledown scaleout
+		scalein resize inqueue maintenance deletion cleanup`)
+	demandWords = setOf(`needs needed requires required`)
+)
+
+// senseOfState is what words say as the value of a phase.
+func senseOfState(said words, ofWhole bool) sense {
+	s := said.sense()
+	switch {
+	case ofWhole && workNouns[said.joined()]:
+		return underway
+	case s != unknown:
+		return s
+	case slices.Contains(said, "not") && len(said) > 3:
+		// Some states are whole sentences, and none says "not" of a sound object.
+		return troubled
+	case slices.Contains(said, "not"), ofWhole && said.affirms(demandWords):
+		return unready
+	}
+	return unknown
+}
 
 // readState reads a phase, or a field like it.
 func (r *reading) readState(at place, name words, value string, beside map[string]any) {
 	said := split(value)
-	s := said.sense()
-	if s == unknown && slices.Contains(said, "not") {
-		// Some states are whole sentences, and none says "not" of a sound object.
-		s = unready
-		if len(said) > 3 {
-			s = troubled
-		}
-	}
 	whole := len(name) == 1 || wholeWords[name[len(name)-2]]
+	s := senseOfState(said, whole && !at.detail)
 	if !whole {
 		at.detail = true
 	}
@@ -35,6 +54,8 @@ func (r *reading) readState(at place, name words, value string, beside map[strin
 	case (s == unready || s == paused) && at.detail && at.depth > 0:
 		// A part may be stopped by design.
 		at.weight = faint
+	case s == underway && !whole && changeWords[name[len(name)-2]] && at.weight == firm:
+		// It does not yield to Ready, as the state of any other part would.
 	case s > good && s < troubled && !whole:
 		at.weight = max(at.weight, minor)
 	}
@@ -85,6 +106,8 @@ func (r *reading) readFlag(at place, name words, value bool, beside map[string]a
 	switch {
 	case named > good && value && plain:
 		s = named
+	case named > good && value && (name.last() == "inprogress" || name.last() == "failed"):
+		s = min(named, troubled)
 	case named != good:
 	case value && plain && name.has(goalWords):
 		s = good

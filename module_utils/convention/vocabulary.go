@@ -23,7 +23,7 @@ var (
 	// stepWords name a step on the way: needed, but no proof that the object has arrived.
 	stepWords = setOf(`accepted admitted valid validated verified resolved configured initialized initialised
 		created registered attached prepared bootstrapped authenticated authorized allocated published
-		propagated met joined`)
+		propagated met joined approved`)
 	// restWords are good as a state. As a condition they can be False on a sound object.
 	restWords = setOf(`running active up green serving live alive started updated upgraded promoted released
 		restored loaded enabled idle exists present`)
@@ -39,10 +39,14 @@ var (
 		bad wrong illegal corrupt corrupted stuck stalled blocked fault faulted faulty problem problems critical
 		unschedulable unresolvable exhausted violation violated noncompliant unsuccessful warning duplicate
 		inconclusive impaired inaccessible abnormal rolledback alreadyexists oom evicted notallowed notpermitted
-		notsupported`)
+		notsupported orphaned killed oomkilled panicked deadlock inconsistent unresponsive unauthenticated
+		unrecognized unprocessable declined disallowed prohibited throttled overloaded outage splitbrain
+		warn nok`)
 
 	unreadyWords = setOf(`unready unavailable unknown offline down disconnected inactive stopped terminated deleted
-		yellow partial partially unbound unsynced outofsync outdated uninitialized incomplete unresolved drifted`)
+		yellow partial partially unbound unsynced outofsync outdated uninitialized incomplete unresolved drifted
+		unapplied unattached unconfigured undeployed uninstalled unprovisioned unreconciled unregistered unsatisfied
+		unscheduled unstable unsynchronized unverified unmet halted shutdown orange amber`)
 	pauseWords = setOf(`paused suspended hibernated hibernating`)
 
 	// busyWords say that work is going on.
@@ -54,7 +58,13 @@ var (
 		draining pausing suspending resuming promoting finalizing finalising validating verifying issuing
 		importing cloning copying uploading downloading pulling loading attaching detaching binding connecting
 		registering joining modifying rebooting rebalancing retrying planning launching allocating activating
-		executing transitioning converging patching replacing resolving unpacking generating renewing rotating`)
+		executing transitioning converging patching replacing resolving unpacking generating renewing rotating
+		adding adopting analyzing assigning booting canceling cancelling checking cleaning
+		completing compiling cordoning decommissioning demoting deregistering deactivating disabling discovering
+		enabling enqueued enrolling establishing evaluating evicting fetching forming inspecting
+		instantiating invalidating ordering pushing reclaiming recreating redeploying refreshing reloading
+		repairing rerunning resetting resyncing reverting rollingback seeding shrinking shutting snapshotting
+		stabilizing submitting succeeding switching transferring unbinding warming`)
 	// earlyWords are a state at the start of a life, but mean nothing as part of a longer name.
 	earlyWords = setOf(`new init initial setup scheduled update upgrade`)
 
@@ -65,15 +75,17 @@ var (
 	// compounds are single words, however they are spelled.
 	compounds = setOf(`notfound timedout rolledback alreadyexists outofsync uptodate backoff inprogress noncompliant
 		notrequired notneeded notapplicable notenabled notconfigured notrequested notused notallowed notpermitted
-		notsupported`)
+		notsupported splitbrain`)
 )
 
 // Words in the names of fields.
 var (
 	stateKeys = setOf(`phase state status health result progress`)
+	// looseKeys hold a state only at the top of the status. Below it they have too many other uses.
+	looseKeys = setOf(`stage outcome verdict readiness availability lifecycle condition`)
 	// foreignKeys hold a copy of the spec, what is wished for, the past, or mere warnings.
 	foreignKeys = setOf(`spec config configuration template metadata labels annotations selector parameters inputs
-		outputs desired target expected requested next previous prev old history histories events log logs timeline transition
+		outputs desired target expected requested next previous prev old history histories events log logs timeline
 		transitions timestamps warning warnings`)
 	// memberNouns are what an object is made of.
 	memberNouns = setOf(`replicas instances nodes members pods machines workers shards servers brokers size`)

@@ -34,8 +34,17 @@ func startsWord(letters []rune, i int) bool {
 	return unicode.IsUpper(letters[i]) && (!unicode.IsUpper(letters[i-1]) || beforeLower)
 }
 
-// with appends a word, and joins a compound that it completes.
+// runOns end the states that are written without a gap or a hump, like NOTREADY and createfailed.
+var runOns = []string{"ready", "available", "healthy", "synced", "failed", "error", "pending"}
+
+// with appends a word. It parts one that is run on, and joins a compound that it completes.
 func (w words) with(word string) words {
+	for _, end := range runOns {
+		front, found := strings.CutSuffix(word, end)
+		if found && (front == "not" || (len(front) > 3 && !goalWords[end])) && !busyWords[word] {
+			return w.with(front).with(end)
+		}
+	}
 	w = append(w, word)
 	for start := max(0, len(w)-3); start < len(w)-1; start++ {
 		if compounds[w[start:].joined()] {
@@ -76,7 +85,8 @@ func (w words) tellsOfError() bool {
 var (
 	approvalWords = setOf(`approval`)
 	needWords     = setOf(`pending waiting awaiting awaits wait requires required needs needed`)
-	retryWords    = setOf(`retry retrying retriable retryable recoverable transient temporary recovering waiting`)
+	retryWords    = setOf(`retry retrying retriable retryable recoverable transient temporary recovering waiting
+		reconcile reconciliation sync`)
 )
 
 func (w words) positive() bool { return w.has(goalWords) || w.has(stepWords) || w.has(restWords) }
