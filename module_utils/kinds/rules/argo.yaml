@@ -84,3 +84,14 @@
       status.?metricResults.orValue([]).filter(m, m.phase != 'Successful')
         .map(m, ['metric %s is %s'.format([m.name, m.phase]), ?m.?message].join(': '))).join('; ')
   warning: "spec.?terminate.orValue(false) ? 'it was told to stop, and may not have taken every measurement' : ''"
+
+# A CronWorkflow has no status until it first runs or is found at fault.
+- apiVersion: argoproj.io/v1alpha1
+  kind: CronWorkflow
+  source: argoproj/argo-workflows pkg/apis/workflow/v1alpha1/cron_workflow_types.go
+  description: It reports no error in its spec or in submitting a Workflow
+  owned: false
+  degraded: isTrue('SpecError') || isTrue('SubmissionError')
+  current: 'true'
+  message: "describe(isTrue('SpecError') ? 'SpecError' : 'SubmissionError')"
+  warning: "spec.?suspend.orValue(false) ? 'it is suspended' : ''"

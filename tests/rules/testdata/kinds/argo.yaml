@@ -109,3 +109,11 @@
       patch: {status: {phase: Running, metricResults: [{name: smoke, phase: Running, failed: 1}]}}
       want: waiting:Progressing
     - {name: cut short, patch: {spec: {terminate: true}}, want: ready, says: told to stop}
+
+- apiVersion: argoproj.io/v1alpha1
+  kinds: [CronWorkflow]
+  ready: {spec: {}, status: {}}
+  states:
+    - {name: a bad schedule, conditions: {SpecError: True Invalid five fields}, want: 'waiting:Degraded', says: five}
+    - {name: cannot submit, conditions: {SubmissionError: True Denied no room}, want: 'waiting:Degraded', says: no room}
+    - {name: suspended, patch: {spec: {suspend: true}}, want: ready, says: suspended}
