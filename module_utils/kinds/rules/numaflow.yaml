@@ -3,14 +3,14 @@
 - apiVersion: numaflow.numaproj.io/v1alpha1
   kinds: [Pipeline, MonoVertex, InterStepBufferService]
   source: numaproj/numaflow pkg/apis/numaflow/v1alpha1/pipeline_types.go
-  description: It is in the phase that its spec asks for, and if that is Running, every condition is True
+  description: It is in the phase that its spec asks for, and every condition is True
   degraded: >-
     metadata.?labels[?'numaplane.numaproj.io/progressive-result-state'].orValue('') == 'failed' ||
     status.phase == 'Failed' || status.conditions.exists(c, c.status == 'False' && c.type in ['Configured', 'Deployed'])
   current: >-
     status.phase == spec.?lifecycle.?desiredPhase.orValue('Running') &&
-    (status.phase == 'Paused' || status.conditions.all(c, c.status == 'True') &&
-      status.?currentHash.orValue('') == status.?updateHash.orValue('') &&
+    status.conditions.all(c, c.status == 'True') &&
+    (status.phase == 'Paused' || status.?currentHash.orValue('') == status.?updateHash.orValue('') &&
       status.?readyReplicas.orValue(0) >= status.?desiredReplicas.orValue(0))
   message: >-
     metadata.?labels[?'numaplane.numaproj.io/progressive-result-state'].orValue('') == 'failed' ?

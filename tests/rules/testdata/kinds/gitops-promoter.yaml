@@ -83,7 +83,8 @@
       want: waiting:NotReady
       says: not promoted to live
     - name: not hydrated everywhere
-      patch: {status: {environments: [*trial, {branch: live, active: {dry: {sha: '00'}}, proposed: {dry: {sha: '00'}}}]}}
+      patch:
+        status: {environments: [*trial, {branch: live, active: {dry: {sha: '00'}}, proposed: {dry: {sha: '00'}}}]}
       want: waiting:NotReady
       says: not every environment
     - name: no change for one environment
