@@ -103,10 +103,14 @@ func (c *Client) ServerTime() time.Time { return c.link.serverTime() }
 func (c *Client) Serving(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	err := c.restFor(object.Pods).Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
-	if apierrors.IsForbidden(err) {
-		// Before 1.16 there is no /readyz, and no role allows it. A server that is booting refuses both.
-		err = c.restFor(object.Pods).Get().AbsPath("/healthz").MaxRetries(0).Do(ctx).Error()
+	var err error
+	// Before 1.16 no role allows /readyz, and a proxy may pass on nothing but the API. A server that is booting
+	// refuses all three.
+	for _, path := range []string{"/readyz", "/healthz", "/api"} {
+		err = c.restFor(object.Pods).Get().AbsPath(path).MaxRetries(0).Do(ctx).Error()
+		if !apierrors.IsForbidden(err) {
+			break
+		}
 	}
 	return err == nil || apierrors.IsNotFound(err)
 }

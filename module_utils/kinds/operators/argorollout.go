@@ -58,6 +58,10 @@ type rollout struct {
 		Abort            bool
 		CurrentStepIndex int
 		PauseConditions  []struct{ Reason string }
+
+		// Before 0.8, these stood for StableRS.
+		Canary    struct{ StableRS string }
+		BlueGreen struct{ ActiveSelector string }
 	}
 }
 
@@ -117,13 +121,14 @@ func (r rollout) workload(o object.Object, observed bool) workload.Status {
 		Desired: workload.ReplicasOrOne(r.Spec.Replicas), Updated: s.UpdatedReplicas,
 		Ready: s.ReadyReplicas, Available: s.AvailableReplicas,
 	}
-	total, promoted := s.Replicas, s.StableRS == s.CurrentPodHash
+	total, stable := s.Replicas, cmp.Or(s.StableRS, s.Canary.StableRS, s.BlueGreen.ActiveSelector)
 	if s.Phase == "Healthy" {
 		// Old pods are kept for a while after the traffic has moved.
 		w.Replicas.Ready, w.Outdated, total = min(s.ReadyReplicas, s.UpdatedReplicas), 0, s.UpdatedReplicas
 	}
 	w.Pending = workload.Lacks(observed, w.Replicas, total)
-	if observed && ((s.Phase != "Healthy" && s.Phase != "") || !promoted || s.Abort || len(s.PauseConditions) > 0) {
+	stopped := s.Abort || len(s.PauseConditions) > 0 || status.Of(o).Condition("InvalidSpec").Is("True")
+	if observed && ((s.Phase != "Healthy" && s.Phase != "") || stable != s.CurrentPodHash || stopped) {
 		w.Pending = strings.TrimSuffix("is rolling out: "+s.Message, ": ")
 		w.Observed = false // so that max_unavailable cannot pass what has not been promoted
 	}
