@@ -12,17 +12,39 @@ import (
 // rancherSettings is where Rancher reports its version.
 var rancherSettings = object.Resource{Group: "management.cattle.io", Version: "v3", Plural: "settings", Kind: "Setting"}
 
-// installDefinitions serves the kinds of OpenShift, k3s and Rancher, without their schemas or defaults.
+// The resources of OpenShift 4 and of OLM that CRDs stand in for.
+var (
+	ClusterVersions    = object.ClusterWide("config.openshift.io", "clusterversions", "ClusterVersion")
+	ClusterOperators   = object.ClusterWide("config.openshift.io", "clusteroperators", "ClusterOperator")
+	MachineConfigPools = object.ClusterWide("machineconfiguration.openshift.io", "machineconfigpools", "MachineConfigPool")
+
+	OperatorGroups         = object.Namespaced("operators.coreos.com", "operatorgroups", "OperatorGroup")
+	Subscriptions          = olmAlpha("subscriptions", "Subscription")
+	InstallPlans           = olmAlpha("installplans", "InstallPlan")
+	ClusterServiceVersions = olmAlpha("clusterserviceversions", "ClusterServiceVersion")
+)
+
+func olmAlpha(plural, kind string) object.Resource {
+	r := object.Namespaced(OperatorGroups.Group, plural, kind)
+	r.Version = "v1alpha1"
+	return r
+}
+
+// installDefinitions serves the kinds of OpenShift, OLM, k3s and Rancher, without their schemas or defaults.
 func (c *Cluster) installDefinitions(ctx context.Context) error {
 	resources := []object.Resource{
 		DeploymentConfigs, object.Namespaced("route.openshift.io", "routes", "Route"), release.HelmCharts,
-		release.HelmChartConfigs, rancherSettings,
+		release.HelmChartConfigs, rancherSettings, ClusterVersions, ClusterOperators, MachineConfigPools,
+		OperatorGroups, Subscriptions, InstallPlans, ClusterServiceVersions, olmAlpha("catalogsources", "CatalogSource"),
 	}
 	client := c.Client.CoreV1().RESTClient()
 	for _, r := range resources {
-		scope, short, status := "Cluster", "", ""
+		scope, short, status := "Cluster", "", "status: {}"
 		if r.Namespaced {
-			scope, status = "Namespaced", "status: {}"
+			scope = "Namespaced"
+		}
+		if r == rancherSettings {
+			status = ""
 		}
 		if r == DeploymentConfigs {
 			short = "dc"

@@ -136,6 +136,8 @@ func TestMolecule(t *testing.T) {
 				needContainers(t)
 			case "openshift_hosted_wait":
 				needKind(t, "DeploymentConfig")
+			case "openshift_cluster_wait", "olm_operator":
+				need(t, clusterKind != "foreign", "the project's stand-ins for OpenShift 4 and OLM")
 			}
 			chart(t, "shop", "1.0.0")
 			env := []string{

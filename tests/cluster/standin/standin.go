@@ -1,5 +1,5 @@
 // Package standin has small stand-ins for what the test cluster lacks: OpenShift's DeploymentConfig
-// controllers, k3s's helm-controller and, without root, the kubelet. None of it is in the product.
+// controllers and cluster status, OLM, k3s's helm-controller and, without root, the kubelet. None of it is in the product.
 package standin
 
 import (
@@ -51,6 +51,8 @@ func Start(ctx context.Context, config *rest.Config, simulateNode bool) error {
 	for _, informer := range []cache.SharedIndexInformer{
 		c.typed.Core().V1().Pods().Informer(), c.typed.Core().V1().ReplicationControllers().Informer(), c.typed.Batch().V1().Jobs().Informer(),
 		c.informer(cluster.DeploymentConfigs), c.informer(release.HelmCharts), c.informer(release.HelmChartConfigs),
+		c.informer(cluster.ClusterOperators), c.informer(cluster.OperatorGroups), c.informer(cluster.Subscriptions),
+		c.informer(cluster.InstallPlans), c.informer(cluster.ClusterServiceVersions),
 	} {
 		if _, err := informer.AddEventHandler(
 			cache.ResourceEventHandlerFuncs{AddFunc: wake, DeleteFunc: wake, UpdateFunc: func(_, o any) { wake(o) }},
@@ -62,7 +64,10 @@ func Start(ctx context.Context, config *rest.Config, simulateNode bool) error {
 	c.custom.Start(ctx.Done())
 	c.typed.WaitForCacheSync(ctx.Done())
 	c.custom.WaitForCacheSync(ctx.Done())
-	passes := []func(){c.deployConfigs, c.installCharts}
+	if err := c.reportSettledCluster(); err != nil {
+		return err
+	}
+	passes := []func(){c.deployConfigs, c.installCharts, c.flapOperators, c.resolveSubscriptions, c.installOperators}
 	if simulateNode {
 		if err := c.registerNode(); err != nil {
 			return err

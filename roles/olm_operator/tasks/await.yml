@@ -1,0 +1,19 @@
+---
+- name: Follow the Subscription
+  settled.k8s.rollout_status:
+    api_version: operators.coreos.com/v1alpha1
+    kind: Subscription
+    name: "{{ _olm_operator_name }}"
+    namespace: "{{ olm_operator_namespace }}"
+    rules:
+      - apiVersion: operators.coreos.com/v1alpha1
+        kind: Subscription
+        current: "{{ _olm_operator_until }}"
+        message: "{{ _olm_operator_complaint }}"
+    include: [resources]
+    timeout: "{{ _olm_operator_patience | default(olm_operator_timeout) }}"
+  register: olm_operator_result
+
+- name: Note how far it is
+  ansible.builtin.set_fact:
+    _olm_operator_status: "{{ olm_operator_result.resources[0].status }}"
