@@ -34,7 +34,8 @@ argument_specs:
       olm_operator_approval:
         type: str
         choices: ["", Automatic, Manual]
-        description: Without it, C(Manual) if a version is asked for, else the Subscription's present one, else C(Automatic).
+        description: >-
+          Without it, C(Manual) if a version is asked for, else the Subscription's present one, else C(Automatic).
       olm_operator_approve_also:
         type: list
         elements: str
@@ -55,7 +56,8 @@ argument_specs:
         description: The namespaces to watch, if an OperatorGroup has to be made. Without any, all.
       olm_operator_kubeconfig:
         type: raw
-        description: A kubeconfig, as a path or a dict. Other connection options come from C(module_defaults) or the environment.
+        description: >-
+          A kubeconfig, as a path or a dict. Other connection options come from C(module_defaults) or the environment.
       olm_operator_context:
         type: str
         description: The context of the kubeconfig.

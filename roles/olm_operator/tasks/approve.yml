@@ -11,9 +11,9 @@
 - name: Stop if it does more than was asked for
   ansible.builtin.fail:
     msg: >-
-      The InstallPlan {{ _olm_operator_status.installPlanRef.name }} in {{ olm_operator_namespace }} was not approved:
+      Stopped at the InstallPlan {{ _olm_operator_status.installPlanRef.name }} in {{ olm_operator_namespace }}:
       {{ _olm_operator_refusal }}
-  when: _olm_operator_refusal | length > 0
+  when: _olm_operator_refusal is truthy
 
 - name: Approve it
   kubernetes.core.k8s:

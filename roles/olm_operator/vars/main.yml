@@ -16,7 +16,8 @@ _olm_operator_watched: "{{ [olm_operator_target_namespaces] | flatten | select |
 
 # The Subscription. A second one for the same package would stop all resolution in the namespace.
 _olm_operator_before: >-
-  {{ _olm_operator_subscriptions.resources | selectattr('spec.name', 'eq', olm_operator_package) | first | default({}) }}
+  {{ _olm_operator_subscriptions.resources | selectattr('spec.name', 'eq', olm_operator_package)
+     | first | default({}) }}
 _olm_operator_name: "{{ _olm_operator_before.metadata.name | default(olm_operator_package) }}"
 _olm_operator_approval: >-
   {{ olm_operator_approval
@@ -63,7 +64,8 @@ _olm_operator_bundles: >-
   {{ bundles }}
 _olm_operator_strangers: >-
   {%- set allowed, strangers = [olm_operator_approve_also] | flatten, [] -%}
-  {%- set needed = _olm_operator_steps | selectattr('resource.kind', 'eq', 'Subscription') | map(attribute='resolving') -%}
+  {%- set needed = _olm_operator_steps | selectattr('resource.kind', 'eq', 'Subscription')
+        | map(attribute='resolving') -%}
   {%- for csv in _olm_operator_plan.spec.clusterServiceVersionNames
         | difference([_olm_operator_status.currentCSV] + needed | list + allowed) | sort -%}
   {%-   if _olm_operator_bundles[csv].packageName | default(csv) not in allowed -%}
@@ -94,8 +96,8 @@ _olm_operator_step_targets: >-
   {%- endfor -%}
   {{ targets }}
 
-# A Subscription may rest with an upgrade unapproved only at its startingCSV, so without a version the CSV stands for it.
-# That one shows a change of config only after a moment.
+# A Subscription may rest with an upgrade unapproved only at its startingCSV, so without a version the CSV stands
+# for it. That one shows a change of config only after a moment.
 _olm_operator_targets: >-
   {%- set subscription = {'kind': 'Subscription', 'name': _olm_operator_name} -%}
   {%- if _olm_operator_approval != 'Manual' -%}

@@ -8,7 +8,8 @@ argument_specs:
     options:
       openshift_cluster_wait_version:
         type: str
-        description: A whole version, such as C(4.18.2). The update to it must be complete, and each operator must report it.
+        description: >-
+          A whole version, such as C(4.18.2). The update to it must be complete, and each operator must report it.
       openshift_cluster_wait_stable_for:
         type: raw
         default: 60
@@ -24,7 +25,8 @@ argument_specs:
         description: What to leave out, as names of ClusterOperators, C(machineconfigpool/NAME) or C(node/NAME).
       openshift_cluster_wait_kubeconfig:
         type: raw
-        description: A kubeconfig, as a path or a dict. Other connection options come from C(module_defaults) or the environment.
+        description: >-
+          A kubeconfig, as a path or a dict. Other connection options come from C(module_defaults) or the environment.
       openshift_cluster_wait_context:
         type: str
         description: The context of the kubeconfig.

@@ -3,7 +3,8 @@ _openshift_cluster_wait_connection: >-
   {{ {'kubeconfig': openshift_cluster_wait_kubeconfig, 'context': openshift_cluster_wait_context}
      | dict2items | selectattr('value') | items2dict }}
 _openshift_cluster_wait_excluded: >-
-  {{ [openshift_cluster_wait_exclude] | flatten | select | map('regex_replace', '^(?!.*/)', 'clusteroperator/') | list }}
+  {{ [openshift_cluster_wait_exclude] | flatten | select
+     | map('regex_replace', '^(?!.*/)', 'clusteroperator/') | list }}
 _openshift_cluster_wait_cluster: {api_version: config.openshift.io/v1, kind: ClusterVersion, name: version}
 _openshift_cluster_wait_operators: {api_version: config.openshift.io/v1, kind: ClusterOperator}
 

@@ -44,9 +44,10 @@ func csvSpec(csv string) tree {
 		"name": "manager", "image": image, "command": []string{"httpd", "-f", "-p", "8080"},
 		"readinessProbe": tree{"tcpSocket": tree{"port": 8080}, "periodSeconds": 1},
 	}}}
+	template := tree{"metadata": tree{"labels": labels}, "spec": pod}
 	return tree{"version": version, "install": tree{"strategy": "deployment", "spec": tree{"deployments": []tree{{
 		"name": name,
-		"spec": tree{"selector": tree{"matchLabels": labels}, "template": tree{"metadata": tree{"labels": labels}, "spec": pod}},
+		"spec": tree{"selector": tree{"matchLabels": labels}, "template": template},
 	}}}}}
 }
 
@@ -86,7 +87,8 @@ func (c *controllers) deploy(csv *unstructured.Unstructured) bool {
 	o.SetName(name)
 	o.SetLabels(map[string]string{"olm.owner": csv.GetName()})
 	o.SetOwnerReferences([]metav1.OwnerReference{{
-		APIVersion: csv.GetAPIVersion(), Kind: csv.GetKind(), Name: csv.GetName(), UID: csv.GetUID(), Controller: new(false),
+		APIVersion: csv.GetAPIVersion(), Kind: csv.GetKind(), Name: csv.GetName(), UID: csv.GetUID(),
+		Controller: new(false),
 	}})
 	o, err := c.custodian(deployments, csv.GetNamespace()).Apply(c.ctx, name, o, metav1.ApplyOptions{FieldManager: "olm"})
 	if err != nil {

@@ -42,7 +42,9 @@ func (c *controllers) noteInstalled(subscriptions []unstructured.Unstructured) (
 		current := statusField(&s, "currentCSV")
 		if current != statusField(&s, "installedCSV") &&
 			c.cached(cluster.ClusterServiceVersions, s.GetNamespace(), current) != nil {
-			_ = c.report(cluster.Subscriptions, &s, tree{"installedCSV": current, "state": "AtLatestKnown", "conditions": nil})
+			_ = c.report(cluster.Subscriptions, &s, tree{
+				"installedCSV": current, "state": "AtLatestKnown", "conditions": nil,
+			})
 			changed = true
 		}
 	}
@@ -101,8 +103,8 @@ func (c *controllers) resolve(namespace string, subscriptions []unstructured.Uns
 	for _, name := range packages {
 		if needed := dependencies[name]; needed != "" && !slices.Contains(packages, needed) {
 			csv := needed + ".v1.0.0"
-			csvs = append(csvs, csv)
-			steps = append(steps, csvStep(csv), tree{"resolving": csv, "resource": tree{"kind": "Subscription", "name": needed}})
+			subscribe := tree{"resolving": csv, "resource": tree{"kind": "Subscription", "name": needed}}
+			csvs, steps = append(csvs, csv), append(steps, csvStep(csv), subscribe)
 		}
 	}
 	c.plan(namespace, moved, steps, tree{
@@ -130,7 +132,8 @@ func (c *controllers) plan(namespace string, moved []*unstructured.Unstructured,
 // csvStep is that of a bundle image, whose manifest is only a pointer.
 func csvStep(csv string) tree {
 	name, version, _ := strings.Cut(csv, ".v")
-	properties := tree{"properties": []tree{{"type": "olm.package", "value": tree{"packageName": name, "version": version}}}}
+	identity := tree{"packageName": name, "version": version}
+	properties := tree{"properties": []tree{{"type": "olm.package", "value": identity}}}
 	return tree{"resolving": csv, "resource": tree{
 		"kind": "ClusterServiceVersion", "name": csv,
 		"manifest": jsonOf(tree{"kind": "ConfigMap", "properties": jsonOf(properties)}),

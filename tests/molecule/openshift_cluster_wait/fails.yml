@@ -1,7 +1,8 @@
 ---
 - name: "Write the statuses: {{ case.name }}"
   ansible.builtin.command:
-    argv: [kubectl, patch, "{{ item.key }}", --subresource=status, --type=merge, -p, "{{ {'status': item.value} | to_json }}"]
+    cmd: kubectl patch {{ item.key }} --subresource=status --type=merge --patch-file=/dev/stdin
+    stdin: "status: {{ item.value | to_json }}"
   loop: "{{ case.statuses | default({}) | dict2items }}"
   changed_when: true
 
@@ -16,5 +17,7 @@
   ansible.builtin.assert:
     that:
       - openshift_cluster_wait_result is failed
-      - openshift_cluster_wait_result.targets | rejectattr('state', 'eq', 'ready') | map(attribute='name') | unique | sort == case.held
+      - >-
+        openshift_cluster_wait_result.targets | rejectattr('state', 'eq', 'ready')
+        | map(attribute='name') | unique | sort == case.held
     fail_msg: "{{ openshift_cluster_wait_result.msg }}"

@@ -79,7 +79,8 @@
 
     - name: Finish the update
       ansible.builtin.command:
-        argv: [kubectl, patch, "{{ item.key }}", --subresource=status, --type=merge, -p, "{{ {'status': item.value} | to_json }}"]
+        cmd: kubectl patch {{ item.key }} --subresource=status --type=merge --patch-file=/dev/stdin
+        stdin: "status: {{ item.value | to_json }}"
       loop: "{{ statuses | dict2items }}"
       vars:
         statuses:
