@@ -36,14 +36,16 @@ func (c *controllers) reportSettledCluster() error {
 			"conditions": conditionsOf("Available", "Progressing", "Degraded"),
 		}))
 	}
-	rendered := tree{"name": "rendered-worker-1"}
-	return errors.Join(err, c.ensure(cluster.MachineConfigPools, "", "worker", tree{
-		"spec": tree{"configuration": rendered, "paused": false},
-	}, tree{
-		"observedGeneration": 1, "configuration": rendered, "machineCount": 1, "updatedMachineCount": 1,
-		"readyMachineCount": 1, "unavailableMachineCount": 0, "degradedMachineCount": 0,
-		"conditions": conditionsOf("Updated", "Updating", "Degraded", "NodeDegraded", "RenderDegraded"),
-	}))
+	for _, name := range []string{"master", "worker"} {
+		rendered := tree{"name": "rendered-" + name + "-1"}
+		fields := tree{"spec": tree{"configuration": rendered, "paused": false}}
+		err = errors.Join(err, c.ensure(cluster.MachineConfigPools, "", name, fields, tree{
+			"observedGeneration": 1, "configuration": rendered, "machineCount": 1, "updatedMachineCount": 1,
+			"readyMachineCount": 1, "unavailableMachineCount": 0, "degradedMachineCount": 0,
+			"conditions": conditionsOf("Updated", "Updating", "Degraded", "NodeDegraded", "RenderDegraded"),
+		}))
+	}
+	return err
 }
 
 // flapOperators leaves an operator healthy once its label says false.
