@@ -100,3 +100,21 @@ func TestProxy(t *testing.T) {
 		t.Errorf("the proxy got %s %v", r.Host, r.Header)
 	}
 }
+
+func TestARefusedHealthPathIsNoBoot(t *testing.T) {
+	for allowed, want := range map[string]bool{"/readyz": true, "/healthz": true, "/api": true, "nothing": false} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != allowed {
+				w.WriteHeader(http.StatusForbidden)
+			}
+		}))
+		client, err := Connect(Connection{Host: server.URL, APIKey: "key"}, &redact.Secrets{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := client.Serving(t.Context()); got != want {
+			t.Errorf("with %s allowed, serving is %t", allowed, got)
+		}
+		server.Close()
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/phrase"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/verdict"
@@ -26,6 +27,7 @@ func (rep Reporter) summary(o wait.Outcome, all []*wait.Result) (reason.Code, st
 	} else if worst.Reason == reason.Unreachable {
 		blamed = blamed[:1]
 	}
+	blamed = distinct(blamed)
 	var lines []string
 	described := blamed[:min(len(blamed), describedTargets)]
 	told := slices.Clone(described)
@@ -46,6 +48,21 @@ func (rep Reporter) summary(o wait.Outcome, all []*wait.Result) (reason.Code, st
 		lines[0] = fmt.Sprintf("Timed out after %s. %s", o.Elapsed.Truncate(time.Second), lines[0])
 	}
 	return blamed[0].Reason, strings.Join(lines, "\n")
+}
+
+// distinct drops a result that says what an earlier one does, as when an object is a target and also another's part.
+func distinct(results []*wait.Result) []*wait.Result {
+	type saying struct {
+		subject object.Ref
+		msg     string
+	}
+	said := map[saying]bool{}
+	return slices.DeleteFunc(results, func(r *wait.Result) bool {
+		s := saying{r.Subject, r.Msg}
+		repeated := said[s]
+		said[s] = true
+		return repeated
+	})
 }
 
 func shortNames(results []*wait.Result) []string {

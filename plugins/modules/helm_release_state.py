@@ -145,6 +145,11 @@ options:
       are not ready at the timeout, collect the evidence, roll back under a second
       C(timeout), and still fail the task.'
     type: str
+  owned:
+    default: true
+    description: Look at the workloads that a custom resource owns. Their faults fail
+      it, and their rollouts hold it back.
+    type: bool
   password:
     description: The password for basic authentication. Also from C(K8S_AUTH_PASSWORD).
     type: str
@@ -201,6 +206,11 @@ options:
     description: 'The revision that C(repair: rollback) or C(on_failure: rollback)
       goes to, in place of the last good one.'
     type: int
+  rules:
+    description: 'Your own rules for kinds: a list of C({apiVersion, kind, current,
+      inProgress, failed}) in CEL, as in Flux''s C(healthCheckExprs), or the path
+      of a YAML file of one.'
+    type: raw
   source:
     choices:
     - helm
@@ -230,6 +240,11 @@ options:
       are ready. C(unlocked): no operation holds it; absent and failed are fine. C(absent):
       it is not installed.'
     type: str
+  strict:
+    default: false
+    description: An object whose status nothing can interpret is C(Unverifiable),
+      where otherwise it passes with a warning.
+    type: bool
   timeout:
     aliases:
     - wait_timeout
@@ -249,6 +264,12 @@ options:
     default: true
     description: If false, look once and report. The verdict then does not fail the
       task.
+    type: bool
+  wait_for_cluster:
+    default: false
+    description: 'For a cluster that is being installed: wait for the kubeconfig to
+      appear, and for the server to accept its credentials. Otherwise both are errors
+      at once.'
     type: bool
   wait_for_old_pods:
     default: false
@@ -508,6 +529,11 @@ targets:
         in one.'
       returned: always
       type: list
+    judged_by:
+      description: 'What the answer rests on: C(user), a built-in C(rule), a C(convention),
+        or only its C(existence).'
+      returned: always
+      type: str
     kind:
       description: Its kind.
       returned: always
@@ -678,6 +704,10 @@ ARGUMENT_SPEC = {
         "default": "keep",
         "type": "str"
     },
+    "owned": {
+        "default": True,
+        "type": "bool"
+    },
     "password": {
         "no_log": True,
         "type": "str"
@@ -734,6 +764,9 @@ ARGUMENT_SPEC = {
     "rollback_to": {
         "type": "int"
     },
+    "rules": {
+        "type": "raw"
+    },
     "source": {
         "choices": [
             "helm",
@@ -758,6 +791,10 @@ ARGUMENT_SPEC = {
         "default": "deployed",
         "type": "str"
     },
+    "strict": {
+        "default": False,
+        "type": "bool"
+    },
     "timeout": {
         "aliases": [
             "wait_timeout"
@@ -776,6 +813,10 @@ ARGUMENT_SPEC = {
     },
     "wait": {
         "default": True,
+        "type": "bool"
+    },
+    "wait_for_cluster": {
+        "default": False,
         "type": "bool"
     },
     "wait_for_old_pods": {

@@ -15,8 +15,8 @@ attributes:
 author:
 - The settled.k8s authors
 description:
-- Watches DeploymentConfigs, Deployments, StatefulSets, DaemonSets, Jobs, HelmCharts
-  and any other objects until their current spec has rolled out.
+- Watches workloads, DeploymentConfigs, HelmCharts, the resources of operators and
+  any other objects until their current spec has rolled out.
 - Fails as soon as a rollout cannot succeed, and names the pod, the container, the
   exit code and the last log line.
 - Never writes to the cluster. Durations are seconds, or text such as C(90s) and C(10m).
@@ -24,7 +24,7 @@ module: rollout_status
 options:
   all_namespaces:
     default: false
-    description: Apply C(label_selectors) to every namespace.
+    description: Look for a selection in every namespace.
     type: bool
   api_key:
     description: A bearer token. Also from C(K8S_AUTH_API_KEY).
@@ -74,7 +74,7 @@ options:
     elements: dict
     suboptions:
       equals:
-        description: The value.
+        description: The value. With only C(path), any that is not empty.
         type: raw
       matches:
         description: 'Instead of C(equals): a regular expression (RE2) to find in
@@ -91,11 +91,23 @@ options:
     description: If false, faults that could heal (a crash loop, a failed pull) wait
       for C(timeout) instead of C(grace).
     type: bool
+  fail_when:
+    description: CEL that fails the wait at once, with C(ConditionFailed).
+    type: str
+  field_selectors:
+    description: Likewise for fields, such as C(spec.nodeName=worker-1). It can be
+      given with C(label_selectors).
+    elements: str
+    type: list
   grace:
     default: 60
     description: How long a fault that could heal may last. Another target that is
       starting holds this clock for a while.
     type: raw
+  hidden_fields:
+    description: Paths to leave out of C(resources), such as C(metadata.managedFields).
+    elements: str
+    type: list
   host:
     description: The URL of the API server. With a token, a password or a certificate
       pair, no kubeconfig is needed. Also from C(K8S_AUTH_HOST).
@@ -111,9 +123,18 @@ options:
   impersonate_user:
     description: The user to act as. Also from C(K8S_AUTH_IMPERSONATE_USER).
     type: str
+  include:
+    choices:
+    - resources
+    - secret_data
+    description: C(resources) returns the objects, as C(k8s_info) does. A Secret's
+      data needs C(secret_data) as well.
+    elements: str
+    type: list
   kind:
     description: 'Any spelling that kubectl takes, in any case: C(Deployment), C(deploy),
-      C(deployments.apps).'
+      C(deployments.apps). Without a name or a selector, every object of the kind.
+      C(all) is every workload that no other workload or CronJob owns.'
     type: str
   kubeconfig:
     aliases:
@@ -145,17 +166,23 @@ options:
     type: str
   min_count:
     default: 1
-    description: How many objects C(label_selectors) must match.
+    description: How many objects a selection must have.
+    type: int
+  min_endpoints:
+    default: 0
+    description: A Service must have this many ready endpoints.
     type: int
   min_replicas:
     default: 0
     description: A workload that is scaled below this is not ready.
     type: int
   name:
-    description: The object's name, or C(kind/name). It need not exist yet.
+    description: The object's name, or C(kind/name). It need not exist yet. An empty
+      name is an error.
     type: str
   namespace:
-    description: 'Without it: the context''s, else C(default).'
+    description: 'Without it: the context''s, else C(default). But a kind alone, or
+      with only C(field_selectors), is looked for in every namespace, as by C(k8s_info).'
     type: str
   no_proxy:
     description: Hosts, domains and networks to reach without the proxy, separated
@@ -170,6 +197,11 @@ options:
       named one fails the task, and one that a selector matched drops out. C(wait):
       wait for it to come back.'
     type: str
+  owned:
+    default: true
+    description: Look at the workloads that a custom resource owns. Their faults fail
+      it, and their rollouts hold it back.
+    type: bool
   password:
     description: The password for basic authentication. Also from C(K8S_AUTH_PASSWORD).
     type: str
@@ -198,10 +230,19 @@ options:
         description: The User-Agent. Also from C(K8S_AUTH_PROXY_HEADERS_USER_AGENT).
         type: str
     type: dict
+  ready_when:
+    description: CEL that replaces the kind's rule, such as C(status.phase == 'Done').
+      The object's top-level fields are the variables.
+    type: str
   revision:
     description: Only this revision counts. Without it a newer one is followed, with
       a warning.
     type: int
+  rules:
+    description: 'Your own rules for kinds: a list of C({apiVersion, kind, current,
+      inProgress, failed}) in CEL, as in Flux''s C(healthCheckExprs), or the path
+      of a YAML file of one.'
+    type: raw
   src:
     description: As C(definition), from a file on the host that runs the task.
     type: path
@@ -210,6 +251,22 @@ options:
       a container that has no readiness probe and starts during the wait must stay
       up for 5 s.
     type: raw
+  state:
+    choices:
+    - ready
+    - present
+    - absent
+    - running
+    default: ready
+    description: 'What to wait for. C(present): it exists, and meets C(expect), C(wait_condition)
+      and C(images). C(absent): it is gone, or nothing matches. C(running): the current
+      revision''s containers run, ready or not.'
+    type: str
+  strict:
+    default: false
+    description: An object whose status nothing can interpret is C(Unverifiable),
+      where otherwise it passes with a warning.
+    type: bool
   targets:
     description: Several targets, all waited for at once. Each is C(kind/name), or
       a dict of the options from C(kind) to C(wait_for_old_pods), for which the top-level
@@ -237,27 +294,24 @@ options:
       task.
     type: bool
   wait_condition:
-    description: A condition that must hold as well. One from an older generation
-      does not count. One that a ready object cannot have, such as a Job's C(Failed),
-      replaces the usual rule.
-    suboptions:
-      reason:
-        description: The reason that it must give.
-        type: str
-      status:
-        default: "True"
-        description: C(True), C(False) or C(Unknown).
-        type: str
-      type:
-        description: The condition's type.
-        required: true
-        type: str
-    type: dict
+    description: A condition, or a list, that must hold as well. One from an older
+      generation does not count. One that a ready object cannot have, such as a Job's
+      C(Failed), replaces the usual rule.
+    type: raw
+  wait_for_cluster:
+    default: false
+    description: 'For a cluster that is being installed: wait for the kubeconfig to
+      appear, and for the server to accept its credentials. Otherwise both are errors
+      at once.'
+    type: bool
   wait_for_old_pods:
     default: false
     description: Also wait until the pods that an update or a scale-down has deleted
       are gone.
     type: bool
+  wait_sleep:
+    description: Ignored, so that a C(k8s_info) task needs no other change.
+    type: raw
 short_description: Wait for a rollout to finish, or say why it did not
 version_added: 1.0.0
 """
@@ -307,6 +361,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+api_found:
+  description: Whether the server has the kind of every target.
+  returned: with include
+  type: bool
 elapsed:
   description: The seconds that the answer took.
   returned: always
@@ -319,6 +377,11 @@ reason:
   description: Why it is not ready, such as C(CrashLoop). Empty if it is.
   returned: always
   type: str
+resources:
+  description: The objects that exist, whole, in the order of C(targets). Together
+    they may have up to 16 MiB.
+  returned: with include
+  type: list
 state:
   description: C(ready), C(progressing) or C(failed).
   returned: always
@@ -380,6 +443,11 @@ targets:
         in one.'
       returned: always
       type: list
+    judged_by:
+      description: 'What the answer rests on: C(user), a built-in C(rule), a C(convention),
+        or only its C(existence).'
+      returned: always
+      type: str
     kind:
       description: Its kind.
       returned: always
@@ -504,9 +572,20 @@ ARGUMENT_SPEC = {
         "default": True,
         "type": "bool"
     },
+    "fail_when": {
+        "type": "str"
+    },
+    "field_selectors": {
+        "elements": "str",
+        "type": "list"
+    },
     "grace": {
         "default": 60,
         "type": "raw"
+    },
+    "hidden_fields": {
+        "elements": "str",
+        "type": "list"
     },
     "host": {
         "type": "str"
@@ -520,6 +599,14 @@ ARGUMENT_SPEC = {
     },
     "impersonate_user": {
         "type": "str"
+    },
+    "include": {
+        "choices": [
+            "resources",
+            "secret_data"
+        ],
+        "elements": "str",
+        "type": "list"
     },
     "kind": {
         "type": "str"
@@ -551,6 +638,10 @@ ARGUMENT_SPEC = {
         "default": 1,
         "type": "int"
     },
+    "min_endpoints": {
+        "default": 0,
+        "type": "int"
+    },
     "min_replicas": {
         "default": 0,
         "type": "int"
@@ -571,6 +662,10 @@ ARGUMENT_SPEC = {
         ],
         "default": "fail",
         "type": "str"
+    },
+    "owned": {
+        "default": True,
+        "type": "bool"
     },
     "password": {
         "no_log": True,
@@ -602,14 +697,34 @@ ARGUMENT_SPEC = {
         },
         "type": "dict"
     },
+    "ready_when": {
+        "type": "str"
+    },
     "revision": {
         "type": "int"
+    },
+    "rules": {
+        "type": "raw"
     },
     "src": {
         "type": "path"
     },
     "stable_for": {
         "type": "raw"
+    },
+    "state": {
+        "choices": [
+            "ready",
+            "present",
+            "absent",
+            "running"
+        ],
+        "default": "ready",
+        "type": "str"
+    },
+    "strict": {
+        "default": False,
+        "type": "bool"
     },
     "targets": {
         "elements": "raw",
@@ -636,24 +751,18 @@ ARGUMENT_SPEC = {
         "type": "bool"
     },
     "wait_condition": {
-        "options": {
-            "reason": {
-                "type": "str"
-            },
-            "status": {
-                "default": "True",
-                "type": "str"
-            },
-            "type": {
-                "required": True,
-                "type": "str"
-            }
-        },
-        "type": "dict"
+        "type": "raw"
+    },
+    "wait_for_cluster": {
+        "default": False,
+        "type": "bool"
     },
     "wait_for_old_pods": {
         "default": False,
         "type": "bool"
+    },
+    "wait_sleep": {
+        "type": "raw"
     }
 }
 

@@ -1,5 +1,5 @@
 // Command bench measures the product beside its peers, and prints the tables of docs/benchmarks.md.
-// Its arguments choose among the parts speed, scale, idle, truth and faults. "make bench" runs it.
+// Its arguments choose among the parts speed, waits, scale, idle, truth and faults. "make bench" runs it.
 package main
 
 import (
@@ -75,6 +75,9 @@ func main() {
 	}
 	if wanted("speed") {
 		b.speed()
+	}
+	if wanted("waits") {
+		b.waits()
 	}
 	if wanted("truth") {
 		truth(ctx, b.Path("truth"))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -28,30 +29,26 @@ func (b bench) roll(s kit.Stage, name string) error {
 		}
 	}
 	set := &appsv1.ReplicaSet{
-		ObjectMeta: child(d, object.Namespaced("apps", "deployments", "Deployment")),
+		ObjectMeta: child(d, object.Deployments),
 		Spec:       appsv1.ReplicaSetSpec{Selector: d.Spec.Selector, Template: d.Spec.Template},
 	}
 	set = must(b.Client.AppsV1().ReplicaSets(s.Namespace).Create(b.ctx, set, metav1.CreateOptions{}))
-	_, err := b.Client.CoreV1().
-		Pods(s.Namespace).
-		Create(b.ctx, &corev1.Pod{ObjectMeta: child(set, object.Namespaced("apps", "replicasets", "ReplicaSet")), Spec: d.Spec.Template.Spec}, metav1.CreateOptions{})
+	pod := &corev1.Pod{ObjectMeta: child(set, object.ReplicaSets), Spec: d.Spec.Template.Spec}
+	_, err := b.Client.CoreV1().Pods(s.Namespace).Create(b.ctx, pod, metav1.CreateOptions{})
 	return err
 }
 
 func (b bench) finish(s kit.Stage, name string) error {
 	const ready = `{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}], "containerStatuses": [{"name": "app", "ready": true, "state": {"running": {}}}]}}`
-	must(
-		b.Client.CoreV1().
-			Pods(s.Namespace).
-			Patch(b.ctx, name, types.MergePatchType, []byte(ready), metav1.PatchOptions{}, "status"),
-	)
+	pods := b.Client.CoreV1().Pods(s.Namespace)
+	must(pods.Patch(b.ctx, name, types.MergePatchType, []byte(ready), metav1.PatchOptions{}, "status"))
 	return s.Finish(b.ctx, name)
 }
 
 // watched starts a wait through a proxy that counts, and returns once it is under way.
 func (b bench) watched(s kit.Stage, wrapper []string, which args) (*kit.Run, *kit.Proxy) {
 	proxy := must(kit.NewProxy(b.Config, nil))
-	which["kind"], which["namespace"], which["timeout"] = "Deployment", s.Namespace, "1h"
+	which["kind"], which["namespace"], which["timeout"] = cmp.Or(which["kind"], "Deployment"), s.Namespace, "1h"
 	maps.Copy(which, proxy.Args())
 	run := kit.StartUnder(wrapper, "rollout_status", which)
 	<-run.Waiting
@@ -77,6 +74,7 @@ func (b bench) scale() {
 	for _, count := range []int{500, 5000} {
 		measure(fmt.Sprintf("%d rolling Deployments, by selector", count), b.stage(), count, args{"label_selectors": "app"})
 	}
+	measure("500 rolling Deployments, by `kind: all`", b.stage(), 500, args{"kind": "all"})
 	crowded := b.stage()
 	check(kit.Each(10_000, func(name string) error {
 		pod := &corev1.Pod{
@@ -103,18 +101,10 @@ func (b bench) idle() func() {
 		began := time.Now()
 		for _, minute := range []time.Duration{1, 5, 10} {
 			time.Sleep(time.Until(began.Add(minute * time.Minute)))
-			kibibytes := must(
-				strconv.Atoi(
-					residentSet.FindStringSubmatch(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", run.Cmd.Process.Pid)))))[1],
-				),
-			)
-			rows = append(
-				rows,
-				[]string{
-					fmt.Sprintf("%d min", minute), strconv.Itoa(len(proxy.Requests())),
-					fmt.Sprintf("%.1f MB", float64(kibibytes)*1024/1e6),
-				},
-			)
+			status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", run.Cmd.Process.Pid)))
+			kibibytes := must(strconv.Atoi(string(residentSet.FindSubmatch(status)[1])))
+			memory := fmt.Sprintf("%.1f MB", float64(kibibytes)*1024/1e6)
+			rows = append(rows, []string{fmt.Sprintf("%d min", minute), strconv.Itoa(len(proxy.Requests())), memory})
 		}
 	}()
 	return func() {

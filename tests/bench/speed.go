@@ -140,11 +140,8 @@ func (b bench) bigRelease() {
 	ballast := make([]byte, 220_000) // 300 KB once packed and encoded
 	must(rand.Read(ballast))
 	for revision := 1; revision <= 100; revision++ {
-		check(
-			s.Record(
-				b.ctx, "app-0000", revision, map[bool]string{true: "deployed", false: "superseded"}[revision == 100], ballast,
-			),
-		)
+		status := map[bool]string{true: "deployed", false: "superseded"}[revision == 100]
+		check(s.Record(b.ctx, "app-0000", revision, status, ballast))
 	}
 	commands := [][]string{{kit.Root("bin", "settled"), "helm"}, {"helm", "status"}}
 	samples, memory := make([][]time.Duration, len(commands)), make([]string, len(commands))
@@ -152,13 +149,8 @@ func (b bench) bigRelease() {
 		for i, command := range commands {
 			wrapper, megabytes := b.peak()
 			began := time.Now()
-			must(
-				kit.Command(
-					"",
-					nil,
-					wrapper[0],
-					slices.Concat(wrapper[1:], command, []string{"app-0000", "-n", s.Namespace, "--kubeconfig", b.Kubeconfig})...),
-			)
+			words := slices.Concat(wrapper, command, []string{"app-0000", "-n", s.Namespace, "--kubeconfig", b.Kubeconfig})
+			must(kit.Command("", nil, words[0], words[1:]...))
 			samples[i], memory[i] = append(samples[i], time.Since(began)), megabytes()
 		}
 	}

@@ -57,11 +57,8 @@ func StartUnder(wrapper []string, module string, args Args) *Run {
 	waiting := sync.OnceFunc(func() { close(r.Waiting) })
 	encoded, err := json.Marshal(args)
 	var stdout bytes.Buffer
-	r.Cmd.Stdin, r.Cmd.Stdout, r.Cmd.Env = bytes.NewReader(
-		encoded,
-	), &stdout, append(
-		os.Environ(), "SETTLED_PROGRESS_FILE=-",
-	)
+	r.Cmd.Stdin, r.Cmd.Stdout = bytes.NewReader(encoded), &stdout
+	r.Cmd.Env = append(os.Environ(), "SETTLED_PROGRESS_FILE=-")
 	stderr, pipeErr := r.Cmd.StderrPipe()
 	r.err = errors.Join(err, pipeErr, r.Cmd.Start())
 	go func() {

@@ -79,5 +79,8 @@ func TestNoRuleTakesJunkForReady(t *testing.T) {
 	}
 }
 
-// needsNoStatus has the kinds that are ready unless their status objects.
-var needsNoStatus = map[string]bool{}
+// needsNoStatus has the kinds of which an empty spec asks nothing.
+var needsNoStatus = map[string]bool{
+	"ImageStream": true, "CronWorkflow": true,
+	"HTTPRoute": true, "GRPCRoute": true, "TLSRoute": true, "TCPRoute": true, "UDPRoute": true,
+}
