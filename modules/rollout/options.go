@@ -91,7 +91,7 @@ func targetOptions() []ansible.Option {
 		{
 			Name: "ready_when", Type: ansible.String, Code: true,
 			Doc: "CEL that replaces the kind's rule, such as `status.phase == 'Done'`. The object's top-level fields " +
-				"are the variables.",
+				"are the variables. `compareVersions(a, b)` gives -1, 0 or 1.",
 		},
 		{
 			Name: "fail_when", Type: ansible.String, Code: true,
