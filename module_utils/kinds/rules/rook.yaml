@@ -35,6 +35,17 @@
     status.phase == 'Ready' ? 'Rook has yet to apply the latest change' :
     ['its phase is ' + status.phase, ?status.?message].join(': ')
 
+# Before Rook has done anything, the phase is empty, or Created in older versions. Not all record a generation.
+- apiVersion: ceph.rook.io/v1
+  kinds: [CephNFS, CephRBDMirror, CephFilesystemMirror, CephFilesystemSubVolumeGroup, CephBlockPoolRadosNamespace,
+          CephClient, CephObjectRealm, CephObjectZoneGroup, CephObjectZone, CephObjectStoreUser, CephBucketTopic]
+  source: rook/rook pkg/operator/ceph, each kind's controller.go
+  description: Its phase is Ready, for its latest spec if it says which
+  checkGeneration: false
+  degraded: status.phase in ['Failure', 'Failed', 'ReconcileFailed']
+  current: status.phase == 'Ready' && status.?observedGeneration.orValue(metadata.generation) == metadata.generation
+  message: "status.phase == 'Ready' ? 'Rook has yet to apply the latest change' : 'its phase is ' + status.phase"
+
 # A second StorageCluster in a namespace is Ignored.
 - apiVersion: ocs.openshift.io/v1
   kind: StorageCluster

@@ -38,6 +38,19 @@
       want: waiting:Degraded
       says: Failure
 
+- apiVersion: ceph.rook.io/v1
+  kinds: [CephNFS, CephRBDMirror, CephFilesystemMirror, CephFilesystemSubVolumeGroup, CephBlockPoolRadosNamespace,
+          CephClient, CephObjectRealm, CephObjectZoneGroup, CephObjectZone, CephObjectStoreUser, CephBucketTopic]
+  ready: {status: {observedGeneration: 2, phase: Ready}}
+  states:
+    - {name: no generation, patch: {status: {observedGeneration: null}}, want: ready}
+    - {name: an older spec, patch: {status: {observedGeneration: 1}}, want: 'waiting:NotReady', says: yet to apply}
+    - {name: only created, patch: {status: {observedGeneration: null, phase: Created}}, want: 'waiting:NotReady'}
+    - name: an error
+      patch: {status: {observedGeneration: 1, phase: ReconcileFailed}}
+      want: waiting:Degraded
+      says: ReconcileFailed
+
 - apiVersion: ocs.openshift.io/v1
   kinds: [StorageCluster]
   ready:
