@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 from ansible.plugins.action import ActionBase
@@ -47,15 +48,17 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         own, helm, modules = connection_in(self._task.args), self._defaults(HELM), self._defaults(MODULES)
         disputed = [name for name in helm if name not in own and modules.get(name, helm[name]) != helm[name]]
         connection = {**self._variables(), **modules, **helm, **own}
-        return {"changed": False, "connection": connection, "disputed": disputed}
+        # An argument that is given as omit hides its entry in module_defaults, so the role passes those on itself.
+        helm_defaults = self._defaults(HELM, lambda arguments: plain(arguments) or {})
+        return {"changed": False, "connection": connection, "disputed": disputed, "helm_defaults": helm_defaults}
 
-    def _defaults(self, keys: tuple[str, ...]) -> dict[str, Any]:
+    def _defaults(self, keys: tuple[str, ...], read: Callable[[Any], dict[str, Any]] = connection_in) -> dict[str, Any]:
         defaults: dict[str, Any] = {}
         for level in self._task.module_defaults or []:
             defaults.update(level)
         found: dict[str, Any] = {}
         for key in keys:
-            found.update(connection_in(self._templar.template(defaults.get(key, {}))))
+            found.update(read(self._templar.template(defaults.get(key, {}))))
         return found
 
     def _variables(self) -> dict[str, Any]:

@@ -46,6 +46,8 @@ QUOTATIONS = [
         r"((?:unknown anchor|undefined alias|for the tag|tag handle) ').*(')",
         r"((?:invalid|unsupported) map key).*()",
         r"(cannot (?:unmarshal|decode) !!\w+ `).*(`)",
+        r"(key (?:map )?\").*(\" has no value)",
+        r"(failed parsing --set-json data:? |error parsing index: ).*()",
         r"(at '/[^']*(?:pass|secret|token|key|cred)[^']*': ').*?(' (?:does not|is not))",
     )
 ]

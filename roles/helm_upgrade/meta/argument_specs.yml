@@ -40,6 +40,73 @@ argument_specs:
       helm_upgrade_binary_path:
         type: str
         description: The helm program, if it is not on the PATH.
+      helm_upgrade_set_values:
+        type: list
+        elements: dict
+        description: Values as for Helm's C(--set). Needs kubernetes.core 2.4.
+        options:
+          value:
+            type: str
+            required: true
+            description: Such as C(image.tag=2.4.1).
+          value_type:
+            type: str
+            choices: [raw, string, json, file]
+            default: raw
+            description: How Helm reads it.
+      helm_upgrade_post_renderer:
+        type: str
+        description:
+          A program that changes the rendered manifests. With Helm 4, a plugin's name. Needs kubernetes.core 2.4.
+      helm_upgrade_skip_crds:
+        type: bool
+        description: Do not install the chart's C(crds) folder. Needs kubernetes.core 1.2.
+      helm_upgrade_dependency_update:
+        type: bool
+        description: Fetch the dependencies of a chart that is a folder. Needs kubernetes.core 2.4.
+      helm_upgrade_update_repo_cache:
+        type: bool
+        description: Run C(helm repo update) first.
+      helm_upgrade_disable_hook:
+        type: bool
+        description: Run no hooks.
+      helm_upgrade_hook_timeout:
+        type: str
+        description:
+          How long Helm waits for each hook, such as C(10m). It is the module's C(timeout). Needs kubernetes.core 2.3.
+      helm_upgrade_force:
+        type: bool
+        description: Upgrade even if nothing has changed, and replace objects instead of patching them.
+      helm_upgrade_history_max:
+        type: int
+        description: How many revisions Helm keeps. 0 keeps all. Needs kubernetes.core 2.2.
+      helm_upgrade_reuse_values:
+        type: bool
+        description: Merge the values into those of the last revision. Needs kubernetes.core 3.0.
+      helm_upgrade_reset_then_reuse_values:
+        type: bool
+        description: Likewise, but with the new chart's defaults. Needs kubernetes.core 6.0.
+      helm_upgrade_reset_values:
+        type: bool
+        description: Forget the last revision's values. True unless they are to be reused. Needs kubernetes.core 3.0.
+      helm_upgrade_insecure_skip_tls_verify:
+        type: bool
+        description: Do not check the certificate of the chart's server. Needs kubernetes.core 5.3.
+      helm_upgrade_plain_http:
+        type: bool
+        description: Reach an OCI registry without TLS. Needs kubernetes.core 6.1.
+      helm_upgrade_take_ownership:
+        type: bool
+        description: Adopt objects that exist and are not the release's. Needs kubernetes.core 6.1.
+      helm_upgrade_skip_schema_validation:
+        type: bool
+        description: Do not check the values against the chart's schema. Needs kubernetes.core 6.2.
+      helm_upgrade_server_side:
+        type: str
+        description: Whether Helm 4 applies on the server, as C(auto), C(true) or C(false). Needs kubernetes.core 6.5.
+      helm_upgrade_force_conflicts:
+        type: bool
+        description: Let Helm 4 take fields from other managers. Needs kubernetes.core 6.5.
       helm_upgrade_repair:
         type: str
         choices: [never, rollback, mark_failed]

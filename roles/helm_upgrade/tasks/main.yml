@@ -45,6 +45,36 @@
     values_files: "{{ helm_upgrade_values_files }}"
     create_namespace: "{{ helm_upgrade_create_namespace }}"
     binary_path: "{{ helm_upgrade_binary_path | default(omit, true) }}"
+    # Each is left out unless it is set, because an older kubernetes.core refuses an option that it does not know.
+    set_values: "{{ _helm_upgrade_set_values | default(omit, true) }}"
+    post_renderer: "{{ helm_upgrade_post_renderer | default(_helm_upgrade_else.post_renderer) | default(omit) }}"
+    skip_crds: "{{ helm_upgrade_skip_crds | default(_helm_upgrade_else.skip_crds) | default(omit) }}"
+    dependency_update: >-
+      {{ helm_upgrade_dependency_update | default(_helm_upgrade_else.dependency_update) | default(omit) }}
+    update_repo_cache: >-
+      {{ helm_upgrade_update_repo_cache | default(_helm_upgrade_else.update_repo_cache) | default(omit) }}
+    disable_hook: "{{ helm_upgrade_disable_hook | default(_helm_upgrade_else.disable_hook) | default(omit) }}"
+    timeout: "{{ helm_upgrade_hook_timeout | default(_helm_upgrade_else.timeout) | default(omit) }}"
+    force: "{{ helm_upgrade_force | default(_helm_upgrade_else.force) | default(omit) }}"
+    history_max: "{{ helm_upgrade_history_max | default(_helm_upgrade_else.history_max) | default(omit) }}"
+    reuse_values: "{{ helm_upgrade_reuse_values | default(_helm_upgrade_else.reuse_values) | default(omit) }}"
+    reset_then_reuse_values: >-
+      {{ helm_upgrade_reset_then_reuse_values | default(_helm_upgrade_else.reset_then_reuse_values) | default(omit) }}
+    # The module resets by default, and Helm then ignores a request to reuse.
+    reset_values: >-
+      {{ helm_upgrade_reset_values
+         | default(false if _helm_upgrade_reuses | bool else _helm_upgrade_else.reset_values | default(omit)) }}
+    insecure_skip_tls_verify: >-
+      {{ helm_upgrade_insecure_skip_tls_verify | default(_helm_upgrade_else.insecure_skip_tls_verify) | default(omit) }}
+    plain_http: "{{ helm_upgrade_plain_http | default(_helm_upgrade_else.plain_http) | default(omit) }}"
+    take_ownership: "{{ helm_upgrade_take_ownership | default(_helm_upgrade_else.take_ownership) | default(omit) }}"
+    skip_schema_validation: >-
+      {{ helm_upgrade_skip_schema_validation | default(_helm_upgrade_else.skip_schema_validation) | default(omit) }}
+    # YAML reads true as a boolean, and the module wants the word.
+    server_side: >-
+      {{ helm_upgrade_server_side | lower if helm_upgrade_server_side is defined
+         else _helm_upgrade_else.server_side | default(omit) }}
+    force_conflicts: "{{ helm_upgrade_force_conflicts | default(_helm_upgrade_else.force_conflicts) | default(omit) }}"
   when: not (helm_upgrade_unlocked.check_mode and helm_upgrade_unlocked is changed)
   no_log: "{{ helm_upgrade_no_log }}"
   failed_when: false
@@ -76,6 +106,16 @@
       failed_when: false
       register: _helm_upgrade_files
 
+    - name: Read the files that set_values names, to mask them
+      ansible.builtin.slurp:
+        src: "{{ _helm_upgrade_file }}"
+      loop: "{{ _helm_upgrade_set.files }}"
+      loop_control:
+        loop_var: _helm_upgrade_file
+      no_log: true
+      failed_when: false
+      register: _helm_upgrade_set_files
+
     - name: Read the release's present values, to mask them
       settled.k8s.helm_release_state:
         <<: *connection
@@ -93,6 +133,17 @@
         msg: >-
           Helm failed: {{ _helm_upgrade_helm.stderr | default(_helm_upgrade_helm.msg, true)
           | settled.k8s.mask_values(_helm_upgrade_private, [helm_upgrade_name, helm_upgrade_namespace]) }}
+
+# The module warns when it compares only the chart and the other values. The old revision would pass for the new one.
+- name: Stop if set_values were passed over
+  ansible.builtin.fail:
+    msg: >-
+      kubernetes.core.helm did not upgrade the release, because it compares set_values only with the plugin helm-diff.
+      Install that, or give them in helm_upgrade_values.
+  when:
+    - _helm_upgrade_set_values | length > 0
+    - _helm_upgrade_helm.status is defined and _helm_upgrade_helm is not changed
+    - "'default idempotency check' in _helm_upgrade_helm.warnings | default([]) | string"
 
 # kubernetes.core.helm reports ok over a failed release whose chart and values are unchanged. This does not.
 - name: Wait for that revision and its workloads

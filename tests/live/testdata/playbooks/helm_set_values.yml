@@ -1,0 +1,63 @@
+---
+- name: The role shows nothing of set_values, and does not let them be passed over
+  hosts: all
+  gather_facts: false
+  vars:
+    helm_upgrade_name: part
+    helm_upgrade_namespace: "{{ test_namespace }}"
+    helm_upgrade_chart_ref: "{{ test_dir }}/part"
+    test_word: "{{ 'YRANAC' | reverse }}"
+  tasks:
+    - name: Have a template quote each type of value
+      block:
+        - name: Install
+          ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
+          vars:
+            helm_upgrade_set_values:
+              - value: refuse.pin={{ test_word }}-1,refuse.password={{ test_word }}
+              - {value: 'refuse.text={{ test_word }}-a\,b c', value_type: string}
+              - {value: 'refuse.json={"token": "{{ test_word }}x"}', value_type: json}
+              - {value: "refuse.file={{ test_dir }}/note", value_type: file}
+      rescue:
+        - name: Check the cause
+          ansible.builtin.assert: {that: "'refused {' in ansible_failed_result.msg"}
+
+    - name: Give a password that Helm splits
+      block:
+        - name: Install
+          ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
+          vars:
+            helm_upgrade_set_values: [{value: "password=a,b.{{ test_word }}"}]
+      rescue:
+        - name: Check the cause
+          ansible.builtin.assert: {that: "'has no value' in ansible_failed_result.msg"}
+
+    - name: Give a password that the module splits
+      block:
+        - name: Install
+          ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
+          vars:
+            helm_upgrade_set_values: [{value: "password=a --{{ test_word }}"}]
+      rescue:
+        - name: Check the cause
+          ansible.builtin.assert: {that: "'unknown flag' in ansible_failed_result.msg"}
+
+    - name: Install with an option from module_defaults
+      module_defaults:
+        kubernetes.core.helm: {skip_crds: true}
+      block:
+        - name: Install
+          ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
+
+    - name: Check that the role's unset variable did not hide it
+      ansible.builtin.assert: {that: "'--skip-crds' in _helm_upgrade_helm.command"}
+
+    - name: Change only set_values
+      block:
+        - name: Upgrade
+          ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
+          vars:
+            helm_upgrade_set_values: [{value: "password={{ test_word }}"}]
+      rescue:
+        - name: Check the cause
+          ansible.builtin.assert: {that: "'helm-diff' in ansible_failed_result.msg"}
