@@ -65,12 +65,8 @@ func moduleNamed(name string) *ansible.Module {
 func runModule(ctx context.Context, module *ansible.Module, args []string) any {
 	secrets := &redact.Secrets{}
 	if len(args) != 1 {
-		return ansible.Fail(
-			reason.InvalidArguments.Errorf(
-				"a module takes one argument, the path of a JSON file of its options; see --help for the command",
-			),
-			secrets,
-		)
+		const message = "a module takes one argument, the path of a JSON file of its options; see --help for the command"
+		return ansible.Fail(reason.InvalidArguments.Errorf(message), secrets)
 	}
 	invocation, err := ansible.ReadInvocation(ctx, args[0])
 	if err != nil {

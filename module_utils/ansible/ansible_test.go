@@ -75,9 +75,7 @@ func TestRefusals(t *testing.T) {
 		strings.Repeat("[", 100_000):        "limit of 200 levels",
 		"[" + strings.Repeat("0,", 2e6):     "limit of 1000000 values",
 	} {
-		if _, err := parse(
-			data,
-		); err == nil || !strings.Contains(err.Error(), want) ||
+		if _, err := parse(data); err == nil || !strings.Contains(err.Error(), want) ||
 			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.40s: got %v, want %s", data, err, want)
 		}
@@ -98,9 +96,7 @@ func TestThereIsAlwaysOneResult(t *testing.T) {
 				Module{Options: spec, Run: run}.Execute(ctx, map[string]any{"token": "hunter2"}, Call{Secrets: &redact.Secrets{}}),
 			)
 			var got Failure
-			if err := json.Unmarshal(
-				out.Bytes(), &got,
-			); err != nil || !failed || !got.Failed || string(got.Reason) != want ||
+			if err := json.Unmarshal(out.Bytes(), &got); err != nil || !failed || !got.Failed || string(got.Reason) != want ||
 				strings.Contains(got.Msg, "hunter2") {
 				t.Errorf("got %s, %v", &out, err)
 			}

@@ -31,9 +31,7 @@ func parse(t *testing.T, kind, fields string) *unstructured.Unstructured {
 	if apiVersion == "" {
 		apiVersion = "v1"
 	}
-	objects, err := manifest.Objects(
-		fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x}, %s}", apiVersion, kind, fields),
-	)
+	objects, err := manifest.Objects(fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x}, %s}", apiVersion, kind, fields))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -90,9 +90,7 @@ func TestProxy(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := client.List(
-		t.Context(), object.Query{Resource: object.Pods},
-	); err == nil ||
+	if _, err := client.List(t.Context(), object.Query{Resource: object.Pods}); err == nil ||
 		!strings.Contains(err.Error(), "the proxy rejects") {
 		t.Fatalf("got %v", err)
 	}

@@ -154,8 +154,7 @@ func (c *Client) Watch(ctx context.Context, q object.Query, resourceVersion stri
 		// A server that does not know bookmarks ignores the parameter.
 		return selecting(c.request(q, "PartialObjectMetadata"), q).
 			Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", resourceVersion).
-			Param("timeoutSeconds", strconv.Itoa(int(length.Seconds()))).
-			Watch(ctx)
+			Param("timeoutSeconds", strconv.Itoa(int(length.Seconds()))).Watch(ctx)
 	})
 	if err != nil {
 		cancel()

@@ -53,9 +53,7 @@ func TestRefusals(t *testing.T) {
 		strings.Repeat(" ", MaxBytes+1):                             "limit of 16 MiB",
 		strings.Repeat(web, MaxObjects+1):                           "limit of 20000 objects",
 	} {
-		if _, err := Parse(
-			[]byte(data),
-		); err == nil || !strings.Contains(err.Error(), want) ||
+		if _, err := Parse([]byte(data)); err == nil || !strings.Contains(err.Error(), want) ||
 			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.40q: got %v, want %s", data, err, want)
 		}

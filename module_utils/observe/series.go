@@ -53,14 +53,8 @@ func (s *stream) getSeries(ctx context.Context) error {
 	}
 	if len(found) == 0 {
 		resource := schema.GroupResource{Group: s.query.Group, Resource: s.query.Plural}
-		return apierrors.NewForbidden(
-			resource,
-			"",
-			fmt.Errorf(
-				"none of %s1 to %d exists, and only the right to list can show that there is no later one", s.query.Series,
-				seriesStart,
-			),
-		)
+		const message = "none of %s1 to %d exists, and only the right to list can show that there is no later one"
+		return apierrors.NewForbidden(resource, "", fmt.Errorf(message, s.query.Series, seriesStart))
 	}
 	s.series = found
 	s.loaded(slices.Collect(maps.Values(found)))

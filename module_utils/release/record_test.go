@@ -24,9 +24,7 @@ func TestDecode(t *testing.T) {
 		"limit of 32 MiB":     Pack(make([]byte, MaxRecordBytes+1)),
 		"limit of 200 levels": Pack(bytes.Repeat([]byte("["), 201)),
 	} {
-		if _, err := Decode(
-			stored,
-		); err == nil || !strings.Contains(err.Error(), want) ||
+		if _, err := Decode(stored); err == nil || !strings.Contains(err.Error(), want) ||
 			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
 		}

@@ -23,9 +23,7 @@ type Version struct {
 func (want Version) Check() error {
 	for option, wanted := range map[string]string{"chart_version": want.Chart, "app_version": want.App} {
 		// An application's version can be any word.
-		if _, err := semver.NewConstraint(
-			wanted,
-		); err != nil && wanted != "" &&
+		if _, err := semver.NewConstraint(wanted); err != nil && wanted != "" &&
 			(option == "chart_version" || strings.ContainsAny(wanted[:1], "<>=~^!")) {
 			return fmt.Errorf("%s: %q is neither a version nor a range: %w", option, wanted, err)
 		}

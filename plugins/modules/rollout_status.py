@@ -232,7 +232,8 @@ options:
     type: dict
   ready_when:
     description: CEL that replaces the kind's rule, such as C(status.phase == 'Done').
-      The object's top-level fields are the variables.
+      The object's top-level fields are the variables. C(compareVersions(a, b)) gives
+      -1, 0 or 1.
     type: str
   revision:
     description: Only this revision counts. Without it a newer one is followed, with

@@ -43,10 +43,7 @@ func (b bench) speed() {
 		return task
 	}
 	table("Work", "settled.k8s", "`k8s_info` with `wait`", "`kubectl rollout status`")
-	compare(
-		"One Ansible task, already ready",
-		b.tasks(9, ours(args{"name": twenty[0]}), info("name", twenty[0]), kubectl(twenty[0])),
-	)
+	compare("One Ansible task, already ready", b.tasks(9, ours(args{"name": twenty[0]}), info("name", twenty[0]), kubectl(twenty[0])))
 	compare(
 		"200 ready Deployments by selector, as a task",
 		b.tasks(3, ours(args{"label_selectors": "app"}), info("label_selectors", []string{"app"}), kubectl("-l app")),
@@ -69,14 +66,10 @@ func compare(work string, times []time.Duration) {
 
 // tasks runs the tasks in turn, round after round, and returns the median time of each as Ansible reports it.
 func (b bench) tasks(rounds int, tasks ...args) []time.Duration {
-	play := must(
-		json.Marshal([]args{{"hosts": "localhost", "gather_facts": false, "tasks": slices.Repeat(tasks, rounds)}}),
-	)
+	play := must(json.Marshal([]args{{"hosts": "localhost", "gather_facts": false, "tasks": slices.Repeat(tasks, rounds)}}))
 	check(os.WriteFile(b.Path("play.json"), play, 0o600))
 	cmd := exec.Command("ansible-playbook", b.Path("play.json"))
-	cmd.Env = append(
-		os.Environ(), "KUBECONFIG="+b.Kubeconfig, "ANSIBLE_STDOUT_CALLBACK=ansible.posix.json", "ANSIBLE_PIPELINING=true",
-	)
+	cmd.Env = append(os.Environ(), "KUBECONFIG="+b.Kubeconfig, "ANSIBLE_STDOUT_CALLBACK=ansible.posix.json", "ANSIBLE_PIPELINING=true")
 	var report struct {
 		Plays []struct {
 			Tasks []struct {
@@ -118,10 +111,7 @@ func (b bench) promptness() {
 			samples[i] = append(samples[i], time.Since(began))
 		}
 	}
-	row(
-		"From the ready write to the program's exit", short(median(samples[0])), "polls every 5 s",
-		short(median(samples[1])),
-	)
+	row("From the ready write to the program's exit", short(median(samples[0])), "polls every 5 s", short(median(samples[1])))
 }
 
 // peak is a wrapper that writes a program's peak memory to a file. A child of this

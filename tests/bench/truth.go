@@ -45,10 +45,7 @@ func scenarios() []scenario {
 		"initContainers: [{name: wait, image: '"+kit.Image(1)+"', command: [sleep, '10']}], containers:", 1,
 	)
 	flaky := strings.Replace(
-		web(
-			deployment, 2, "test -e /state/2 && "+kit.Serve+"; test -e /state/1 && touch /state/2; touch /state/1; exit 3",
-			"",
-		),
+		web(deployment, 2, "test -e /state/2 && "+kit.Serve+"; test -e /state/1 && touch /state/2; touch /state/1; exit 3", ""),
 		"containers: [{",
 		"volumes: [{name: state, emptyDir: {}}], containers: [{volumeMounts: [{name: state, mountPath: /state}], ",
 		1,

@@ -138,9 +138,7 @@ func (c *Cluster) writeCredentials(address string) error {
 		Host: address, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAFile: c.Path("tls.crt")}, QPS: -1,
 	}
 	err = errors.Join(
-		c.write(
-			"tls.crt", string(certificate),
-		),
+		c.write("tls.crt", string(certificate)),
 		c.write("tls.key", string(key)),
 		c.write("tokens.csv", token+",admin,1,system:masters\n"),
 		clientcmd.WriteToFile(api.Config{

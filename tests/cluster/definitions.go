@@ -16,9 +16,7 @@ var rancherSettings = object.Resource{Group: "management.cattle.io", Version: "v
 var (
 	ClusterVersions    = object.ClusterWide("config.openshift.io", "clusterversions", "ClusterVersion")
 	ClusterOperators   = object.ClusterWide("config.openshift.io", "clusteroperators", "ClusterOperator")
-	MachineConfigPools = object.ClusterWide(
-		"machineconfiguration.openshift.io", "machineconfigpools", "MachineConfigPool",
-	)
+	MachineConfigPools = object.ClusterWide("machineconfiguration.openshift.io", "machineconfigpools", "MachineConfigPool")
 
 	OperatorGroups         = object.Namespaced("operators.coreos.com", "operatorgroups", "OperatorGroup")
 	Subscriptions          = olmAlpha("subscriptions", "Subscription")

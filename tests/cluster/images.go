@@ -87,9 +87,7 @@ func importImage(name string, tags []string, root []file, command ...string) err
 	manifest, manifestErr := json.Marshal(
 		[]any{map[string]any{"Config": "config.json", "RepoTags": names, "Layers": []string{"layer.tar"}}},
 	)
-	image, imageErr := archive(
-		program("layer.tar", layer), program("config.json", config), program("manifest.json", manifest),
-	)
+	image, imageErr := archive(program("layer.tar", layer), program("config.json", config), program("manifest.json", manifest))
 	if err := errors.Join(layerErr, configErr, manifestErr, imageErr); err != nil {
 		return err
 	}

@@ -95,9 +95,7 @@ func StartWithNode(ctx context.Context, dir, settled string) (*Cluster, error) {
 func (c *Cluster) startNode(ctx context.Context, settled string) error {
 	fill := strings.NewReplacer("DIR", c.Dir, "TOOLS", Tool()).Replace
 	err := errors.Join(
-		c.write(
-			"cni/test.conflist", fill(network),
-		),
+		c.write("cni/test.conflist", fill(network)),
 		c.write("containerd.toml", fill(runtimeConfig)),
 		c.write("kubelet.yaml", fill(kubeletConfig)),
 		// containerd looks for its shim and for runc there.

@@ -102,9 +102,7 @@ func neverReturns(t *trial) error {
 	const timeout = 2 * time.Second
 	t.cluster.KillServer()
 	t.begin(kit.Args{"timeout": timeout.String()})
-	err := errors.Join(
-		t.expect("Unreachable", "cannot reach "+t.cluster.Config.Host), t.expect("Unreachable", "connection refused"),
-	)
+	err := errors.Join(t.expect("Unreachable", "cannot reach "+t.cluster.Config.Host), t.expect("Unreachable", "connection refused"))
 	t.late -= timeout
 	return errors.Join(err, t.cluster.StartServer(t.ctx))
 }
@@ -172,9 +170,7 @@ func compaction(t *trial) error {
 		return false
 	}, func(proxy *kit.Proxy) error {
 		t.start(proxy.Args())
-		return errors.Join(
-			kit.Eventually("both watches have expired", func() bool { return expired.Load() == 2 }), t.finish(),
-		)
+		return errors.Join(kit.Eventually("both watches have expired", func() bool { return expired.Load() == 2 }), t.finish())
 	})
 }
 
@@ -241,16 +237,9 @@ apiVersion: management.cattle.io/v3
 kind: Setting
 metadata: {name: %[1]s}
 `, t.Namespace), nil, "kubectl", "--kubeconfig", t.cluster.Kubeconfig, "--cache-dir", t.dir, "create", "--validate=false", "-f-")
-	t.runs = append(
-		t.runs,
-		kit.Start(
-			"rollout_status",
-			kit.Args{
-				"kubeconfig": t.cluster.Kubeconfig, "namespace": t.Namespace,
-				"targets": []string{"deploy/web", "setting/" + t.Namespace},
-			},
-		),
-	)
+	t.runs = append(t.runs, kit.Start("rollout_status", kit.Args{
+		"kubeconfig": t.cluster.Kubeconfig, "namespace": t.Namespace, "targets": []string{"deploy/web", "setting/" + t.Namespace},
+	}))
 	<-t.runs[0].Waiting
 	t.start(nil)
 	return errors.Join(err, t.finish())
@@ -287,8 +276,7 @@ func (t *trial) userWho(verbs ...string) (kit.Args, error) {
 	rules := []rbacv1.PolicyRule{
 		{APIGroups: []string{"", "apps"}, Resources: []string{"deployments", "replicasets", "secrets"}, Verbs: verbs},
 	}
-	_, roleErr := rbac.Roles(t.Namespace).
-		Create(t.ctx, &rbacv1.Role{ObjectMeta: name, Rules: rules}, metav1.CreateOptions{})
+	_, roleErr := rbac.Roles(t.Namespace).Create(t.ctx, &rbacv1.Role{ObjectMeta: name, Rules: rules}, metav1.CreateOptions{})
 	_, err := rbac.RoleBindings(t.Namespace).Create(t.ctx, &rbacv1.RoleBinding{
 		ObjectMeta: name,
 		RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: name.Name},
@@ -300,15 +288,8 @@ func (t *trial) userWho(verbs ...string) (kit.Args, error) {
 			roleErr,
 			err,
 			kit.Eventually("the role is in force", func() bool {
-				return t.Client.AppsV1().
-					RESTClient().
-					Get().
-					Namespace(t.Namespace).
-					Resource("deployments").
-					Name("web").
-					SetHeader("Impersonate-User", name.Name).
-					Do(t.ctx).
-					Error() ==
+				return t.Client.AppsV1().RESTClient().Get().Namespace(t.Namespace).Resource("deployments").Name("web").
+					SetHeader("Impersonate-User", name.Name).Do(t.ctx).Error() ==
 					nil
 			}),
 		)

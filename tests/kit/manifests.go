@@ -42,9 +42,7 @@ func Workload(kind, name, podSpec, more string) string {
 	case "Job":
 		apiVersion, selector, podSpec = "batch/v1", "backoffLimit: 0", "restartPolicy: Never, "+podSpec
 	case "Pod":
-		return fmt.Sprintf(
-			"---\napiVersion: v1\nkind: Pod\nmetadata: {name: %s}\nspec: {restartPolicy: Never, %s}\n", name, podSpec,
-		)
+		return fmt.Sprintf("---\napiVersion: v1\nkind: Pod\nmetadata: {name: %s}\nspec: {restartPolicy: Never, %s}\n", name, podSpec)
 	}
 	return fmt.Sprintf(
 		"---\napiVersion: %s\nkind: %s\nmetadata: {name: %s, labels: {app: %[3]s}}\nspec: {%s, template: {metadata: {labels: {app: %[3]s}}, spec: {%[5]s}}, %s}\n",

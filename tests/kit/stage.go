@@ -28,8 +28,7 @@ type Stage struct {
 // NewStage creates a namespace.
 func NewStage(ctx context.Context, client kubernetes.Interface) (Stage, error) {
 	s := Stage{client, "settled-" + strings.ToLower(rand.Text()[:8])}
-	_, err := client.CoreV1().
-		Namespaces().
+	_, err := client.CoreV1().Namespaces().
 		Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}, metav1.CreateOptions{})
 	return s, err
 }
@@ -47,8 +46,7 @@ func (s Stage) Deploy(ctx context.Context, name string) (*appsv1.Deployment, err
 func (s Stage) Finish(ctx context.Context, name string) error {
 	const status = `{"status": {"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1,
 		"conditions": [{"type": "Available", "status": "True"}, {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]}}`
-	_, err := s.Client.AppsV1().
-		Deployments(s.Namespace).
+	_, err := s.Client.AppsV1().Deployments(s.Namespace).
 		Patch(ctx, name, types.MergePatchType, []byte(status), metav1.PatchOptions{}, "status")
 	return err
 }

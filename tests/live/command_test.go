@@ -61,17 +61,12 @@ func TestInstallationStatusExample(t *testing.T) {
 	s := shop{newSpace(t), helm3}
 	s.upgrade("2.4.0", 1)
 	s.state(args{}, "ready")
-	s.apply(
-		strings.Replace(
-			read(t, kit.Root("examples", "installation-status.yaml")), "image: settled:1.0.0",
-			"image: "+cluster.Registry+"settled:test", 1,
-		),
-	)
+	example := read(t, kit.Root("examples", "installation-status.yaml"))
+	s.apply(strings.Replace(example, "image: settled:1.0.0", "image: "+cluster.Registry+"settled:test", 1))
 	var pod corev1.Pod
 	var log string
 	ready := func() bool {
-		pods, err := client.CoreV1().
-			Pods(s.Namespace).
+		pods, err := client.CoreV1().Pods(s.Namespace).
 			List(t.Context(), metav1.ListOptions{LabelSelector: "app.kubernetes.io/name=installation-status"})
 		if err != nil || len(pods.Items) == 0 || len(pods.Items[0].Status.ContainerStatuses) == 0 {
 			return false
@@ -86,10 +81,7 @@ func TestInstallationStatusExample(t *testing.T) {
 			t.Fatal("Ready while the old release is deployed")
 		}
 		return pod.Name != "" &&
-			strings.Contains(
-				s.kubectl("get", "events", "--field-selector=reason=Unhealthy,involvedObject.name="+pod.Name),
-				"VersionMismatch",
-			)
+			strings.Contains(s.kubectl("get", "events", "--field-selector=reason=Unhealthy,involvedObject.name="+pod.Name), "VersionMismatch")
 	})
 	upgrade := s.background(s.upgrading("2.4.1", 2, "--wait", "--set", "script=sleep 3; "+kit.Serve)...)
 	s.until("the status pod is Ready", ready)

@@ -11,9 +11,7 @@ import (
 func TestHelmWaitStartsBeforeTheUpgrade(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, s shop) {
 		s.upgrade("1.0.0", 1)
-		early := s.start(
-			"helm_release_state", args{"name": "shop", "chart_version": "^2", "include": "values,history,manifest"},
-		)
+		early := s.start("helm_release_state", args{"name": "shop", "chart_version": "^2", "include": "values,history,manifest"})
 		<-early.Waiting
 		s.upgrade("2.0.0", 2)
 		result := s.answer(early, "ready")
@@ -56,9 +54,7 @@ func TestHelmKilledInAnUpgrade(t *testing.T) {
 		if result := s.state(args{"wait": false}, "Progressing"); result.Phase != "upgrading" || result.Failed {
 			t.Errorf("while fresh: %s", result.Raw)
 		}
-		if result := s.state(
-			args{"stale_after": 1}, "ReleaseStuck", "pending-upgrade",
-		); result.Phase != "stuck" ||
+		if result := s.state(args{"stale_after": 1}, "ReleaseStuck", "pending-upgrade"); result.Phase != "stuck" ||
 			*result.LastGoodRevision != 1 {
 			t.Errorf("once stale: %s", result.Raw)
 		}
@@ -68,9 +64,7 @@ func TestHelmKilledInAnUpgrade(t *testing.T) {
 			args{"stale_after": 1, "repair": "rollback", "_ansible_check_mode": true, "_ansible_diff": true}, "ReleaseStuck",
 			"would roll back from revision 2 to revision 1",
 		)
-		if untouched, _ := s.record(
-			2,
-		); plan.Failed || !plan.Changed || len(plan.Diff) != 1 ||
+		if untouched, _ := s.record(2); plan.Failed || !plan.Changed || len(plan.Diff) != 1 ||
 			untouched.ResourceVersion != original.ResourceVersion {
 			t.Errorf("check mode: %s", plan.Raw)
 		}
@@ -107,15 +101,11 @@ func TestHelmKilledInAnInstall(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, s shop) {
 		kill := func() { s.killHelmWhen(func() bool { return s.runs(0) }, s.upgrading("1.0.0", 0, "--wait")...) }
 		kill()
-		if result := s.state(
-			args{"wait": false}, "Progressing",
-		); result.Phase != "installing" || result.Status == nil ||
+		if result := s.state(args{"wait": false}, "Progressing"); result.Phase != "installing" || result.Status == nil ||
 			result.LastGoodRevision != nil {
 			t.Errorf("got %s", result.Raw)
 		}
-		if result := s.repair(
-			args{"state": "unlocked", "repair": "rollback", "allow_uninstall": true}, "uninstall",
-		); result.Status != nil ||
+		if result := s.repair(args{"state": "unlocked", "repair": "rollback", "allow_uninstall": true}, "uninstall"); result.Status != nil ||
 			s.runs(0) {
 			t.Errorf("not uninstalled: %s", result.Raw)
 		}
@@ -232,9 +222,7 @@ func TestAnOwnedReleaseIsNotRepaired(t *testing.T) {
 		t.Error("it was written to")
 	}
 	need(t, clusterKind != "foreign", "a cluster whose HelmCharts no real controller acts on")
-	newSpace(
-		t,
-	).apply("apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: shop}\nspec: {targetNamespace: " + s.Namespace + "}")
+	newSpace(t).apply("{apiVersion: helm.cattle.io/v1, kind: HelmChart, metadata: {name: shop}, spec: {targetNamespace: " + s.Namespace + "}}")
 	s.state(repair, "ReleaseStuck", "helm-controller owns it")
 }
 
@@ -247,9 +235,7 @@ func TestConfigMapsAndSeveralReleases(t *testing.T) {
 		"image="+kit.Image(1), "-n", s.Namespace,
 	)
 	both := args{"releases": []any{"shop", args{"name": "search", "driver": "configmap"}}}
-	if result := s.answer(
-		s.start("helm_release_state", both), "ready",
-	); len(result.Releases) != 2 ||
+	if result := s.answer(s.start("helm_release_state", both), "ready"); len(result.Releases) != 2 ||
 		len(result.Targets) != 2 {
 		t.Errorf("got %s", result.Raw)
 	}

@@ -11,9 +11,8 @@ import (
 func helmChart(t *testing.T, name, version, values string) string {
 	t.Helper()
 	content := base64.StdEncoding.EncodeToString([]byte(read(t, chart(t, name, version))))
-	return "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: " + name + "}\nspec: {chartContent: " + content + ", valuesContent: " + strconv.Quote(
-		values,
-	) + "}"
+	return "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: " + name + "}\n" +
+		"spec: {chartContent: " + content + ", valuesContent: " + strconv.Quote(values) + "}"
 }
 
 func TestHelmChart(t *testing.T) {
@@ -24,9 +23,7 @@ func TestHelmChart(t *testing.T) {
 	s.state(args{"source": "helmchart"}, "ready", "revision 1")
 
 	s.apply(
-		"apiVersion: helm.cattle.io/v1\nkind: HelmChartConfig\nmetadata: {name: shop}\nspec: {valuesContent: 'image: " + kit.Image(
-			2,
-		) + "'}",
+		"apiVersion: helm.cattle.io/v1\nkind: HelmChartConfig\nmetadata: {name: shop}\nspec: {valuesContent: 'image: " + kit.Image(2) + "'}",
 	)
 	s.rollout(args{"name": "helmchart/shop"}, "ready", "revision 2")
 	if !s.runs(2) {

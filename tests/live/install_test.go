@@ -14,10 +14,7 @@ const serviceAccountTask = "rollout_status: {name: sa/default, namespace: '{{ te
 
 func tasks(t *testing.T, dir, hosts string, lines ...string) string {
 	t.Helper()
-	return write(
-		t, dir+"/play.yml",
-		"- hosts: "+hosts+"\n  gather_facts: false\n  tasks:\n    - "+strings.Join(lines, "\n    - ")+"\n",
-	)
+	return write(t, dir+"/play.yml", "- hosts: "+hosts+"\n  gather_facts: false\n  tasks:\n    - "+strings.Join(lines, "\n    - ")+"\n")
 }
 
 func TestDistIsReproducibleAndWhole(t *testing.T) {
@@ -63,9 +60,7 @@ func TestBundle(t *testing.T) {
 		t, nil, "make", "-C", kit.Root(), "bundle", "BUNDLE="+dir,
 		"BUNDLE_PLATFORMS=linux-amd64 linux-arm64 darwin-arm64", "-o", "tools", "-o", "FORCE",
 	)
-	contains(
-		t, command(t, nil, "env", "-C", dir, "sha256sum", "-c", "SHA256SUMS"), ".tar.gz: OK", "settled-darwin-arm64: OK",
-	)
+	contains(t, command(t, nil, "env", "-C", dir, "sha256sum", "-c", "SHA256SUMS"), ".tar.gz: OK", "settled-darwin-arm64: OK")
 	contains(t, command(t, nil, filepath.Join(dir, "settled-"+runtime.GOOS+"-"+runtime.GOARCH), "--version"), "settled ")
 }
 
@@ -102,10 +97,7 @@ func TestBareInARolesLibrary(t *testing.T) {
 	}
 	contains(
 		t,
-		s.playbook(
-			"ansible", tasks(t, t.TempDir(), "localhost", serviceAccountTask),
-			[]string{"ANSIBLE_LIBRARY=" + kit.Root("library")},
-		),
+		s.playbook("ansible", tasks(t, t.TempDir(), "localhost", serviceAccountTask), []string{"ANSIBLE_LIBRARY=" + kit.Root("library")}),
 		"ok=1",
 	)
 }
@@ -128,19 +120,14 @@ func TestACacheThatOthersCanWriteIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	check(t, os.Chmod(dir, 0o777))
 	path := tasks(t, t.TempDir(), "localhost", "{settled.k8s."+serviceAccountTask+", ignore_errors: true}")
-	contains(
-		t, newSpace(t).playbook("ansible", path, append(asUser(t), "SETTLED_CACHE="+dir)),
-		"can be written by other users",
-	)
+	contains(t, newSpace(t).playbook("ansible", path, append(asUser(t), "SETTLED_CACHE="+dir)), "can be written by other users")
 }
 
 func TestAnsibleLintChecksArguments(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	path := tasks(t, dir, "localhost", "name: Wait\n      settled.k8s.helm_release_state: {name: shop, repair: always}")
-	output, _ := kit.Command(
-		"", asUser(t)[:1], "env", "-C", dir, "ansible-lint", "--offline", "--nocolor", "--project-dir", dir, path,
-	)
+	output, _ := kit.Command("", asUser(t)[:1], "env", "-C", dir, "ansible-lint", "--offline", "--nocolor", "--project-dir", dir, path)
 	contains(t, output, "args[module]", "value of repair must be one of")
 }
 
@@ -169,9 +156,7 @@ func TestAnsibleSanity(t *testing.T) {
 	collection := dir + "/ansible_collections/settled/k8s"
 	write(t, collection+"/tests/sanity/ignore-2.20.txt", read(t, kit.Root("tests", "sanity", "ignore-2.20.txt")))
 	command(t, nil, "tar", "xzf", archive(t, kit.Root("dist")), "-C", collection)
-	python := strings.TrimSpace(
-		command(t, nil, "python3", "-c", "import sysconfig; print(sysconfig.get_python_version())"),
-	)
+	python := strings.TrimSpace(command(t, nil, "python3", "-c", "import sysconfig; print(sysconfig.get_python_version())"))
 	words := []string{"-C", collection, "HOME=" + dir, "ansible-test", "sanity", "--python", python}
 	for name := range strings.FieldsSeq(offlineSanity) {
 		words = append(words, "--test", name)

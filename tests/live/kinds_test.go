@@ -106,10 +106,7 @@ func TestDeploymentConfigFailures(t *testing.T) {
 	)
 	s.apply(
 		kit.Workload("DeploymentConfig", "hooked", good, hook),
-		kit.Workload(
-			"DeploymentConfig", "slow", kit.PodSpec(1, kit.Hang),
-			"strategy: {type: Rolling, rollingParams: {timeoutSeconds: 5}}",
-		),
+		kit.Workload("DeploymentConfig", "slow", kit.PodSpec(1, kit.Hang), "strategy: {type: Rolling, rollingParams: {timeoutSeconds: 5}}"),
 		kit.Workload("DeploymentConfig", "homeless", good+", nodeSelector: {no: where}", ""),
 	)
 	s.rollout(args{"name": "dc/hooked"}, "HookFailed", "hooked-1-hook-pre", "FATAL: DB_URL")
@@ -126,10 +123,7 @@ func TestQuota(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	s.apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: none}, spec: {hard: {pods: 0}}}")
-	s.until(
-		"the quota is in force",
-		func() bool { return s.kubectl("get", "quota/none", "-o=jsonpath={.status.hard.pods}") == "0" },
-	)
+	s.until("the quota is in force", func() bool { return s.kubectl("get", "quota/none", "-o=jsonpath={.status.hard.pods}") == "0" })
 	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "Job"} {
 		s.apply(kit.Workload(kind, strings.ToLower(kind), good, ""))
 		s.rollout(args{"kind": kind, "name": strings.ToLower(kind)}, "CreateRejected", "exceeded quota")
@@ -154,9 +148,7 @@ func TestKindsWithoutPods(t *testing.T) {
 			name, class,
 		)
 	}
-	defer s.kubectl(
-		"delete", "--ignore-not-found", "--wait=false", "crd/widgets."+group, "crd/clashes."+group, "sc/"+s.Namespace,
-	)
+	defer s.kubectl("delete", "--ignore-not-found", "--wait=false", "crd/widgets."+group, "crd/clashes."+group, "sc/"+s.Namespace)
 
 	widget := s.start("rollout_status", args{"name": "widgets." + group + "/x", "grace": "4m"})
 	<-widget.Waiting

@@ -95,9 +95,7 @@ func playOldServer(refuses bool) func(http.ResponseWriter, *http.Request) bool {
 	}
 }
 
-func newOldSite(
-	t *testing.T, server *cluster.Cluster, intercept func(http.ResponseWriter, *http.Request) bool,
-) oldSite {
+func newOldSite(t *testing.T, server *cluster.Cluster, intercept func(http.ResponseWriter, *http.Request) bool) oldSite {
 	stage, err := kit.NewStage(t.Context(), server.Client)
 	check(t, err)
 	s := oldSite{space: space{stage, t}, server: server, admin: args{"kubeconfig": server.Kubeconfig}}

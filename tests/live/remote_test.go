@@ -44,22 +44,15 @@ func TestOverSSH(t *testing.T) {
 				connection, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port))
 				return err == nil && connection.Close() == nil
 			})
-			inventory := write(
-				t,
-				dir+"/hosts",
-				fmt.Sprintf(
-					"localhost ansible_connection=local\nremote ansible_host=127.0.0.1 ansible_port=%d ansible_user=root ansible_ssh_private_key_file=%s/key ansible_python_interpreter=%s\n",
-					port, dir, cluster.Tool(ansible, "bin", "python3"),
-				),
-			)
+			const hosts = "localhost ansible_connection=local\nremote ansible_host=127.0.0.1 ansible_port=%d ansible_user=root " +
+				"ansible_ssh_private_key_file=%s/key ansible_python_interpreter=%s\n"
+			inventory := write(t, dir+"/hosts", fmt.Sprintf(hosts, port, dir, cluster.Tool(ansible, "bin", "python3")))
 			env := append(
 				asUser(t), "ANSIBLE_REMOTE_TMP=/mnt/noexec/ansible", "ANSIBLE_TIMEOUT=120",
 				"ANSIBLE_SSH_CONTROL_PATH="+scratch+"/ssh-"+fmt.Sprint(port),
 				"ANSIBLE_SSH_COMMON_ARGS=-F /dev/null -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null",
 			)
-			output := s.playbook(
-				ansible, write(t, dir+"/remote.yml", read(t, "testdata/playbooks/remote.yml")), env, "-i", inventory, "-vvvv",
-			)
+			output := s.playbook(ansible, write(t, dir+"/remote.yml", read(t, "testdata/playbooks/remote.yml")), env, "-i", inventory, "-vvvv")
 			contains(t, output, "[remote] deployment/shown-name: does not exist", "/var/tmp/settled-k8s-4242")
 			lacks(t, output, config.BearerToken, "secret-in-the-environment")
 			if sent := strings.Count(output, "> PUT "+os.Getenv("SETTLED_CACHE")); sent != 2 {

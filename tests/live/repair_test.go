@@ -129,10 +129,7 @@ func TestRepairNamesWhatItSpares(t *testing.T) {
 			"Would create: configmap/placeholder", "Would delete: deployment/shop",
 			"configmap/settings (it belongs to the release other",
 		)
-		contains(
-			t, plan.Diff[0].After, "change secret/login: data.password\n",
-			"spare persistentvolumeclaim/data (it may hold data)\n",
-		)
+		contains(t, plan.Diff[0].After, "change secret/login: data.password\n", "spare persistentvolumeclaim/data (it may hold data)\n")
 		lacks(t, plan.Raw, "-password", "Zmlyc3Q", "c2Vjb25k")
 		result := s.state(unlocking(nil), "ready", "Spared: persistentvolumeclaim/data")
 		if actions(plan) != want || actions(result) != want {
@@ -149,9 +146,7 @@ func TestUninstallLeavesWhatAnotherReleaseTook(t *testing.T) {
 	s.killAfterApply(dataClaim, settings, placeholder)
 	_, err := s.helm(append(s.installing("db", dataClaim, settings), "--take-ownership")...)
 	check(t, err)
-	result := s.state(
-		unlocking(args{"allow_uninstall": true}), "ready", "persistentvolumeclaim/data (it belongs to the release db",
-	)
+	result := s.state(unlocking(args{"allow_uninstall": true}), "ready", "persistentvolumeclaim/data (it belongs to the release db")
 	const want = "delete deployment/shop, spare persistentvolumeclaim/data, delete configmap/placeholder, spare configmap/settings"
 	if actions(result) != want || s.get("pvc/data", ".metadata.name")+s.get("cm/settings", ".data.a") != "data1" ||
 		s.statusOf(1) != "" {
@@ -176,10 +171,7 @@ func TestAHookWithAGeneratedNameHoldsARepairBack(t *testing.T) {
 	needContainers(t)
 	s := shop{newSpace(t), helm3}
 	hook := func(script string) string {
-		return hookJob(
-			"generateName: migrate-", "helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/hook-delete-policy: hook-failed",
-			script,
-		)
+		return hookJob("generateName: migrate-", "helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/hook-delete-policy: hook-failed", script)
 	}
 	s.install("shop", placeholder, hook("true"))
 	jobs := func() []string { return strings.Fields(s.kubectl("get", "jobs", "-o=name")) }
@@ -230,9 +222,7 @@ func TestARevisionThatNeverRanIsNotGood(t *testing.T) {
 	}
 	kill(5)
 	s.state(unlocking(args{"rollback_to": 9}), "ReleaseStuck", "has no such revision")
-	if result := s.state(
-		unlocking(args{"state": "deployed"}), "ready", "from revision 5 to revision 1",
-	); *result.LastGoodRevision != 6 {
+	if result := s.state(unlocking(args{"state": "deployed"}), "ready", "from revision 5 to revision 1"); *result.LastGoodRevision != 6 {
 		t.Errorf("got %s", result.Raw)
 	}
 }
@@ -252,8 +242,7 @@ func TestOnlyTheStuckOneOfTwoIsRepaired(t *testing.T) {
 	slow, err := kit.NewProxy(config, func(_ http.ResponseWriter, r *http.Request) bool {
 		if strings.Contains(r.URL.RawQuery, "name%3Dshop") && strings.HasSuffix(r.URL.Path, "/deployments") {
 			moved := fmt.Sprintf(`{"metadata": {"annotations": {"moved": "%d"}}}`, time.Now().UnixNano())
-			_, _ = client.AppsV1().
-				Deployments(s.Namespace).
+			_, _ = client.AppsV1().Deployments(s.Namespace).
 				Patch(r.Context(), "shop", types.MergePatchType, []byte(moved), metav1.PatchOptions{})
 			time.Sleep(3 * time.Second)
 		}
@@ -318,10 +307,7 @@ func TestRepairChecksItsRightsFirst(t *testing.T) {
 func TestAbsentWaitsForTheReleasesObjects(t *testing.T) {
 	t.Parallel()
 	s := shop{newSpace(t), helm3}
-	s.install(
-		"shop", placeholder,
-		strings.Replace(settings, "name: settings", "name: settings, finalizers: [example.test/hold]", 1),
-	)
+	s.install("shop", placeholder, strings.Replace(settings, "name: settings", "name: settings, finalizers: [example.test/hold]", 1))
 	absent := s.start("helm_release_state", args{"name": "shop", "state": "absent"})
 	<-absent.Waiting
 	_, err := s.helm("uninstall", "shop", "--keep-history")

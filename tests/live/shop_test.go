@@ -31,9 +31,7 @@ func chart(t *testing.T, name, version string) string {
 	if found, _ := filepath.Glob(path); found == nil {
 		source := t.TempDir()
 		for _, file := range []string{"Chart.yaml", "values.yaml", "templates/all.yaml"} {
-			write(
-				t, filepath.Join(source, file), strings.Replace(read(t, "testdata/shop/"+file), "name: shop", "name: "+name, 1),
-			)
+			write(t, filepath.Join(source, file), strings.Replace(read(t, "testdata/shop/"+file), "name: shop", "name: "+name, 1))
 		}
 		command(t, nil, helm3, "package", source, "--version", version, "--app-version", version, "-d", filepath.Dir(path))
 	}
@@ -79,8 +77,7 @@ func (s shop) state(given args, want string, words ...string) kit.Result {
 }
 
 func (s shop) record(revision int) (*corev1.Secret, args) {
-	secret, err := client.CoreV1().
-		Secrets(s.Namespace).
+	secret, err := client.CoreV1().Secrets(s.Namespace).
 		Get(s.t.Context(), "sh.helm.release.v1.shop.v"+strconv.Itoa(revision), metav1.GetOptions{})
 	if err != nil {
 		return &corev1.Secret{}, nil

@@ -94,9 +94,7 @@ func matcher(q object.Query) func(Change) bool {
 	return func(c Change) bool {
 		o := c.Object
 		if event, ok := o.(*corev1.Event); ok &&
-			!byField.Matches(
-				fields.Set{"involvedObject.name": event.InvolvedObject.Name, "involvedObject.kind": event.InvolvedObject.Kind},
-			) {
+			!byField.Matches(fields.Set{"involvedObject.name": event.InvolvedObject.Name, "involvedObject.kind": event.InvolvedObject.Kind}) {
 			return false
 		}
 		return c.Kind == q.Kind && (q.Name == "" || q.Name == o.GetName()) &&

@@ -46,13 +46,11 @@ func TestCustomResources(t *testing.T) {
 		},
 		{name: "Stalled", ask: "widget/x", story: widget("conditions: [{type: Stalled, status: 'True'}]"), want: "Stalled"},
 		{
-			name: "Stalled for an older generation",
-			ask:  "widget/x",
-			story: widget(
-				"observedGeneration: 1, conditions: [{type: Stalled, status: 'True'}]",
-			).then(story{9: widget(ready)[0]}),
-			want: "ready",
-			at:   9,
+			name:  "Stalled for an older generation",
+			ask:   "widget/x",
+			story: widget("observedGeneration: 1, conditions: [{type: Stalled, status: 'True'}]").then(story{9: widget(ready)[0]}),
+			want:  "ready",
+			at:    9,
 		},
 		{
 			name: "nothing to judge by", ask: "widget/x", story: widget("colour: red"), want: "ready",

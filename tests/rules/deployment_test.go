@@ -34,13 +34,8 @@ func deadline(set string) string {
 }
 
 func TestDeployment(t *testing.T) {
-	quota := web(
-		2,
-		"app:2",
-		counts(
-			2, 1, 0, 1,
-		)+", conditions: [{type: Available, status: 'True'}, {type: ReplicaFailure, status: 'True', reason: FailedCreate, message: exceeded quota}]",
-	)
+	quota := web(2, "app:2", counts(2, 1, 0, 1)+
+		", conditions: [{type: Available, status: 'True'}, {type: ReplicaFailure, status: 'True', reason: FailedCreate, message: exceeded quota}]")
 	rejected := story{0: {quota, set("web", 1, "app:1", 1), set("web", 2, "app:2", 1)}}
 	paused := func(status string) story {
 		return story{
@@ -90,13 +85,11 @@ func TestDeployment(t *testing.T) {
 		{name: "paused with a change", ask: "deploy/web", story: paused(counts(2, 1, 0, 1)), want: "Paused"},
 		{name: "paused and rolled out", ask: "deploy/web", story: paused(counts(2, 1, 1, 1)), want: "ready"},
 		{
-			name: "paused and scaling",
-			ask:  "deploy/web",
-			story: paused(
-				counts(2, 1, 1, 0),
-			).then(story{0: {set("web", 1, "app:1", 0), set("web", 2, "app:2", 1)}, 5: rolledOut}),
-			want: "ready",
-			at:   5,
+			name:  "paused and scaling",
+			ask:   "deploy/web",
+			story: paused(counts(2, 1, 1, 0)).then(story{0: {set("web", 1, "app:1", 0), set("web", 2, "app:2", 1)}, 5: rolledOut}),
+			want:  "ready",
+			at:    5,
 		},
 
 		{

@@ -31,21 +31,14 @@ func TestDeploymentConfig(t *testing.T) {
 		controller(2, "app:2", "Complete", 1, 1),
 	}
 	cancelled := func(phase string, replicas int) story {
-		return first(
-			"New", 0, 0,
-		).then(story{0: {edited(controller(1, "app:1", phase, replicas, replicas), "annotations: {", "annotations: {openshift.io/deployment.cancelled: 'True', ")}})
+		const marked = "annotations: {openshift.io/deployment.cancelled: 'True', "
+		return first("New", 0, 0).then(story{0: {edited(controller(1, "app:1", phase, replicas, replicas), "annotations: {", marked)}})
 	}
 	app := func(state string) []string {
 		return []string{pod("web-1-a", "ReplicationController/web-1", "app: web", "app:1", state)}
 	}
-	hook := edited(
-		pod(
-			"web-1-hook-pre", "ReplicationController/web-1",
-			"openshift.io/deployer-pod-for.name: web-1, openshift.io/deployer-pod.type: hook-pre", "app:1", crashed(0),
-		),
-		"phase: Running",
-		"phase: Failed",
-	)
+	const hookLabels = "openshift.io/deployer-pod-for.name: web-1, openshift.io/deployer-pod.type: hook-pre"
+	hook := edited(pod("web-1-hook-pre", "ReplicationController/web-1", hookLabels, "app:1", crashed(0)), "phase: Running", "phase: Failed")
 	run(t, []scenario{
 		{name: "complete", ask: "dc/web", story: done, want: "ready"},
 		{

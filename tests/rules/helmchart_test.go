@@ -18,9 +18,8 @@ func TestHelmChart(t *testing.T) {
 		)
 	}
 	passed := func(key, values string) string {
-		return "{kind: Secret, metadata: {name: chart-values-web}, data: {" + key + ": " + base64.StdEncoding.EncodeToString(
-			[]byte(values),
-		) + "}}"
+		encoded := base64.StdEncoding.EncodeToString([]byte(values))
+		return "{kind: Secret, metadata: {name: chart-values-web}, data: {" + key + ": " + encoded + "}}"
 	}
 	const one, two = "{name: VERSION, value: 1.0.0}", "{name: VERSION, value: 2.0.0}"
 	settled := installed.then(story{0: {chart("version: 1.0.0"), installer("old", one, "Complete")}})
@@ -29,19 +28,8 @@ func TestHelmChart(t *testing.T) {
 			story{0: {chart("version: 2.0.0"), installer("Job/helm-install-web", two+env, condition), revision(2, status)}},
 		)
 	}
-	withValues := edited(
-		record(
-			2,
-			"deployed",
-			"",
-			0,
-			map[string]any{
-				"config": map[string]any{"size": 2}, "chart": map[string]any{"metadata": map[string]any{"version": "1.0.0"}},
-			},
-		),
-		"labels: {",
-		"labels: {a: b, ",
-	)
+	content := map[string]any{"config": map[string]any{"size": 2}, "chart": map[string]any{"metadata": map[string]any{"version": "1.0.0"}}}
+	withValues := edited(record(2, "deployed", "", 0, content), "labels: {", "labels: {a: b, ")
 	helm := func(restarts int) []string {
 		return []string{pod("helm-a", "Job/helm-install-web", "app: helm-install-web", "app:1", crashed(restarts))}
 	}
@@ -62,12 +50,10 @@ func TestHelmChart(t *testing.T) {
 			says: "another set",
 		},
 		{
-			name: "new values over the old Job",
-			ask:  ask,
-			story: settled.then(
-				story{0: {chart("version: 1.0.0, valuesContent: 'size: 2'"), passed("HelmChartValuesContent", "size: 2")}},
-			),
-			want: "waiting:VersionMismatch",
+			name:  "new values over the old Job",
+			ask:   ask,
+			story: settled.then(story{0: {chart("version: 1.0.0, valuesContent: 'size: 2'"), passed("HelmChartValuesContent", "size: 2")}}),
+			want:  "waiting:VersionMismatch",
 		},
 		{
 			name: "a new HelmChartConfig, with an old controller's keys",

@@ -27,10 +27,7 @@ func TestHolds(t *testing.T) {
 		return rolling(unready).then(story{1: newPod("state: {waiting: {reason: ErrImagePull, message: " + message + "}}")})
 	}
 	refused := story{0: {
-		web(
-			2, "app:2",
-			counts(2, 1, 0, 1)+", conditions: [{type: ReplicaFailure, status: 'True', message: failed calling webhook}]",
-		),
+		web(2, "app:2", counts(2, 1, 0, 1)+", conditions: [{type: ReplicaFailure, status: 'True', message: failed calling webhook}]"),
 		set("web", 1, "app:1", 1),
 		set("web", 2, "app:2", 1),
 	}}

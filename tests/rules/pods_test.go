@@ -57,9 +57,9 @@ func TestPodFaults(t *testing.T) {
 		{
 			name: "another owner's pod",
 			ask:  "deploy/web",
-			story: rolling(
-				unready,
-			).then(story{5: {pod("x", "ReplicaSet/other", "app: web", "app:2", waiting("InvalidImageName"))}, 100: rolledOut}),
+			story: rolling(unready).then(story{
+				5: {pod("x", "ReplicaSet/other", "app: web", "app:2", waiting("InvalidImageName"))}, 100: rolledOut,
+			}),
 			want: "ready",
 			at:   100,
 		},

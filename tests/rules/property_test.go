@@ -47,9 +47,7 @@ func (w *world) pod(revision int, state string) string {
 	case "DeploymentConfig":
 		return pod(name, fmt.Sprint("ReplicationController/web-", revision), "app: web", image(revision), state)
 	}
-	return pod(
-		name, "StatefulSet/web", fmt.Sprint("app: web, controller-revision-hash: r", revision), image(revision), state,
-	)
+	return pod(name, "StatefulSet/web", fmt.Sprint("app: web, controller-revision-hash: r", revision), image(revision), state)
 }
 
 func (w *world) serving(revision int) (n int) {
@@ -79,12 +77,8 @@ func (w *world) report() {
 	if w.kind == "DeploymentConfig" {
 		w.write(config(w.generation, w.observed, w.observed, image(w.generation), onChange))
 	} else {
-		w.write(
-			workload(
-				w.kind, "web", w.generation, image(w.generation), "replicas: 1, podManagementPolicy: Parallel",
-				fmt.Sprint(status, ", updateRevision: r", w.observed),
-			),
-		)
+		status = fmt.Sprint(status, ", updateRevision: r", w.observed)
+		w.write(workload(w.kind, "web", w.generation, image(w.generation), "replicas: 1, podManagementPolicy: Parallel", status))
 	}
 }
 

@@ -82,18 +82,13 @@ func TestRelease(t *testing.T) {
 	)
 	values := story{
 		0: {
-			record(
-				1, "deployed", "", 0, map[string]any{"config": map[string]any{"db": map[string]any{"port": 5432, "tls": true}}},
-			),
+			record(1, "deployed", "", 0, map[string]any{"config": map[string]any{"db": map[string]any{"port": 5432, "tls": true}}}),
 			installed[0][1],
 		},
 	}
 	expiring := story{
 		0: {
-			record(
-				1, "deployed", "", 0,
-				map[string]any{"manifest": "{kind: Job, metadata: {name: seed}, spec: {ttlSecondsAfterFinished: 0}}"},
-			),
+			record(1, "deployed", "", 0, map[string]any{"manifest": "{kind: Job, metadata: {name: seed}, spec: {ttlSecondsAfterFinished: 0}}"}),
 		},
 	}
 	run(t, []scenario{
@@ -168,12 +163,10 @@ func TestRelease(t *testing.T) {
 		{
 			name:  "undone by --atomic",
 			goals: plain,
-			story: pending.then(
-				story{9: {record(2, "failed", "timed out", 0, nil), record(3, "deployed", "Rollback to 1", 9, nil)}},
-			),
-			want: "RolledBack",
-			at:   9,
-			says: "timed out",
+			story: pending.then(story{9: {record(2, "failed", "timed out", 0, nil), record(3, "deployed", "Rollback to 1", 9, nil)}}),
+			want:  "RolledBack",
+			at:    9,
+			says:  "timed out",
 		},
 		{
 			name: "a stuck record under a later rollback", goals: plain,

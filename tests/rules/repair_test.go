@@ -72,10 +72,7 @@ func TestTheObjectsOfARelease(t *testing.T) {
 			goals: plain,
 			want:  "ready",
 			says:  "Job seed-* has only a generateName",
-			story: deployed(
-				withManifest("{kind: Job, metadata: {generateName: seed-}}", "{kind: Deployment, metadata: {name: web}}"),
-				ready,
-			),
+			story: deployed(withManifest("{kind: Job, metadata: {generateName: seed-}}", "{kind: Deployment, metadata: {name: web}}"), ready),
 		},
 		{
 			name:  "a generateName beside a fault",
@@ -115,15 +112,11 @@ func TestEveryRunningHookHoldsARelease(t *testing.T) {
 		return edited(job(name, "", condition), "metadata: {name", "metadata: {generateName: migrate-, name")
 	}
 	killed := installed.then(story{0: {
-		record(
-			2, "pending-upgrade", "", 0, hooks(ranHook("Job", "generateName: migrate-", "Running")),
-		),
+		record(2, "pending-upgrade", "", 0, hooks(ranHook("Job", "generateName: migrate-", "Running"))),
 		generated("migrate-a", "Complete"),
 	}})
 	outlived := installed.then(story{0: {
-		record(
-			2, "failed", "", 0, hooks(ranHook("Job", "name: migrate-2", "Failed")),
-		),
+		record(2, "failed", "", 0, hooks(ranHook("Job", "name: migrate-2", "Failed"))),
 		revision(3, "pending-upgrade"),
 		job("migrate-2", "", "None"),
 	}})
@@ -162,9 +155,7 @@ func TestARevisionWhosePodsNeverRanIsPassedOver(t *testing.T) {
 	history := func(kind, spec string) story {
 		manifest := func(image string) map[string]any { return withManifest(workload(kind, "web", 1, image, spec, "")) }
 		return story{0: {
-			record(
-				1, "superseded", "Install complete", -500, manifest("app:1"),
-			),
+			record(1, "superseded", "Install complete", -500, manifest("app:1")),
 			record(2, "deployed", "", -500, manifest("app:2")),
 			record(3, "pending-upgrade", "", -500, manifest("app:3")),
 		}}
@@ -251,9 +242,7 @@ func TestAHookThatOutlivesItsUpgradeHoldsARollbackBack(t *testing.T) {
 		goal := releaseTarget(func(t *release.Target) { t.WithHooks = true }).Goal()
 		a := play(t, &replay.Cluster{History: s.history(t)}, wait.Options{Once: true}, goal)
 		details := a.outcome.Results[0].Details.(*release.Details)
-		if _, err := details.PlanUndo(
-			release.Remedies{}, reason.ReleaseFailed,
-		); details.RunningHook != want ||
+		if _, err := details.PlanUndo(release.Remedies{}, reason.ReleaseFailed); details.RunningHook != want ||
 			(err == nil) != (want == "") {
 			t.Errorf("%s: got %q, %v", condition, details.RunningHook, err)
 		}

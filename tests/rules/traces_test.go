@@ -74,10 +74,7 @@ func TestTraces(t *testing.T) {
 		}
 		check := func(variant string, cluster *replay.Cluster, early, late time.Duration) {
 			t.Run(name+"/"+variant, func(t *testing.T) {
-				a := play(
-					t, cluster, wait.Options{Timeout: timeout + max(0, early)},
-					named(trace.Kind, trace.Namespace, trace.Name).Goal(),
-				)
+				a := play(t, cluster, wait.Options{Timeout: timeout + max(0, early)}, named(trace.Kind, trace.Namespace, trace.Name).Goal())
 				if from, to := second+early.Seconds()-0.1, second+late.Seconds()+0.1; a.word() != trace.Want || a.Elapsed < from ||
 					a.Elapsed > to {
 					t.Errorf("got %s after %.2f s, want %s from %.2f to %.2f s: %s", a.word(), a.Elapsed, trace.Want, from, to, a.Msg)
@@ -86,10 +83,7 @@ func TestTraces(t *testing.T) {
 		}
 		check("as recorded", &replay.Cluster{History: trace.History}, 0, 0)
 		for _, kind := range []string{trace.Kind, "Pod", "ReplicaSet", "ReplicationController", "ControllerRevision", "Job", "Secret"} {
-			check(
-				fmt.Sprintf("%s late", kind), &replay.Cluster{History: trace.History, Lag: map[string]time.Duration{kind: lag}},
-				0, lag,
-			)
+			check(fmt.Sprintf("%s late", kind), &replay.Cluster{History: trace.History, Lag: map[string]time.Duration{kind: lag}}, 0, lag)
 		}
 		if held, shift := trace.HeldBack(pause); shift > 0 && trace.Want != "Paused" {
 			check("held back", &replay.Cluster{History: held}, shift, shift)

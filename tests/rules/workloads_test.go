@@ -15,9 +15,7 @@ func TestStatefulSet(t *testing.T) {
 		return workload("StatefulSet", "db", 2, "db:2", spec, status+", currentRevision: one, updateRevision: two")
 	}
 	member := func(ordinal int, revision, state string) string {
-		return pod(
-			fmt.Sprint("db-", ordinal), "StatefulSet/db", "app: db, controller-revision-hash: "+revision, "db:2", state,
-		)
+		return pod(fmt.Sprint("db-", ordinal), "StatefulSet/db", "app: db, controller-revision-hash: "+revision, "db:2", state)
 	}
 	const onDelete, partition = "replicas: 1, updateStrategy: {type: OnDelete}", "replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}"
 	returned := func(last string) story {
@@ -106,11 +104,8 @@ func TestDaemonSet(t *testing.T) {
 		)
 		return workload("DaemonSet", "agent", 2, "app:2", spec, status)
 	}
-	revision := "{kind: ControllerRevision, metadata: {name: two, labels: {app: agent, controller-revision-hash: two}, " + ownedBy(
-		"DaemonSet/agent",
-	) + "}, revision: 2, data: {spec: {" + template(
-		"agent", "app:2",
-	) + "}}}"
+	revision := "{kind: ControllerRevision, metadata: {name: two, labels: {app: agent, controller-revision-hash: two}, " +
+		ownedBy("DaemonSet/agent") + "}, revision: 2, data: {spec: {" + template("agent", "app:2") + "}}}"
 	member := func(name, hash, state string) string {
 		return pod(name, "DaemonSet/agent", "app: agent, controller-revision-hash: "+hash, "app:2", state)
 	}

@@ -112,10 +112,10 @@ func (s subscription) installing(v verdict.Verdict, wanted string, plan, csv obj
 		}
 	}
 	switch missing := s.Condition("InstallPlanMissing"); {
+	case csv.State != object.Loaded && wanted == s.installed:
+		return unverifiable(s.Context, v, csv)
 	case missing.Is("True") && csv.One() == nil:
 		return v.Wait(reason.Degraded, "cannot install %s: %s", wanted, missing)
-	case csv.State != object.Loaded && object.Text(s.object, "status", "state") == "AtLatestKnown":
-		return unverifiable(s.Context, v, csv)
 	case csv.One() == nil && plan.One() != nil && object.Text(plan.One(), "status", "phase") == "Complete":
 		return v.Wait(reason.NotFound, "has lost its ClusterServiceVersion %s", wanted)
 	}

@@ -61,9 +61,7 @@ func NewController(dc *openshiftv1.DeploymentConfig) *corev1.ReplicationControll
 	}
 	template := dc.Spec.Template.DeepCopy()
 	template.Labels = labels.Merge(template.Labels, ours)
-	template.Annotations = labels.Merge(
-		labels.Merge(template.Annotations, about), labels.Set{openshiftv1.DeploymentAnnotation: name},
-	)
+	template.Annotations = labels.Merge(labels.Merge(template.Annotations, about), labels.Set{openshiftv1.DeploymentAnnotation: name})
 	maps.Copy(about, map[string]string{
 		phaseKey: "New",
 		openshiftv1.DeploymentEncodedConfigAnnotation: string(encoded),
@@ -135,11 +133,8 @@ func (c *controllers) deployConfigs() {
 		}
 		if status := c.advance(dc, all); !equality.Semantic.DeepEqual(status, dc.Status) {
 			dc.Status = status
-			resource := cluster.DeploymentConfigs.GroupVersionKind().
-				GroupVersion().
-				WithResource(cluster.DeploymentConfigs.Plural)
-			_, _ = c.dynamic.Resource(resource).
-				Namespace(dc.Namespace).
+			resource := cluster.DeploymentConfigs.GroupVersionKind().GroupVersion().WithResource(cluster.DeploymentConfigs.Plural)
+			_, _ = c.dynamic.Resource(resource).Namespace(dc.Namespace).
 				UpdateStatus(c.ctx, &unstructured.Unstructured{Object: object.Fields(dc)}, metav1.UpdateOptions{})
 		}
 	}
@@ -176,9 +171,7 @@ func (c *controllers) advance(
 	case running >= 0:
 		return status
 	default:
-		active := slices.IndexFunc(
-			all, func(rc *corev1.ReplicationController) bool { return rc.Annotations[phaseKey] == complete },
-		)
+		active := slices.IndexFunc(all, func(rc *corev1.ReplicationController) bool { return rc.Annotations[phaseKey] == complete })
 		for i, rc := range all {
 			c.editController(rc, func(rc *corev1.ReplicationController) {
 				*rc.Spec.Replicas = 0
@@ -247,9 +240,7 @@ func (c *controllers) runDeployer(dc *openshiftv1.DeploymentConfig, rc *corev1.R
 	if deployer == nil && !cancelled && rc.Annotations[phaseKey] == "New" && c.empower(rc.Namespace, "deployer") {
 		_, _ = pods.Create(c.ctx, NewDeployer(dc, rc), metav1.CreateOptions{})
 	}
-	c.editController(
-		rc, func(edited *corev1.ReplicationController) { edited.Annotations[phaseKey] = NextPhase(rc, deployer) },
-	)
+	c.editController(rc, func(edited *corev1.ReplicationController) { edited.Annotations[phaseKey] = NextPhase(rc, deployer) })
 }
 
 // NewDeployer returns the pod that deploys a version.

@@ -60,11 +60,9 @@ func (c *controllers) installChart(chart *unstructured.Unstructured, values map[
 	}
 	as := metav1.ApplyOptions{FieldManager: "helm-controller", Force: true}
 	content := map[string]string{name + ".tgz.base64": specField(chart, "chartContent")}
-	_, valuesErr := c.client.CoreV1().
-		Secrets(namespace).
+	_, valuesErr := c.client.CoreV1().Secrets(namespace).
 		Apply(c.ctx, applycorev1.Secret("chart-values-"+name, namespace).WithData(values), as)
-	_, contentErr := c.client.CoreV1().
-		ConfigMaps(namespace).
+	_, contentErr := c.client.CoreV1().ConfigMaps(namespace).
 		Apply(c.ctx, applycorev1.ConfigMap("chart-content-"+name, namespace).WithData(content), as)
 	switch jobs := c.client.BatchV1().Jobs(namespace); {
 	case cmp.Or(valuesErr, contentErr) != nil:
@@ -100,9 +98,7 @@ func NewInstaller(chart *unstructured.Unstructured) *batchv1.Job {
 	spec := hostTool(container, "helm", cluster.Tool("k8s", "bin", "helm"))
 	mount := func(name string, source corev1.VolumeSource) {
 		spec.Volumes = append(spec.Volumes, corev1.Volume{Name: name, VolumeSource: source})
-		spec.Containers[0].VolumeMounts = append(
-			spec.Containers[0].VolumeMounts, corev1.VolumeMount{Name: name, MountPath: "/" + name},
-		)
+		spec.Containers[0].VolumeMounts = append(spec.Containers[0].VolumeMounts, corev1.VolumeMount{Name: name, MountPath: "/" + name})
 	}
 	mount("values", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "chart-values-" + name}})
 	mount(

@@ -67,8 +67,7 @@ func (c *controllers) runNewestCSVs() {
 		for _, old := range all {
 			if old.GetNamespace() == csv.GetNamespace() && strings.HasPrefix(old.GetName(), name+".v") &&
 				statusField(old, "phase") == "Succeeded" {
-				_ = c.custodian(cluster.ClusterServiceVersions, old.GetNamespace()).
-					Delete(c.ctx, old.GetName(), metav1.DeleteOptions{})
+				_ = c.custodian(cluster.ClusterServiceVersions, old.GetNamespace()).Delete(c.ctx, old.GetName(), metav1.DeleteOptions{})
 			}
 		}
 	}

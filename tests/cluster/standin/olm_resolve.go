@@ -115,9 +115,7 @@ func (c *controllers) resolve(namespace string, subscriptions []unstructured.Uns
 
 func (c *controllers) plan(namespace string, moved []*unstructured.Unstructured, steps []tree, spec tree) {
 	name := fmt.Sprint("install-", spec["generation"])
-	if c.ensure(
-		cluster.InstallPlans, namespace, name, tree{"spec": spec}, tree{"phase": "RequiresApproval", "plan": steps},
-	) != nil {
+	if c.ensure(cluster.InstallPlans, namespace, name, tree{"spec": spec}, tree{"phase": "RequiresApproval", "plan": steps}) != nil {
 		return
 	}
 	for _, s := range moved {

@@ -36,11 +36,7 @@ type controllers struct {
 // Start runs the stand-ins until ctx ends.
 func Start(ctx context.Context, config *rest.Config, simulateNode bool) error {
 	c := &controllers{ctx: ctx, client: kubernetes.NewForConfigOrDie(config), dynamic: dynamic.NewForConfigOrDie(config)}
-	c.typed, c.custom = informers.NewSharedInformerFactory(
-		c.client, 0,
-	), dynamicinformer.NewDynamicSharedInformerFactory(
-		c.dynamic, 0,
-	)
+	c.typed, c.custom = informers.NewSharedInformerFactory(c.client, 0), dynamicinformer.NewDynamicSharedInformerFactory(c.dynamic, 0)
 	changed := make(chan struct{}, 1)
 	wake := func(any) {
 		select {
@@ -105,8 +101,7 @@ func (c *controllers) all(r object.Resource) []*unstructured.Unstructured {
 
 // empower gives a new service account all rights, and reports whether it has them.
 func (c *controllers) empower(namespace, account string) bool {
-	_, err := c.client.CoreV1().
-		ServiceAccounts(namespace).
+	_, err := c.client.CoreV1().ServiceAccounts(namespace).
 		Create(c.ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: account}}, metav1.CreateOptions{})
 	if err == nil || apierrors.IsAlreadyExists(err) {
 		_, err = c.client.RbacV1().ClusterRoleBindings().Create(c.ctx, &rbacv1.ClusterRoleBinding{
@@ -129,9 +124,7 @@ func hostTool(container corev1.Container, name, hostPath string) corev1.PodSpec 
 				Name: mount[0], VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: mount[1]}},
 			},
 		)
-		container.VolumeMounts = append(
-			container.VolumeMounts, corev1.VolumeMount{Name: mount[0], MountPath: mount[2], ReadOnly: true},
-		)
+		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: mount[0], MountPath: mount[2], ReadOnly: true})
 	}
 	spec.Containers = []corev1.Container{container}
 	return spec

@@ -69,9 +69,7 @@ func run(ctx context.Context, command []string) error {
 	if chosen != "real" && chosen != "simulated" {
 		path, err := filepath.Abs(chosen)
 		if _, statErr := os.Stat(path); err != nil || statErr != nil {
-			return fmt.Errorf(
-				"SETTLED_CLUSTER: expected real, simulated or the path of a kubeconfig: %w", errors.Join(err, statErr),
-			)
+			return fmt.Errorf("SETTLED_CLUSTER: expected real, simulated or the path of a kubeconfig: %w", errors.Join(err, statErr))
 		}
 		return attach(exec.CommandContext(ctx, "env", append(exports(path, "foreign", ""), command...)...)).Run()
 	}
@@ -117,9 +115,7 @@ func use(ctx context.Context, c *cluster.Cluster, kind string, command []string)
 	if err := c.AwaitNode(ctx); err != nil {
 		return err
 	}
-	return attach(
-		exec.CommandContext(ctx, "env", append(exports(c.Kubeconfig, kind, cluster.Registry), command...)...),
-	).Run()
+	return attach(exec.CommandContext(ctx, "env", append(exports(c.Kubeconfig, kind, cluster.Registry), command...)...)).Run()
 }
 
 // exports returns the arguments of env. Nothing of the user's may point the command at another cluster.
