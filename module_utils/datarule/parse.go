@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
 	"settled.k8s/module_utils/object"
@@ -113,6 +114,10 @@ func (s *Spec) read(fields map[string]any) error {
 		return errors.New("kinds: expected a list of kinds")
 	}
 	for _, kind := range kinds {
+		// A rule that matches nothing would be passed over in silence.
+		if kind != "" && validation.IsDNS1035Label(strings.ToLower(fmt.Sprint(kind))) != nil {
+			return fmt.Errorf("kind: %s cannot be the name of a kind", redact.Quote(fmt.Sprint(kind)))
+		}
 		s.Kinds = append(s.Kinds, schema.GroupKind{Group: group, Kind: fmt.Sprint(kind)})
 	}
 	s.Source, s.Description, s.expressions = words["source"], words["description"], words

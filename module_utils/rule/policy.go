@@ -76,7 +76,7 @@ func (p Policy) UserRule(r object.Resource) (UserRule, bool) {
 	if p.ReadyWhen != nil {
 		return UserRule{Judge: p.ReadyWhen}, true
 	}
-	for _, kind := range []string{strings.ToLower(r.Kind), ""} {
+	for _, kind := range []string{strings.ToLower(r.Kind), r.Plural, ""} {
 		if own, has := p.Rules[schema.GroupKind{Group: r.Group, Kind: kind}]; has {
 			return own, true
 		}

@@ -100,6 +100,10 @@ func TestUserRules(t *testing.T) {
 		},
 		{name: "another kind", ask: "gadget/x", with: asInFlux, story: thing("Gadget", "size: 3", "phase: Running"), want: "ready"},
 		{
+			name: "a kind by its plural", ask: "gadget/x", with: userRules(`[{apiVersion: example.test/v1, kind: gadgets, current: "false"}]`),
+			story: thing("Gadget", "size: 3", "phase: Running"), want: "waiting:NotReady",
+		},
+		{
 			name: "a whole group", ask: "gadget/x", with: userRules(`[{apiVersion: example.test/v1, current: "isTrue('Done')"}]`),
 			story: thing("Gadget", "size: 3", "phase: Running"), want: "waiting:NotReady",
 		},
