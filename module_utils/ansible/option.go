@@ -74,6 +74,12 @@ const blankMark = "blank "
 // Blank reports whether an option with NotesBlank was given, but as null or as empty text.
 func (v Values) Blank(name string) bool { return v.Bool(blankMark + name) }
 
+// Forget makes it as if the option had not been given, not even as blank.
+func (v Values) Forget(name string) {
+	delete(v, name)
+	delete(v, blankMark+name)
+}
+
 // String returns a String or Path option.
 func (v Values) String(name string) string { return get[string](v, name) }
 

@@ -110,6 +110,9 @@ func (c Connection) readKubeconfig() (*rest.Config, string, error) {
 	if err != nil {
 		return nil, "", reason.InvalidArguments.Errorf("kubeconfig, context %q: %w", context, err)
 	}
+	if _, err := serverURL(config.Host); err != nil && c.Host == "" {
+		return nil, "", err
+	}
 	if access == nil {
 		config.AuthConfigPersister = forget{}
 	}

@@ -25,6 +25,8 @@ type kindCache struct {
 	readAt time.Time
 	served []served
 	broken []schema.GroupVersion
+	// booted is set once the server has said that it is ready, until it is lost.
+	booted bool
 }
 
 type served struct {
@@ -34,7 +36,8 @@ type served struct {
 }
 
 // Resolve finds a kind by discovery. Groups that fail to answer do not hide the others.
-func (c *Client) Resolve(_ context.Context, kind object.Kind) (object.Resource, error) {
+func (c *Client) Resolve(ctx context.Context, kind object.Kind) (object.Resource, error) {
+	booted := c.kinds.hasBooted()
 	all, broken, err := c.discover()
 	if err != nil {
 		return object.Resource{}, c.link.classify(c.Address(), err)
@@ -73,12 +76,32 @@ func (c *Client) Resolve(_ context.Context, kind object.Kind) (object.Resource, 
 			"the server has the kind %q only in %s", kind.Name, strings.Join(otherVersions, ", "),
 		)
 	}
-	return object.Resource{}, unknown(kind, all, broken)
+	booting := qualified && !booted
+	if booting && c.Serving(ctx) {
+		c.kinds.noteBooted()
+		return c.Resolve(ctx, kind)
+	}
+	return object.Resource{}, unknown(kind, all, broken, booting)
 }
 
-func unknown(kind object.Kind, all []served, broken []schema.GroupVersion) error {
+// noteBooted drops what was read before, which may be from when the server had not loaded its CRDs.
+func (k *kindCache) noteBooted() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !k.booted {
+		k.booted, k.readAt = true, time.Time{}
+	}
+}
+
+func (k *kindCache) hasBooted() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.booted
+}
+
+func unknown(kind object.Kind, all []served, broken []schema.GroupVersion, booting bool) error {
 	name, group, _, _ := kind.Parts()
-	var err object.NotServed
+	err := object.NotServed{Booting: booting}
 	err.GroupIsDown = slices.ContainsFunc(broken, func(version schema.GroupVersion) bool { return version.Group == group })
 	kinds := registry.Names()
 	for _, each := range all {
@@ -100,7 +123,9 @@ func unknown(kind object.Kind, all []served, broken []schema.GroupVersion) error
 		where += " (no answer from " + phrase.Some(silent, 3) + ")"
 	}
 	kinds = slices.DeleteFunc(kinds, func(other string) bool { return strings.EqualFold(other, name) })
-	err.Message = fmt.Sprintf("the server has no kind %q%s%s", kind.Name, where, phrase.Suggest(name, kinds))
+	suggestion := phrase.Suggest(name, kinds)
+	err.Suggests = suggestion != "" && slices.ContainsFunc(all, func(each served) bool { return each.Group == group })
+	err.Message = fmt.Sprintf("the server has no kind %q%s%s", kind.Name, where, suggestion)
 	return reason.UnknownKind.Errorf("%w", err)
 }
 
@@ -121,6 +146,7 @@ func (c *Client) discover() ([]served, []schema.GroupVersion, error) {
 	groups, lists, err := client.ServerGroupsAndResources()
 	partial, isPartial := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err)
 	if err != nil && !isPartial {
+		cache.booted = false
 		return nil, nil, err
 	}
 	cache.readAt, cache.served, cache.broken = time.Now(), flatten(groups, lists), nil

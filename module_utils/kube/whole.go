@@ -7,6 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/dynamic"
 
@@ -21,17 +22,20 @@ func (c *Client) Whole(ctx context.Context, q object.Query, visit func(*unstruct
 		return err
 	}
 	objects := client.Resource(q.GroupVersionResource()).Namespace(q.Namespace)
+	options := metav1.ListOptions{LabelSelector: q.Selector, FieldSelector: q.Fields, Limit: 100}
 	if q.Name != "" {
 		o, err := objects.Get(ctx, q.Name, metav1.GetOptions{})
-		if apierrors.IsNotFound(err) {
+		switch {
+		case err == nil:
+			return visit(o)
+		case apierrors.IsNotFound(err):
 			return nil
-		}
-		if err != nil {
+		case !apierrors.IsForbidden(err):
 			return err
 		}
-		return visit(o)
+		// A role that is made for waiting allows only list and watch.
+		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", q.Name).String()
 	}
-	options := metav1.ListOptions{LabelSelector: q.Selector, FieldSelector: q.Fields, Limit: 100}
 	for {
 		page, err := objects.List(ctx, options)
 		if err != nil {

@@ -81,6 +81,10 @@ type NotServed struct {
 	Misspelt bool
 	// GroupIsDown is set if the server of its group did not answer, so that nothing is known.
 	GroupIsDown bool
+	// Booting is set if the server may have yet to load its CRDs.
+	Booting bool
+	// Suggests is set if the message names a kind that may have been meant.
+	Suggests bool
 }
 
 func (e NotServed) Error() string { return e.Message }

@@ -48,6 +48,9 @@ type Kind struct {
 	// RunsPods is set for a workload. HasRevisions and HasImages allow the options revision and images.
 	RunsPods, HasRevisions, HasImages bool
 
+	// HasEndpoints allows the option min_endpoints.
+	HasEndpoints bool
+
 	// Versioned kinds have latest_version and phase in the result, from a verdict.LatestVersion in the details.
 	Versioned bool
 

@@ -63,6 +63,8 @@ func (rep Reporter) success(roots, all []*wait.Result) string {
 		return "There is nothing to wait for."
 	case len(all) == 1:
 		return rep.describe(all[0])
+	case !slices.ContainsFunc(all, func(r *wait.Result) bool { return !r.Gone }):
+		return fmt.Sprintf("All %d targets are gone.", len(all))
 	case len(roots) == 1 && listed(roots[0]):
 		return fmt.Sprintf("%s Ready with it: %s.", rep.describe(roots[0]), phrase.Count(len(all)-1, "object"))
 	}

@@ -139,16 +139,19 @@ var appliedCopies = regexp.MustCompile(`(?i)last-applied|applied$|/original$|tok
 // dropSecretData removes the data, and every annotation that repeats any of it.
 func dropSecretData(o *unstructured.Unstructured) {
 	var secrets redact.Secrets
+	values := map[string]bool{} // for those that are too short to be searched for
 	data, _, _ := unstructured.NestedStringMap(o.Object, "data")
 	for _, encoded := range data {
 		plain, _ := base64.StdEncoding.DecodeString(encoded) // the server encoded it
 		secrets.Add(encoded, string(plain))
+		values[encoded], values[strings.TrimSpace(string(plain))] = true, true
 	}
 	delete(o.Object, "data")
 	annotations := o.GetAnnotations()
 	maps.DeleteFunc(annotations, func(key, value string) bool {
 		holdsCopy := strings.Contains(value, `"data"`) || strings.Contains(value, `"stringData"`)
-		return appliedCopies.MatchString(key) || holdsCopy || secrets.Scrub(value) != redact.Clean(value)
+		repeats := values[strings.TrimSpace(value)] || secrets.Scrub(value) != redact.Clean(value)
+		return appliedCopies.MatchString(key) || holdsCopy || repeats
 	})
 	o.SetAnnotations(annotations)
 }

@@ -21,32 +21,46 @@ import (
 func (t *tracker) awaitAbsence(scene verdict.Scene) verdict.Verdict {
 	v := verdict.About(t.ref())
 	v.JudgedBy = verdict.ByExistence
-	resource, seen := scene.Resolve(t.withoutVersion())
-	if seen.State == object.Loaded {
+	resource, seen := t.inAnyVersion(scene, func(resource object.Resource) object.Seen {
 		v.Subject = resource.Ref(t.Namespace, t.Name)
-		seen = scene.Read(t.query(resource))
-	}
+		return scene.Read(t.query(resource))
+	})
+	t.wasServed = t.wasServed || seen.State == object.Loaded
 	switch o := seen.One(); {
 	case seen.State == object.Unserved:
-		return t.kindIsGone(v, seen, t.wanted)
+		return t.kindIsGone(v, seen, t.wasServed)
 	case seen.State != object.Loaded:
 		return v.Unread(seen)
 	case o == nil:
+		v.Gone = true
 		return v.Pass("is gone")
 	default:
-		t.wanted = true
 		v.Found = t.found(resource, seen, o)
 		return stillThere(scene, v, resource, o)
 	}
 }
 
-// withoutVersion is the kind in any version: an object is not gone because one version of it is.
-func (t Target) withoutVersion() object.Kind {
-	name, group, _, _ := t.Kind.Parts()
-	if group == "" {
-		return t.Kind
+// inAnyVersion reads the kind in a version that is served: an object is not gone because one version of it is.
+func (t Target) inAnyVersion(view object.View, read func(object.Resource) object.Seen) (object.Resource, object.Seen) {
+	kind := t.Kind
+	if name, group, _, _ := kind.Parts(); group != "" {
+		kind = object.Kind{Name: name, APIVersion: group}
 	}
-	return object.Kind{Name: name, APIVersion: group}
+	resource, seen := view.Resolve(kind)
+	if seen.State != object.Loaded {
+		return resource, seen
+	}
+	seen = read(resource)
+	if _, known := registry.Known(kind); known || seen.State != object.Unserved {
+		return resource, seen
+	}
+	// An upgrade of the CRD may have dropped the version. A view looks each spelling up once, so this is another.
+	again := object.Kind{Name: resource.Plural + "." + resource.Group, APIVersion: resource.Group}
+	resource, seen = view.Discover(again)
+	if seen.State == object.Loaded {
+		seen = read(resource)
+	}
+	return resource, seen
 }
 
 // kindIsGone tells a CRD that has been deleted from a slip in the kind's name.
@@ -54,17 +68,23 @@ func (t Target) kindIsGone(v verdict.Verdict, seen object.Seen, wasServed bool) 
 	doubt, _ := errors.AsType[object.NotServed](seen.Err)
 	_, known := registry.Known(t.Kind)
 	switch {
+	case doubt.Booting:
+		return v.Wait(reason.Unreachable, "may still exist: the server is booting, and has yet to load its kinds")
 	case doubt.GroupIsDown:
 		return v.Wait(reason.Unreachable, "may still exist: %s", seen.Err)
 	case wasServed:
 	case known && !t.Kind.Qualified():
-		v.Err = reason.UnknownKind.Errorf("the server has no kind %s; with api_version, that counts as absent", v.Subject.Kind)
+		const message = "the server has no kind %s; with api_version, that counts as absent"
+		v.Err = reason.UnknownKind.Errorf(message, v.Subject.Kind)
 	case !t.Kind.Qualified() || doubt.Misspelt || (registry.BuiltIn(t.Kind) && !known):
 		v.Err = seen.Err
+	case !known && doubt.Suggests:
+		v = v.Warn("counts as gone, but %s", seen.Err)
 	}
 	if v.Err != nil {
 		return v.Wait(reason.UnknownKind, "%s", v.Err)
 	}
+	v.Gone, v.KindIsGone = true, true
 	return v.Pass("is gone: the server does not serve its kind")
 }
 
@@ -79,7 +99,8 @@ func stillThere(scene verdict.Scene, v verdict.Verdict, resource object.Resource
 	}
 	var holds []string
 	if finalizers := o.GetFinalizers(); len(finalizers) > 0 {
-		holds = append(holds, "it is held by "+phrase.Count(len(finalizers), "finalizer")+": "+strings.Join(finalizers, ", "))
+		count := phrase.Count(len(finalizers), "finalizer")
+		holds = append(holds, "it is held by "+count+": "+strings.Join(finalizers, ", "))
 	}
 	if explain := registry.Of(resource).Deleting; explain != nil {
 		holds = append(holds, explain(scene, o)...)
@@ -98,6 +119,6 @@ func (d deletion) Judge(scene verdict.Scene) verdict.Verdict {
 	if v.Reason == reason.Terminating || (v.Reason == reason.Progressing && v.Err == nil) {
 		return v
 	}
-	v.Hidden, v.Err = true, nil
+	v.Hidden, v.Gone, v.Warnings, v.Err = true, false, nil, nil
 	return v.Pass("is not being deleted")
 }

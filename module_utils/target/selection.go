@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
@@ -46,18 +47,13 @@ func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
 		}
 		return s.conclude(v, members)
 	}
-	kind := s.Kind
-	if s.State == rule.Absent {
-		kind = s.withoutVersion()
-	}
-	resource, seen := scene.Resolve(kind)
-	resolved := seen.State == object.Loaded
-	member := s.Target
+	member, resolved := s.Target, false
 	member.selector, member.fields = s.Selector, s.Fields
-	if resolved {
-		v.Subject = resource.Ref(s.Namespace, "")
-		seen = scene.Members(member.query(resource))
+	list := func(resource object.Resource) object.Seen {
+		v.Subject, resolved = resource.Ref(s.Namespace, ""), true
+		return scene.Members(member.query(resource))
 	}
+	resource, seen := s.lookUp(scene, list)
 	switch {
 	case seen.State == object.Unserved && s.State == rule.Absent:
 		return s.kindIsGone(v, seen, s.wasServed)
@@ -73,39 +69,68 @@ func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
 	return s.conclude(v, members)
 }
 
+func (s *Selection) lookUp(view object.View, list func(object.Resource) object.Seen) (object.Resource, object.Seen) {
+	if s.State == rule.Absent {
+		return s.inAnyVersion(view, list)
+	}
+	resource, seen := view.Resolve(s.Kind)
+	if seen.State == object.Loaded {
+		seen = list(resource)
+	}
+	return resource, seen
+}
+
 // addWorkloads reads only metadata, since most pods and ReplicaSets are another's.
 func (s *Selection) addWorkloads(scene verdict.Scene, members map[string]verdict.Part) (unread *object.Seen) {
-	for _, kind := range registry.RunningPods() {
-		seen := scene.Members(object.Query{
-			Resource: kind.Resource, Namespace: s.Namespace, Selector: s.Selector, Fields: s.Fields,
-			Detail: object.Metadata, Optional: true, Quiet: true,
-		})
-		// RBAC refuses a kind that the server does not have, such as OpenShift's, before the server says so.
-		if seen.State == object.Denied && !registry.BuiltIn(kind.Spelling()) && kind.Group != "" {
-			if _, served := scene.Discover(kind.Spelling()); served.State == object.Unserved {
-				continue
-			}
-		}
+	kinds, exists := registry.RunningPods(), map[types.UID]bool{}
+	found := make([][]object.Object, len(kinds))
+	for i, kind := range kinds {
+		seen := s.listWorkloads(scene, kind)
 		if seen.State == object.Denied || (seen.State == object.Loading && unread == nil) {
 			unread = &seen
 		}
+		found[i] = seen.Items
+		for _, o := range seen.Items {
+			exists[o.GetUID()] = true
+		}
+	}
+	if unread != nil {
+		return unread
+	}
+	spokenFor := func(owner metav1.OwnerReference) bool {
+		kind, _ := registry.Known(object.Kind{Name: owner.Kind, APIVersion: owner.APIVersion})
+		// Pods outlive the workload that is deleted in the background, and nothing is absent while they run.
+		return kind.SchedulesJobs || (kind.RunsPods && (s.State != rule.Absent || exists[owner.UID]))
+	}
+	for i, kind := range kinds {
 		member := s.Target
 		member.Kind = kind.Spelling()
-		s.add(members, member, kind.Resource, slices.DeleteFunc(seen.Items, ownedByWorkload))
+		s.add(members, member, kind.Resource, slices.DeleteFunc(found[i], func(o object.Object) bool {
+			return slices.ContainsFunc(o.GetOwnerReferences(), spokenFor)
+		}))
 	}
-	return unread
+	return nil
 }
 
-func ownedByWorkload(o object.Object) bool {
-	return slices.ContainsFunc(o.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-		kind, _ := registry.Known(object.Kind{Name: owner.Kind, APIVersion: owner.APIVersion})
-		return kind.RunsPods || kind.SchedulesJobs
+func (s *Selection) listWorkloads(scene verdict.Scene, kind *registry.Kind) object.Seen {
+	seen := scene.Members(object.Query{
+		Resource: kind.Resource, Namespace: s.Namespace, Selector: s.Selector, Fields: s.Fields,
+		Detail: object.Metadata, Optional: true, Quiet: true,
 	})
+	// RBAC refuses a kind that the server does not have, such as OpenShift's, before the server says so.
+	if seen.State == object.Denied && !registry.BuiltIn(kind.Spelling()) && kind.Group != "" {
+		if _, served := scene.Discover(kind.Spelling()); served.State != object.Loaded {
+			return served
+		}
+	}
+	return seen
 }
 
 // add makes a member of each object that matches. One that is deleted drops out, unless it is expected back or its
 // outcome still counts. An endless watch keeps none, or it would remember every object that ever matched.
-func (s *Selection) add(members map[string]verdict.Part, member Target, resource object.Resource, matching []object.Object) {
+func (s *Selection) add(
+	members map[string]verdict.Part, member Target, resource object.Resource, matching []object.Object,
+) {
 	kind, role := registry.Of(resource), verdict.Member
 	absent := s.State == rule.Absent
 	if (s.AwaitRecreation || (kind.KeepsOutcome && s.Fields == "")) && !s.Endless && !absent {
@@ -144,6 +169,7 @@ func (s *Selection) conclude(v verdict.Verdict, members map[string]verdict.Part)
 	}
 	switch count := len(members); {
 	case count == 0 && s.State == rule.Absent:
+		v.Gone = true
 		return v.Pass("%s", none)
 	case count == 0 && s.MinCount > 0:
 		return v.Wait(reason.NotFound, "%s", none)

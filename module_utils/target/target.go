@@ -43,6 +43,8 @@ type tracker struct {
 	sawItStart bool
 	// wanted is set once the object was seen at the version asked for, so that its deletion matters.
 	wanted bool
+	// wasServed is set once its kind has been read.
+	wasServed bool
 	// outcome is that of an object that ran to its end, and outlives it.
 	outcome *verdict.Verdict
 	current instance

@@ -48,6 +48,8 @@ type Answer struct {
 	Warnings []string
 	// Found is the object itself, if that was asked for.
 	Found *Found
+	// Gone is set for a target that was to be absent, and is. KindIsGone is set if its whole kind is.
+	Gone, KindIsGone bool
 	// Details is what the goal's kind adds to the result.
 	Details any
 	// Hidden is set for an answer that says nothing beyond its parts.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/fields"
@@ -16,6 +17,7 @@ import (
 	"settled.k8s/module_utils/manifest"
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/registry"
 	"settled.k8s/module_utils/rule"
@@ -80,8 +82,8 @@ func (r *request) readSelection(v ansible.Values) error {
 		return fmt.Errorf("field_selectors: %w", err)
 	}
 	r.selector, r.fields = byLabel.String(), byField.String()
-	for _, option := range []string{"label_selectors", "field_selectors"} {
-		if v.Has(option) && r.selector+r.fields == "" {
+	for option, selector := range map[string]string{"label_selectors": r.selector, "field_selectors": r.fields} {
+		if v.Has(option) && selector == "" {
 			return fmt.Errorf("%s: the list is empty", option)
 		}
 	}
@@ -144,6 +146,47 @@ func (r *request) checkItems() error {
 	}
 	if name := r.UnknownContainer(r.items); name != "" {
 		return fmt.Errorf("images names the container %q, which no workload in it has", phrase.Head(name, 100))
+	}
+	return nil
+}
+
+// asked lists what the request is about: a manifest's objects, or its kind.
+func (r request) asked() []manifest.Item {
+	if r.items != nil {
+		return r.items
+	}
+	return []manifest.Item{{Kind: r.Kind}}
+}
+
+// checkBlankNamespace keeps a blank variable from proving an object absent by looking for it in the wrong place.
+func (r request) checkBlankNamespace(v ansible.Values) error {
+	needsNamespace := func(item manifest.Item) bool {
+		kind, known := registry.Known(item.Kind)
+		return item.Namespace == "" && (!known || kind.Namespaced)
+	}
+	blank := v.Blank("namespace") && r.Namespace == "" && !r.allNamespaces
+	if r.State == rule.Absent && blank && slices.ContainsFunc(r.asked(), needsNamespace) {
+		return errors.New("namespace is empty; with state: absent, give one or leave the option out")
+	}
+	return nil
+}
+
+// checkEndpoints refuses a min_endpoints that nothing would be held to. Beside a Service, other kinds pass it by.
+func checkEndpoints(requests []request) error {
+	given := false
+	for _, r := range requests {
+		if r.MinEndpoints == 0 || len(r.asked()) == 0 {
+			continue
+		}
+		given = true
+		for _, item := range r.asked() {
+			if kind, _ := registry.Known(item.Kind); kind.HasEndpoints {
+				return nil
+			}
+		}
+	}
+	if given {
+		return reason.InvalidArguments.Errorf("min_endpoints: no target is a Service")
 	}
 	return nil
 }

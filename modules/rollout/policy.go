@@ -73,6 +73,8 @@ func checkState(p rule.Policy) error {
 		return errors.New("state: absent takes no test of the object, such as expect, wait_condition or images")
 	case p.State == rule.Present && (ofReadiness || p.Revision != 0):
 		return errors.New("ready_when, min_endpoints and revision do not go with state: present")
+	case p.ReadyWhen != nil && p.MinEndpoints > 0:
+		return errors.New("min_endpoints needs the Service's own rule, which ready_when replaces")
 	case p.State == rule.Running && ofReadiness:
 		return errors.New("ready_when and min_endpoints do not go with state: running")
 	}

@@ -30,9 +30,19 @@ type request struct {
 var ways = []string{"name", "label_selectors", "field_selectors", "definition", "src"}
 
 func readRequests(call ansible.Call) ([]request, error) {
-	return options.Entries(call.Values, "targets", manifest.MaxObjects, ways, func(entry ansible.Values) (request, error) {
-		return readRequest(call, inherit(entry, call.Values))
-	})
+	read := func(entry ansible.Values) (request, error) {
+		v := inherit(entry, call.Values)
+		r, err := readRequest(call, v)
+		if err != nil {
+			return r, err
+		}
+		return r, r.checkBlankNamespace(v)
+	}
+	requests, err := options.Entries(call.Values, "targets", manifest.MaxObjects, ways, read)
+	if err != nil {
+		return nil, err
+	}
+	return requests, checkEndpoints(requests)
 }
 
 // inherit fills an entry from the top level, but for what the entry says in another way.
@@ -40,7 +50,7 @@ func inherit(entry, top ansible.Values) ansible.Values {
 	defaults := maps.Clone(top)
 	if slices.ContainsFunc(ways, entry.Has) {
 		for _, way := range ways {
-			delete(defaults, way)
+			defaults.Forget(way)
 		}
 	}
 	if strings.Contains(entry.String("name"), "/") || entry.Has("definition") || entry.Has("src") {
@@ -85,13 +95,22 @@ func readRequest(call ansible.Call, v ansible.Values) (r request, err error) {
 
 // wayOf returns the option that names the objects, or "" for a selection.
 func wayOf(v ansible.Values) (string, error) {
-	given := slices.DeleteFunc(slices.Clone(ways), func(way string) bool { return !v.Has(way) })
-	naming := slices.DeleteFunc(slices.Clone(given), func(way string) bool { return strings.HasSuffix(way, "_selectors") })
-	// A variable that is blank by mistake must not widen the wait to a whole kind.
-	blank := slices.IndexFunc(ways, v.Blank)
+	isSelector := func(way string) bool { return strings.HasSuffix(way, "_selectors") }
+	empty := func(way string) bool {
+		return (v.Blank(way) && !v.Has(way)) || (isSelector(way) && v.Has(way) && len(v.List(way)) == 0)
+	}
+	given := slices.DeleteFunc(slices.Clone(ways), func(way string) bool { return !v.Has(way) || empty(way) })
+	naming := slices.DeleteFunc(slices.Clone(given), isSelector)
+	// A variable that is blank by mistake must not widen the wait. But a role may pass on both name and
+	// label_selectors, and fill one of them.
+	blank := slices.IndexFunc(ways, func(way string) bool {
+		return empty(way) && (isSelector(way) || !slices.Contains(given, "label_selectors"))
+	})
 	noTargets := v.Blank("targets") || (v.Has("targets") && len(v.List("targets")) == 0)
 	switch {
-	case len(given) == 0 && blank >= 0:
+	case len(naming) == 0 && blank >= 0 && v.Has(ways[blank]):
+		return "", fmt.Errorf("%s: the list is empty", ways[blank])
+	case len(naming) == 0 && blank >= 0:
 		return "", fmt.Errorf("nothing to wait for: %s is empty", ways[blank])
 	case len(given) == 0 && (!v.Has("kind") || noTargets):
 		return "", errors.New("nothing to wait for: give name, kind, definition, src or targets")

@@ -70,8 +70,8 @@ func (r *Result) addResources(ctx context.Context, call ansible.Call, client *ku
 	}
 	objects, err := resources.Read(ctx, client, outcome.Results, leaveOut)
 	if err == nil {
-		unknown := func(t report.Target) bool { return t.Reason == reason.UnknownKind }
-		r.Resources = &Resources{objects, !slices.ContainsFunc(r.Targets, unknown)}
+		unserved := func(each *wait.Result) bool { return each.Reason == reason.UnknownKind || each.KindIsGone }
+		r.Resources = &Resources{objects, !slices.ContainsFunc(outcome.Results, unserved)}
 		return
 	}
 	r.Msg += "\nThe resources cannot be returned: " + options.Reporter(call).Line(err.Error())

@@ -190,6 +190,7 @@ func TestExamples(t *testing.T) {
 	s.upgrade("2.4.1", 1)
 	command(t, nil, helm3, "install", "search", chart(t, "shop", "1.0.0"), "--set", "image="+kit.Image(1), "-n", "shop")
 	write(t, dir+"/shop-2.4.1.tgz", read(t, chart(t, "shop", "2.4.1")))
+	stageRecipes(s.space, dir)
 	in("cattle-system")
 	chart(t, "rancher", "2.12.1")
 	system := in("kube-system")

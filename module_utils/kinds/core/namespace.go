@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/phrase"
@@ -33,12 +35,18 @@ func namespace(c *rule.Context, o object.Object) verdict.Verdict {
 
 // The namespace controller says what is left only in words (kubernetes pkg/controller/namespace/deletion).
 var (
-	remainingResource = regexp.MustCompile(`([a-z0-9]+)\.([a-z0-9.-]*) has (\d+) resource instances`)
+	remainingResource = regexp.MustCompile(`([a-z0-9-]+)\.([a-z0-9.-]*) has (\d+) resource instances`)
 	failedDiscovery   = regexp.MustCompile(`([a-z0-9.-]+)/(v[a-z0-9]+): `)
 )
 
 func leftInNamespace(view object.View, o object.Object) (holds []string) {
 	s := status.Of(o)
+	// A namespace has finalizers in its spec too. That of Kubernetes itself stands for its content.
+	finalizers, _, _ := unstructured.NestedStringSlice(object.Fields(o), "spec", "finalizers")
+	finalizers = slices.DeleteFunc(finalizers, func(name string) bool { return name == string(corev1.FinalizerKubernetes) })
+	if len(finalizers) > 0 {
+		holds = append(holds, "it is held by spec.finalizers: "+strings.Join(finalizers, ", "))
+	}
 	if failure := s.Condition(string(corev1.NamespaceDeletionDiscoveryFailure)); failure.Is("True") {
 		var services []string
 		for _, match := range failedDiscovery.FindAllStringSubmatch(failure.Message, -1) {

@@ -26,10 +26,11 @@ var (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:   object.Namespaced("", "services", "Service"),
-		ShortNames: []string{"svc"},
-		Types:      []runtime.Object{&corev1.Service{}, &corev1.ServiceList{}},
-		Rule:       rule.For(service),
+		Resource:     object.Namespaced("", "services", "Service"),
+		ShortNames:   []string{"svc"},
+		Types:        []runtime.Object{&corev1.Service{}, &corev1.ServiceList{}},
+		Rule:         rule.For(service),
+		HasEndpoints: true,
 		ReadyWhen: "It exists, and has `min_endpoints`. One of type LoadBalancer also needs an address, " +
 			"or `externalIPs`",
 	}, inert(endpointsResource, "ep"), inert(endpointSlicesResource))

@@ -1,0 +1,97 @@
+package live_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"settled.k8s/tests/cluster"
+	"settled.k8s/tests/kit"
+)
+
+// stageRecipes makes what the examples of migrating.md and waits.md wait for. It writes the statuses that
+// OpenShift's controllers and OLM would. dir is the playbook's.
+func stageRecipes(s space, dir string) {
+	s.t.Helper()
+	const olm = "operators.coreos.com"
+	s.defineKind("build.openshift.io", "Build", "v1")
+	s.defineKind("shop.example.com", "Order", "v1")
+	for _, kind := range []string{"Subscription", "ClusterServiceVersion", "InstallPlan"} {
+		s.defineKind(olm, kind, "v1alpha1")
+	}
+	s.apply(
+		plainObject("route.openshift.io/v1", "Route", "web", "", "spec: {host: shop.example.com}"),
+		plainObject("v1", "Secret", "db-credentials", "", "stringData: {password: generated}"),
+		plainObject("build.openshift.io/v1", "Build", "web-1", "", ""),
+		plainObject(olm+"/v1alpha1", "Subscription", "postgres", "", "spec: {name: postgres}"),
+		plainObject(olm+"/v1alpha1", "ClusterServiceVersion", "postgres.v1.2.0", "", ""),
+		plainObject("v1", "Service", "webhook", "", "spec: {selector: {app: web}, ports: [{port: 443, targetPort: 8080}]}"),
+		plainObject("v1", "Namespace", "old-shop", "", ""),
+	)
+	s.writeStatus("route/web", "{ingress: [{host: shop.example.com, conditions: [{type: Admitted, status: 'True'}]}]}")
+	s.writeStatus("builds.build.openshift.io/web-1", "{phase: Complete}")
+	s.writeStatus("clusterserviceversions."+olm+"/postgres.v1.2.0", "{phase: Succeeded}")
+	s.writeStatus("subscriptions."+olm+"/postgres",
+		"{state: AtLatestKnown, currentCSV: postgres.v1.2.0, installedCSV: postgres.v1.2.0}")
+	s.kubectl("delete", "--wait=false", "ns/old-shop")
+	write(s.t, dir+"/install/auth/kubeconfig", read(s.t, os.Getenv("KUBECONFIG")))
+}
+
+// TestATaskOfK8sInfoPorts gives both modules the same arguments, in the shapes of k8s_info's own examples.
+func TestATaskOfK8sInfoPorts(t *testing.T) {
+	t.Parallel()
+	needContainers(t)
+	s, dir := newSpace(t), t.TempDir()
+	group, _ := s.ownKind("Pulley", "v1")
+	s.apply(
+		kit.Workload("Deployment", "web", good, ""), kit.Workload("Pod", "single", good, ""),
+		plainObject("v1", "Service", "a", "", "spec: {clusterIP: None}"),
+		plainObject("v1", "Service", "b", "", "spec: {clusterIP: None}"),
+		plainObject(group+"/v1", "Pulley", "p", "", "spec: {size: 9007199254740}"),
+	)
+	s.writeStatus("pulleys."+group+"/p", "{conditions: [{type: Ready, status: 'True'}]}")
+	s.rollout(args{"kind": "all", "min_count": 2}, "ready")
+	here := args{"namespace": s.Namespace, "wait": true}
+	shapes := []args{
+		plus(here, args{"api_version": "v1", "kind": "Service", "name": "a", "label_selectors": []string{}}),
+		plus(here, args{"api": "v1", "kind": "Service", "hidden_fields": []string{"metadata.managedFields"}}),
+		plus(here, args{"kind": "Pod", "label_selectors": []string{"app = web", "tier notin (dev, test)"}}),
+		plus(here, args{"kind": "Pod", "name": "single", "wait": "yes", "wait_sleep": 10, "wait_timeout": 360}),
+		plus(here, args{"kind": "Deployment", "name": "web", "wait_condition": args{
+			"type": "Progressing", "status": true, "reason": "NewReplicaSetAvailable",
+		}}),
+		{"kind": "Pod", "field_selectors": []string{"status.phase=Running", "metadata.namespace=" + s.Namespace}, "wait": true},
+		{"kind": "Pulley", "api_version": group + "/v1", "wait": true},
+	}
+	listed, err := json.Marshal(shapes)
+	check(t, err)
+	play := "- hosts: localhost\n  gather_facts: false\n" +
+		"  module_defaults: {settled.k8s.rollout_status: {include: [resources]}}\n  tasks:\n"
+	modules := []string{"kubernetes.core.k8s_info", "settled.k8s.rollout_status"}
+	for _, module := range modules {
+		play += fmt.Sprintf(`  - {%s: "{{ item }}", loop: %s, register: got}
+  - ansible.builtin.copy: {content: "{{ got.results | to_json }}", dest: %s/%[1]s}
+`, module, listed, dir)
+	}
+	s.playbook("ansible", write(t, dir+"/port.yml", play), nil,
+		"-e", "ansible_python_interpreter="+cluster.Tool("ansible", "bin", "python3"))
+
+	var results [2][]included
+	for i, module := range modules {
+		check(t, json.Unmarshal([]byte(read(t, dir+"/"+module)), &results[i]))
+		for _, result := range results[i] {
+			slices.SortFunc(result.Resources, func(a, b map[string]any) int {
+				return strings.Compare(fmt.Sprint(a["metadata"].(args)["uid"]), fmt.Sprint(b["metadata"].(args)["uid"]))
+			})
+		}
+	}
+	for i, shape := range shapes {
+		if theirs, ours := results[0][i], results[1][i]; len(ours.Resources) == 0 || !reflect.DeepEqual(theirs, ours) {
+			t.Errorf("%v:\nk8s_info gave %v\nand this %v", shape, theirs, ours)
+		}
+	}
+}
