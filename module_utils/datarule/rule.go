@@ -149,7 +149,12 @@ func ask(
 	c *rule.Context, v *verdict.Verdict, name string, test *expression.Expression, variables expression.Variables,
 ) (bool, error) {
 	holds, err := test.Test(variables)
-	if _, missing := errors.AsType[expression.MissingError](err); err != nil && !missing && private(c) {
+	field, missing := errors.AsType[expression.MissingError](err)
+	switch {
+	case err == nil || !private(c):
+	case missing && field.Computed:
+		err = expression.MissingError{Field: "such key"}
+	case !missing:
 		err = cmp.Or(costError(err), errors.New("its values do not fit"))
 	}
 	if c.Explain {

@@ -29,7 +29,11 @@ func Over(fields map[string]any) Variables {
 var ErrTooCostly = fmt.Errorf("costs more to evaluate than the limit of %d steps", MaxCost)
 
 // MissingError is for a field that an expression reads, and that the object does not have yet.
-type MissingError struct{ Field string }
+type MissingError struct {
+	Field string
+	// Computed is set if the expression does not spell the field out, so that its name may be one of the object's values.
+	Computed bool
+}
 
 func (e MissingError) Error() string { return "has no " + e.Field + " yet" }
 
@@ -48,7 +52,7 @@ func evaluate[T any](e *Expression, variables Variables) (result T, _ error) {
 	}
 	if err != nil {
 		if missing := noSuchField.FindStringSubmatch(err.Error()); missing != nil {
-			return result, MissingError{e.pathTo(missing[1], variables)}
+			return result, MissingError{e.pathTo(missing[1], variables), !strings.Contains(e.source, missing[1])}
 		}
 		return result, err
 	}

@@ -39,6 +39,7 @@ var typeNames = []string{
 // Expression is a compiled one.
 type Expression struct {
 	program cel.Program
+	source  string
 	// paths are the fields that it reads, such as status.phase.
 	paths []string
 }
@@ -80,7 +81,7 @@ func compile(source string, want *cel.Type) (*Expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Expression{program, paths}, nil
+	return &Expression{program, source, paths}, nil
 }
 
 func located(issues *cel.Issues) error {

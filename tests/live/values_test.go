@@ -44,7 +44,7 @@ func TestRunningIsOfTheCurrentRevision(t *testing.T) {
 	s.rollout(given, "ready")
 	s.apply(kit.Workload("Deployment", "vault", kit.PodSpec(2, kit.Crash), ""))
 	s.rollout(given, "CrashLoop", "exit 3")
-	s.apply(kit.Workload("Deployment", "vault", kit.PodSpec(3, kit.Hang), "strategy: {type: Recreate, rollingUpdate: null}"))
+	s.apply(kit.Workload("Deployment", "vault", kit.PodSpec(3, kit.Hang), ""))
 	s.rollout(given, "ready", "revision 3")
 }
 
