@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -54,6 +55,7 @@ func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
 		return scene.Members(member.query(resource))
 	}
 	resource, seen := s.lookUp(scene, list)
+	v.Subject.APIVersion = cmp.Or(seen.APIVersion, v.Subject.APIVersion)
 	switch {
 	case seen.State == object.Unserved && s.State == rule.Absent:
 		return s.kindIsGone(v, seen, s.wasServed)
