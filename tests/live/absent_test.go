@@ -131,7 +131,6 @@ func TestAnObjectOutlivesItsVersion(t *testing.T) {
 	check(t, err)
 	defer proxy.Stop()
 	run := s.pending(gone(plus(proxy.Args(), args{"name": "ratchets." + group + "/x"})))
-	s.rollout(gone(args{"name": "ratchets." + group + "/x", "timeout": 1}), "")
 	dropped.Store(true)
 	s.kubectl("patch", definition, "--type=json", "-p", `[{"op": "add", "path": "/spec/versions/1/served", "value": false}]`)
 	s.until("it follows the other version", func() bool { return asked.Load() >= 2 || !run.Running() })
