@@ -211,6 +211,7 @@ func TestExamples(t *testing.T) {
 		for _, block := range yamlBlock.FindAllStringSubmatch(read(t, page), -1) {
 			switch example := block[1]; {
 			case strings.HasPrefix(example, "# Before"): // how it is done without this collection
+			case strings.HasPrefix(example, "status:"): // a part of an object
 			case strings.Contains(example, "kind: Role\n"):
 				s.apply(example)
 			case strings.Contains(example, "\n  hosts: "):

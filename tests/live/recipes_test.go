@@ -14,29 +14,23 @@ import (
 )
 
 // stageRecipes makes what the examples of migrating.md and waits.md wait for. It writes the statuses that
-// OpenShift's controllers and OLM would. dir is the playbook's.
+// OpenShift's controllers would. dir is the playbook's.
 func stageRecipes(s space, dir string) {
 	s.t.Helper()
 	const olm = "operators.coreos.com"
 	s.defineKind("build.openshift.io", "Build", "v1")
 	s.defineKind("shop.example.com", "Order", "v1")
-	for _, kind := range []string{"Subscription", "ClusterServiceVersion", "InstallPlan"} {
-		s.defineKind(olm, kind, "v1alpha1")
-	}
 	s.apply(
 		plainObject("route.openshift.io/v1", "Route", "web", "", "spec: {host: shop.example.com}"),
 		plainObject("v1", "Secret", "db-credentials", "", "stringData: {password: generated}"),
 		plainObject("build.openshift.io/v1", "Build", "web-1", "", ""),
 		plainObject(olm+"/v1alpha1", "Subscription", "postgres", "", "spec: {name: postgres}"),
-		plainObject(olm+"/v1alpha1", "ClusterServiceVersion", "postgres.v1.2.0", "", ""),
+		plainObject(olm+"/v1", "OperatorGroup", "shop", "", ""),
 		plainObject("v1", "Service", "webhook", "", "spec: {selector: {app: web}, ports: [{port: 443, targetPort: 8080}]}"),
 		plainObject("v1", "Namespace", "old-shop", "", ""),
 	)
 	s.writeStatus("route/web", "{ingress: [{host: shop.example.com, conditions: [{type: Admitted, status: 'True'}]}]}")
 	s.writeStatus("builds.build.openshift.io/web-1", "{phase: Complete}")
-	s.writeStatus("clusterserviceversions."+olm+"/postgres.v1.2.0", "{phase: Succeeded}")
-	s.writeStatus("subscriptions."+olm+"/postgres",
-		"{state: AtLatestKnown, currentCSV: postgres.v1.2.0, installedCSV: postgres.v1.2.0}")
 	s.kubectl("delete", "--wait=false", "ns/old-shop")
 	write(s.t, dir+"/install/auth/kubeconfig", read(s.t, os.Getenv("KUBECONFIG")))
 }
