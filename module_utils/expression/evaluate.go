@@ -31,7 +31,7 @@ var ErrTooCostly = fmt.Errorf("costs more to evaluate than the limit of %d steps
 // MissingError is for a field that an expression reads, and that the object does not have yet.
 type MissingError struct {
 	Field string
-	// Computed is set if the expression does not spell the field out, so that its name may be one of the object's values.
+	// Computed is set if the expression does not spell the field out, whose name may then be one of the values.
 	Computed bool
 }
 

@@ -132,7 +132,8 @@ func TestAnObjectOutlivesItsVersion(t *testing.T) {
 	defer proxy.Stop()
 	run := s.pending(gone(plus(proxy.Args(), args{"name": "ratchets." + group + "/x"})))
 	dropped.Store(true)
-	s.kubectl("patch", definition, "--type=json", "-p", `[{"op": "add", "path": "/spec/versions/1/served", "value": false}]`)
+	s.kubectl("patch", definition, "--type=json",
+		"-p", `[{"op": "add", "path": "/spec/versions/1/served", "value": false}]`)
 	s.until("it follows the other version", func() bool { return asked.Load() >= 2 || !run.Running() })
 	if !run.Running() {
 		t.Fatalf("it answered while the object exists: %s", s.answer(run, "").Raw)

@@ -58,7 +58,10 @@ func TestATaskOfK8sInfoPorts(t *testing.T) {
 		plus(here, args{"kind": "Deployment", "name": "web", "wait_condition": args{
 			"type": "Progressing", "status": true, "reason": "NewReplicaSetAvailable",
 		}}),
-		{"kind": "Pod", "field_selectors": []string{"status.phase=Running", "metadata.namespace=" + s.Namespace}, "wait": true},
+		{
+			"kind": "Pod", "wait": true,
+			"field_selectors": []string{"status.phase=Running", "metadata.namespace=" + s.Namespace},
+		},
 		{"kind": "Pulley", "api_version": group + "/v1", "wait": true},
 	}
 	listed, err := json.Marshal(shapes)

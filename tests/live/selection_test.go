@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"settled.k8s/tests/cluster"
 	"settled.k8s/tests/kit"
 )
 
@@ -47,7 +48,8 @@ func TestKindAll(t *testing.T) {
 	lacks(t, s.rollout(all, "ImagePullFailed", "pod/bare").Msg, "scheduled")
 	const sound = "Deployment/web Job/seed StatefulSet/db"
 	s.listsTargets(s.rollout(plus(all, args{"exclude": "pod/bare"}), "ready"), sound)
-	s.listsTargets(s.rollout(plus(all, args{"label_selectors": "app in (web, db)"}), "ready"), "Deployment/web StatefulSet/db")
+	labelled := plus(all, args{"label_selectors": "app in (web, db)"})
+	s.listsTargets(s.rollout(labelled, "ready"), "Deployment/web StatefulSet/db")
 	s.kubectl("delete", "pod/bare")
 	s.same(s.included(s.rollout(withResources(all), "ready")).at("metadata.name"), "db seed web")
 	few := s.userWith("few", "{apiGroups: [apps], resources: ['*'], verbs: [list, watch]}")
@@ -123,4 +125,25 @@ func TestBlankVariablesNeverWidenAWait(t *testing.T) {
 		s.listsTargets(s.rollout(plus(cm, given), "ready"), "ConfigMap/c")
 	}
 	s.rollout(gone(args{"name": "ns/never-there", "namespace": ""}), "ready")
+}
+
+// RBAC refuses a list of DeploymentConfigs even where the server has none, which needs a cluster of its own.
+func TestKindAllWithoutOpenShift(t *testing.T) {
+	t.Parallel()
+	c, err := cluster.Start(t.Context(), t.TempDir())
+	check(t, err)
+	t.Cleanup(c.Stop)
+	for _, line := range []string{
+		"create clusterrole viewer --verb=list,watch " +
+			"--resource=pods,replicationcontrollers,jobs,deployments,replicasets,statefulsets,daemonsets",
+		"create clusterrolebinding viewer --clusterrole=viewer --user=viewer",
+	} {
+		command(t, nil, "kubectl", append(strings.Fields(line), "--kubeconfig", c.Kubeconfig)...)
+	}
+	s := space{kit.Stage{Client: c.Client, Namespace: "default"}, t}
+	given := gone(args{"kind": "all", "kubeconfig": c.Kubeconfig, "impersonate_user": "viewer"})
+	s.looksLike(given, "Forbidden", "deploymentconfigs")
+	command(t, nil, "kubectl", "--kubeconfig", c.Kubeconfig, "delete", "crd/deploymentconfigs.apps.openshift.io")
+	s.looksLike(given, "ready", "none exists")
+	s.rollout(given, "ready")
 }

@@ -72,7 +72,8 @@ func TestAValueIsAwaitedAndReturned(t *testing.T) {
 	for path, want := range map[string]string{".data.empty": "ConditionNotMet", ".data.zero": "ready", ".data": "ready"} {
 		s.rollout(args{"name": "cm/c", "expect": []args{{"path": path}}, "wait": false}, want)
 	}
-	s.rollout(args{"name": "cm/c", "expect": []args{{"path": ".data.zero", "equals": ""}}}, "InvalidArguments", "is empty")
+	blank := []args{{"path": ".data.zero", "equals": ""}}
+	s.rollout(args{"name": "cm/c", "expect": blank}, "InvalidArguments", "is empty")
 }
 
 func TestConditionsMustHoldTogether(t *testing.T) {

@@ -43,7 +43,9 @@ func leftInNamespace(view object.View, o object.Object) (holds []string) {
 	s := status.Of(o)
 	// A namespace has finalizers in its spec too. That of Kubernetes itself stands for its content.
 	finalizers, _, _ := unstructured.NestedStringSlice(object.Fields(o), "spec", "finalizers")
-	finalizers = slices.DeleteFunc(finalizers, func(name string) bool { return name == string(corev1.FinalizerKubernetes) })
+	finalizers = slices.DeleteFunc(finalizers, func(name string) bool {
+		return name == string(corev1.FinalizerKubernetes)
+	})
 	if len(finalizers) > 0 {
 		holds = append(holds, "it is held by spec.finalizers: "+strings.Join(finalizers, ", "))
 	}
@@ -58,7 +60,9 @@ func leftInNamespace(view object.View, o object.Object) (holds []string) {
 	if remaining := s.Condition(string(corev1.NamespaceContentRemaining)); remaining.Is("True") {
 		holds = append(holds, "it still has "+cmp.Or(namesLeft(view, o, remaining.Message), remaining.Message))
 	}
-	for _, name := range []corev1.NamespaceConditionType{corev1.NamespaceFinalizersRemaining, corev1.NamespaceDeletionContentFailure} {
+	for _, name := range []corev1.NamespaceConditionType{
+		corev1.NamespaceFinalizersRemaining, corev1.NamespaceDeletionContentFailure,
+	} {
 		if condition := s.Condition(string(name)); condition.Is("True") {
 			holds = append(holds, condition.Message)
 		}
@@ -75,7 +79,9 @@ func namesLeft(view object.View, o object.Object, message string) string {
 		var left object.Seen
 		if i < listed {
 			if resource, seen := view.Resolve(object.Kind{Name: plural}); seen.State == object.Loaded {
-				left = view.Members(object.Query{Resource: resource, Namespace: o.GetName(), Detail: object.Metadata, Quiet: true, Optional: true})
+				left = view.Members(object.Query{
+					Resource: resource, Namespace: o.GetName(), Detail: object.Metadata, Quiet: true, Optional: true,
+				})
 			}
 		}
 		if len(left.Items) == 0 {

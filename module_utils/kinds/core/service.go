@@ -110,7 +110,7 @@ func readyEndpoints(c *rule.Context, service *corev1.Service) (int, object.Seen)
 		return len(ready), seen
 	}
 	seen = c.Read(object.Query{Resource: endpointsResource, Namespace: service.Namespace, Name: service.Name})
-	var endpoints struct{ Subsets []corev1.EndpointSubset }
+	var endpoints struct{ Subsets []corev1.EndpointSubset } //nolint:staticcheck // for old servers and roles
 	if seen.One() != nil {
 		_ = object.Decode(seen.One(), &endpoints) // likewise
 	}
