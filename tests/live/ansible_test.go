@@ -192,6 +192,7 @@ func TestExamples(t *testing.T) {
 	s.upgrade("2.4.1", 1)
 	command(t, nil, helm3, "install", "search", chart(t, "shop", "1.0.0"), "--set", "image="+kit.Image(1), "-n", "shop")
 	write(t, dir+"/shop-2.4.1.tgz", read(t, chart(t, "shop", "2.4.1")))
+	stageRecipes(s.space, dir)
 	in("cattle-system")
 	chart(t, "rancher", "2.12.1")
 	system := in("kube-system")
@@ -210,6 +211,7 @@ func TestExamples(t *testing.T) {
 		for _, block := range yamlBlock.FindAllStringSubmatch(read(t, page), -1) {
 			switch example := block[1]; {
 			case strings.HasPrefix(example, "# Before"): // how it is done without this collection
+			case strings.HasPrefix(example, "status:"): // a part of an object
 			case strings.Contains(example, "kind: Role\n"):
 				s.apply(example)
 			case strings.Contains(example, "\n  hosts: "):

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/phrase"
@@ -33,12 +35,20 @@ func namespace(c *rule.Context, o object.Object) verdict.Verdict {
 
 // The namespace controller says what is left only in words (kubernetes pkg/controller/namespace/deletion).
 var (
-	remainingResource = regexp.MustCompile(`([a-z0-9]+)\.([a-z0-9.-]*) has (\d+) resource instances`)
+	remainingResource = regexp.MustCompile(`([a-z0-9-]+)\.([a-z0-9.-]*) has (\d+) resource instances`)
 	failedDiscovery   = regexp.MustCompile(`([a-z0-9.-]+)/(v[a-z0-9]+): `)
 )
 
 func leftInNamespace(view object.View, o object.Object) (holds []string) {
 	s := status.Of(o)
+	// A namespace has finalizers in its spec too. That of Kubernetes itself stands for its content.
+	finalizers, _, _ := unstructured.NestedStringSlice(object.Fields(o), "spec", "finalizers")
+	finalizers = slices.DeleteFunc(finalizers, func(name string) bool {
+		return name == string(corev1.FinalizerKubernetes)
+	})
+	if len(finalizers) > 0 {
+		holds = append(holds, "it is held by spec.finalizers: "+strings.Join(finalizers, ", "))
+	}
 	if failure := s.Condition(string(corev1.NamespaceDeletionDiscoveryFailure)); failure.Is("True") {
 		var services []string
 		for _, match := range failedDiscovery.FindAllStringSubmatch(failure.Message, -1) {
@@ -50,7 +60,9 @@ func leftInNamespace(view object.View, o object.Object) (holds []string) {
 	if remaining := s.Condition(string(corev1.NamespaceContentRemaining)); remaining.Is("True") {
 		holds = append(holds, "it still has "+cmp.Or(namesLeft(view, o, remaining.Message), remaining.Message))
 	}
-	for _, name := range []corev1.NamespaceConditionType{corev1.NamespaceFinalizersRemaining, corev1.NamespaceDeletionContentFailure} {
+	for _, name := range []corev1.NamespaceConditionType{
+		corev1.NamespaceFinalizersRemaining, corev1.NamespaceDeletionContentFailure,
+	} {
 		if condition := s.Condition(string(name)); condition.Is("True") {
 			holds = append(holds, condition.Message)
 		}
@@ -67,7 +79,9 @@ func namesLeft(view object.View, o object.Object, message string) string {
 		var left object.Seen
 		if i < listed {
 			if resource, seen := view.Resolve(object.Kind{Name: plural}); seen.State == object.Loaded {
-				left = view.Members(object.Query{Resource: resource, Namespace: o.GetName(), Detail: object.Metadata, Quiet: true, Optional: true})
+				left = view.Members(object.Query{
+					Resource: resource, Namespace: o.GetName(), Detail: object.Metadata, Quiet: true, Optional: true,
+				})
 			}
 		}
 		if len(left.Items) == 0 {

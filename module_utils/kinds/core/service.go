@@ -26,10 +26,11 @@ var (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:   object.Namespaced("", "services", "Service"),
-		ShortNames: []string{"svc"},
-		Types:      []runtime.Object{&corev1.Service{}, &corev1.ServiceList{}},
-		Rule:       rule.For(service),
+		Resource:     object.Namespaced("", "services", "Service"),
+		ShortNames:   []string{"svc"},
+		Types:        []runtime.Object{&corev1.Service{}, &corev1.ServiceList{}},
+		Rule:         rule.For(service),
+		HasEndpoints: true,
 		ReadyWhen: "It exists, and has `min_endpoints`. One of type LoadBalancer also needs an address, " +
 			"or `externalIPs`",
 	}, inert(endpointsResource, "ep"), inert(endpointSlicesResource))
@@ -109,7 +110,7 @@ func readyEndpoints(c *rule.Context, service *corev1.Service) (int, object.Seen)
 		return len(ready), seen
 	}
 	seen = c.Read(object.Query{Resource: endpointsResource, Namespace: service.Namespace, Name: service.Name})
-	var endpoints struct{ Subsets []corev1.EndpointSubset }
+	var endpoints struct{ Subsets []corev1.EndpointSubset } //nolint:staticcheck // for old servers and roles
 	if seen.One() != nil {
 		_ = object.Decode(seen.One(), &endpoints) // likewise
 	}
