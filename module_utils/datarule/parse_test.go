@@ -11,7 +11,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"apiVersion: example.test/v1": "expected a list of rules",
 		head:                          "rule 1: apiVersion and current are required",
 		"[{apiVersion: a/v1, kind: widgets.a, current: 'true'}]": "cannot be the name of a kind",
-		head + "  curent: 'true'":                                `unknown key "curent"; did you mean`,
+		head + "  currrent: 'true'":                              `unknown key "currrent"; did you mean`,
 		head + "  current: {a: b}":                               "put an expression in quotes",
 		head + "  current: 'true'\n  current: 'false'":           "already set",
 		head + "  current: status.phase = 'Done'":                "rule 1: current: line 1, column 14: ",

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +42,8 @@ type stream struct {
 	send      func(func(*mirror))
 
 	deniedSince time.Time
+	// booted is set if the server has said so since deniedSince.
+	booted      bool
 	cannotList  bool
 	cannotWatch bool
 	series      series
@@ -156,14 +159,17 @@ func (s *stream) report(ctx context.Context, err error) time.Duration {
 		return lookAgainEvery
 	}
 	unserved := apierrors.IsNotFound(err)
-	if !unserved && !refused(err) {
-		s.deniedSince = time.Time{}
-	} else if s.deniedSince.IsZero() {
-		// The first refusal is never believed: the server may have finished booting just after it.
-		s.deniedSince = time.Now()
-		return 0
-	} else if time.Since(s.deniedSince) > bootPatience || s.source.Serving(ctx) {
+	switch {
+	case !unserved && !refused(err):
+		s.deniedSince, s.booted = time.Time{}, false
+	case s.booted || (!s.deniedSince.IsZero() && time.Since(s.deniedSince) > bootPatience):
 		return s.unreadable(unserved, err)
+	default:
+		// Only a refusal that comes after the server has said that it is up is believed.
+		s.deniedSince, s.booted = cmp.Or(s.deniedSince, time.Now()), s.source.Serving(ctx)
+		if s.booted {
+			return 0
+		}
 	}
 	s.send(func(m *mirror) { m.disconnect(err) })
 	seconds, _ := apierrors.SuggestsClientDelay(err)
@@ -183,7 +189,7 @@ func (s *stream) unreadable(unserved bool, err error) time.Duration {
 }
 
 func (s *stream) loaded(items []object.Object) {
-	s.deniedSince = time.Time{}
+	s.deniedSince, s.booted = time.Time{}, false
 	s.send(func(m *mirror) { m.replace(items) })
 }
 

@@ -174,7 +174,8 @@ func observesGeneration(o object.Object) bool {
 func (t Target) followsOwned(resource object.Resource) bool {
 	own, _ := t.UserRule(resource)
 	kind := registry.Of(resource)
-	return t.Owned && t.State != rule.Present && kind.Custom() && !kind.OwnsNothing && !own.OwnsNothing && !registry.BuiltIn(resource.Spelling())
+	custom := kind.Custom() && !registry.BuiltIn(resource.Spelling())
+	return t.Owned && t.State != rule.Present && custom && !kind.OwnsNothing && !own.OwnsNothing
 }
 
 func (t Target) ownedGoal(resource object.Resource, workload object.Object) verdict.Goal {

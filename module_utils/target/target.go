@@ -100,7 +100,8 @@ func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
 func (t Target) query(resource object.Resource) object.Query {
 	q := object.Query{Resource: resource, Namespace: t.Namespace, Name: t.Name, After: t.After}
 	q.Selector, q.Fields = t.selector, t.fields
-	needsFields := t.FailWhen != nil || len(t.Images) > 0 || (t.State == rule.Absent && registry.Of(resource).Deleting != nil)
+	explainsDeletion := t.State == rule.Absent && registry.Of(resource).Deleting != nil
+	needsFields := t.FailWhen != nil || len(t.Images) > 0 || explainsDeletion
 	if t.defaultJudge(resource) == verdict.ByExistence && !needsFields {
 		q.Detail = object.Metadata
 	}
@@ -153,7 +154,8 @@ func (t Target) checkOptions(kind *registry.Kind, subject object.Ref) error {
 	_, hasOwn := t.UserRule(kind.Resource)
 	switch {
 	case hasOwn && t.Rule == nil && (t.Revision != 0 || len(t.Images) > 0):
-		return reason.InvalidArguments.Errorf("revision and images need the kind's own rule, which yours replaces for %s", subject)
+		const message = "revision and images need the kind's own rule, which yours replaces for %s"
+		return reason.InvalidArguments.Errorf(message, subject)
 	case t.Revision != 0 && !kind.HasRevisions:
 		return reason.InvalidArguments.Errorf("revision: %s has no revisions", subject)
 	case len(t.Images) > 0 && !kind.HasImages:

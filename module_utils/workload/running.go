@@ -11,7 +11,9 @@ import (
 )
 
 // JudgeRunning is Judge for state: running. A status counts only ready pods, so success is taken from the pods.
-func JudgeRunning(c *rule.Context, v verdict.Verdict, s Status, p Pods, sum pods.Summary) (_ verdict.Verdict, runs bool) {
+func JudgeRunning(
+	c *rule.Context, v verdict.Verdict, s Status, p Pods, sum pods.Summary,
+) (_ verdict.Verdict, runs bool) {
 	if c.State != rule.Running || s.Pending == "" || !s.Observed || s.Replicas.Desired < c.MinReplicas {
 		return v, false
 	}

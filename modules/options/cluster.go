@@ -16,7 +16,9 @@ const clusterRetry = 500 * time.Millisecond
 // AwaitCluster returns what connect does. With wait_for_cluster it tries again, from the kubeconfig on, until the
 // server accepts the credentials: an installer writes the file late, in pieces, and sometimes twice.
 // It takes the time that this took off the call's timeout.
-func AwaitCluster(ctx context.Context, call ansible.Call, connect func(ansible.Call) (*kube.Client, error)) (*kube.Client, error) {
+func AwaitCluster(
+	ctx context.Context, call ansible.Call, connect func(ansible.Call) (*kube.Client, error),
+) (*kube.Client, error) {
 	if !call.Values.Bool("wait_for_cluster") || !call.Values.Bool("wait") {
 		return connect(call)
 	}

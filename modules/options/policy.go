@@ -23,7 +23,10 @@ func Patience() []ansible.Option {
 			Name: "fail_fast", Type: ansible.Bool, Default: true,
 			Doc: "If false, faults that could heal (a crash loop, a failed pull) wait for `timeout` instead of `grace`.",
 		},
-		{Name: "grace", Type: ansible.Duration, Default: 60, Doc: "How long a fault that could heal may last. Another target that is starting holds this clock for a while."},
+		{
+			Name: "grace", Type: ansible.Duration, Default: 60,
+			Doc: "How long a fault that could heal may last. Another target that is starting holds this clock for a while.",
+		},
 		{
 			Name: "stable_for", Type: ansible.Duration,
 			Doc: "How long a target must stay ready, without a restart. Without it, a container that has no readiness " +

@@ -32,7 +32,9 @@ func Module() ansible.Module {
 			"Fails as soon as a rollout cannot succeed, and names the pod, the container, the exit code and the last log line.",
 			"Never writes to the cluster. Durations are seconds, or text such as `90s` and `10m`.",
 		},
-		Options:  slices.Concat(perTarget, []ansible.Option{targets}, taskOptions(), options.Waiting(600), options.Connection()),
+		Options: slices.Concat(
+			perTarget, []ansible.Option{targets}, taskOptions(), options.Waiting(600), options.Connection(),
+		),
 		Examples: examples, Returns: slices.Concat(options.Returns(), resourceReturns), Run: run,
 	}
 }

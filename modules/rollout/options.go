@@ -62,8 +62,8 @@ func targetOptions() []ansible.Option {
 		{
 			Name: "wait_condition",
 			Type: ansible.Dict, OneOrMore: true,
-			Doc: "A condition, or a list, that must hold as well. One from an older generation does not count. One that a ready " +
-				"object cannot have, such as a Job's `Failed`, replaces the usual rule.",
+			Doc: "A condition, or a list, that must hold as well. One from an older generation does not count. " +
+				"One that a ready object cannot have, such as a Job's `Failed`, replaces the usual rule.",
 			Options: []ansible.Option{
 				{Name: "type", Type: ansible.String, Required: true, Doc: "The condition's type."},
 				{Name: "status", Type: ansible.String, Default: "True", Doc: "`True`, `False` or `Unknown`."},
@@ -81,7 +81,10 @@ func targetOptions() []ansible.Option {
 					Doc: "A JSONPath, such as `.status.phase`. " +
 						"It must select something, and all that it selects must pass.",
 				},
-				{Name: "equals", NotesBlank: true, Type: ansible.Raw, FreeText: true, Doc: "The value. With only `path`, any that is not empty."},
+				{
+					Name: "equals", NotesBlank: true, Type: ansible.Raw, FreeText: true,
+					Doc: "The value. With only `path`, any that is not empty.",
+				},
 				{
 					Name: "matches", NotesBlank: true, Type: ansible.String, FreeText: true,
 					Doc: "Instead of `equals`: a regular expression (RE2) to find in the value.",

@@ -66,8 +66,10 @@ var All = []Fault{
 		return t.expect("Unauthorized", "rejects the credentials")
 	}},
 	{"An untrusted certificate", false, func(t *trial) error {
-		t.begin(kit.Args{"host": t.cluster.Config.Host, "api_key": t.cluster.Config.BearerToken})
-		return t.expect("Unauthorized", "is not trusted")
+		return t.through(nil, func(proxy *kit.Proxy) error {
+			t.begin(kit.Args{"host": proxy.URL, "api_key": t.cluster.Config.BearerToken})
+			return t.expect("Unauthorized", "is not trusted")
+		})
 	}},
 	{"RBAC allows only get", false, func(t *trial) error {
 		user, err := t.userWho("get")

@@ -2,6 +2,7 @@ package live_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -35,15 +36,8 @@ func asUser(t *testing.T) []string {
 	installRelease.Do(func() {
 		check(t, os.Mkdir(filepath.Join(scratch, "bin"), 0o755))
 		for _, program := range strings.Fields("sh cat chmod cp find id ls mkdir mv rm sleep touch uname ssh scp sftp") {
-			check(
-				t,
-				os.Symlink(
-					strings.TrimSpace(
-						command(t, []string{"PATH=" + cluster.Tool("ssh", "bin") + ":/usr/bin:/bin"}, "sh", "-c", "command -v "+program),
-					),
-					filepath.Join(scratch, "bin", program),
-				),
-			)
+			found := command(t, []string{"PATH=" + cluster.Tool("ssh", "bin") + ":/usr/bin:/bin"}, "sh", "-c", "command -v "+program)
+			check(t, os.Symlink(strings.TrimSpace(found), filepath.Join(scratch, "bin", program)))
 		}
 		command(t, env[:1], "ansible-galaxy", "collection", "install", "--offline", archive(t, kit.Root("dist")), "-p", path)
 	})
@@ -143,9 +137,7 @@ func TestMolecule(t *testing.T) {
 			env := []string{
 				"TEST_NAMESPACE=" + newSpace(t).Namespace,
 				"TEST_CHARTS=" + filepath.Dir(chart(t, "shop", "2.0.0")),
-				"MOLECULE_GLOB=" + kit.Root(
-					"tests", "molecule", role, "molecule.yml",
-				),
+				"MOLECULE_GLOB=" + kit.Root("tests", "molecule", role, "molecule.yml"),
 				"MOLECULE_EPHEMERAL_DIRECTORY=" + t.TempDir(),
 			}
 			output, err := kit.Command(
@@ -177,18 +169,13 @@ func TestExamples(t *testing.T) {
 			kit.Workload("Deployment", name, good, ""), "labels: {", "labels: {cluster.x-k8s.io/provider: "+name+", ", 1,
 		)
 	}
-	in(
-		"default",
-	).apply(kit.Workload("DeploymentConfig", "router", good, ""), kit.Workload("DeploymentConfig", "docker-registry", good, ""), provider("cluster-api"), provider("infrastructure-aws"))
-	s.apply(
-		read(
-			t,
-			write(
-				t, dir+"/files/shop.yml",
-				kit.Workload("StatefulSet", "db", good, "")+kit.Workload("Deployment", "web", good, ""),
-			),
-		),
+	in("default").apply(
+		kit.Workload("DeploymentConfig", "router", good, ""), kit.Workload("DeploymentConfig", "docker-registry", good, ""),
+		provider("cluster-api"), provider("infrastructure-aws"),
 	)
+	manifest := kit.Workload("StatefulSet", "db", good, "") + kit.Workload("Deployment", "web", good, "")
+	write(t, dir+"/files/shop.yml", manifest)
+	s.apply(manifest)
 	s.upgrade("2.4.1", 1)
 	command(t, nil, helm3, "install", "search", chart(t, "shop", "1.0.0"), "--set", "image="+kit.Image(1), "-n", "shop")
 	write(t, dir+"/shop-2.4.1.tgz", read(t, chart(t, "shop", "2.4.1")))
@@ -196,13 +183,10 @@ func TestExamples(t *testing.T) {
 	in("cattle-system")
 	chart(t, "rancher", "2.12.1")
 	system := in("kube-system")
-	system.apply(
-		helmChart(t, "traefik", "1.0.0", "image: "+kit.Image(1)),
-		"apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: rancher}\nspec: {repo: 'file://"+
-			filepath.Dir(
-				chart(t, "rancher", "2.12.0"),
-			)+"', chart: rancher, version: 2.12.0, targetNamespace: cattle-system, valuesContent: '{setting: server-version, image: \""+kit.Image(1)+"\"}'}",
-	)
+	const rancher = `{apiVersion: helm.cattle.io/v1, kind: HelmChart, metadata: {name: rancher}, spec: {repo: 'file://%s', chart: rancher,
+  version: 2.12.0, targetNamespace: cattle-system, valuesContent: '{setting: server-version, image: "%s"}'}}`
+	repository := filepath.Dir(chart(t, "rancher", "2.12.0"))
+	system.apply(helmChart(t, "traefik", "1.0.0", "image: "+kit.Image(1)), fmt.Sprintf(rancher, repository, kit.Image(1)))
 	system.rollout(args{"name": "helmchart/rancher"}, "ready")
 
 	pages, _ := filepath.Glob(kit.Root("docs", "*.md"))
@@ -217,9 +201,7 @@ func TestExamples(t *testing.T) {
 			case strings.Contains(example, "\n  hosts: "):
 				plays += example
 			default:
-				plays += "- hosts: localhost\n  gather_facts: false\n  tasks:\n    " + strings.ReplaceAll(
-					example, "\n", "\n    ",
-				) + "\n"
+				plays += "- hosts: localhost\n  gather_facts: false\n  tasks:\n    " + strings.ReplaceAll(example, "\n", "\n    ") + "\n"
 			}
 		}
 	}

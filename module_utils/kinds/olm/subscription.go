@@ -40,7 +40,8 @@ func (s subscription) spec(field string) string { return object.Text(s.object, "
 func judgeSubscription(c *rule.Context, o object.Object) verdict.Verdict {
 	s := subscription{Context: c, object: o, Status: status.Of(o)}
 	s.current, s.installed = object.Text(o, "status", "currentCSV"), object.Text(o, "status", "installedCSV")
-	s.planName = cmp.Or(object.Text(o, "status", "installPlanRef", "name"), object.Text(o, "status", "installplan", "name"))
+	plan := func(field string) string { return object.Text(o, "status", field, "name") }
+	s.planName = cmp.Or(plan("installPlanRef"), plan("installplan"))
 	v := s.judge()
 	if left := c.ReactionLeft(o, reactionTime); left > 0 && v.State != verdict.Waiting {
 		return v.Progress("has just been changed, and OLM may not have seen that yet").Recheck(c.Now.Add(left))

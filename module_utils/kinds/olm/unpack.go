@@ -18,7 +18,8 @@ const planFollowsWithin = 30 * time.Second
 // unpackJobs are in the catalog's namespace, and do not say which Subscription they are for.
 func (s subscription) unpackJobs() []*batchv1.Job {
 	return object.Items[*batchv1.Job](s.Read(object.Query{
-		Resource: object.Jobs, Namespace: s.catalogNamespace(), Selector: "operatorframework.io/bundle-unpack-ref", Quiet: true,
+		Resource: object.Jobs, Namespace: s.catalogNamespace(), Selector: "operatorframework.io/bundle-unpack-ref",
+		Quiet: true,
 	}))
 }
 

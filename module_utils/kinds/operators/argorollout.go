@@ -116,7 +116,8 @@ func argoRollout(c *rule.Context, o object.Object) verdict.Verdict {
 
 func (r rollout) workload(o object.Object, observed bool) workload.Status {
 	s := r.Status
-	w := workload.Status{Object: o, Spec: &r.Spec.Template.Spec, Observed: observed, Outdated: max(0, s.Replicas-s.UpdatedReplicas)}
+	w := workload.Status{Object: o, Spec: &r.Spec.Template.Spec, Observed: observed}
+	w.Outdated = max(0, s.Replicas-s.UpdatedReplicas)
 	w.Replicas = verdict.Replicas{
 		Desired: workload.ReplicasOrOne(r.Spec.Replicas), Updated: s.UpdatedReplicas,
 		Ready: s.ReadyReplicas, Available: s.AvailableReplicas,
@@ -181,7 +182,8 @@ func (r rollout) stopped(c *rule.Context, v verdict.Verdict, revision string, s 
 		return v
 	case r.Spec.Paused || r.awaitsPromotion():
 		const message = "%s. Run: kubectl argo rollouts promote %s -n %s"
-		v = v.Wait(reason.AwaitingApproval, message, v.Sentence(revision, "awaits promotion"), v.Subject.Name, v.Subject.Namespace)
+		what := v.Sentence(revision, "awaits promotion")
+		v = v.Wait(reason.AwaitingApproval, message, what, v.Subject.Name, v.Subject.Namespace)
 		return c.FailAfterGrace(v, fmt.Sprint("promotion/", r.Status.CurrentStepIndex))
 	case r.Status.Phase == "Degraded":
 		return v.Wait(reason.Degraded, "is degraded: %s", r.Status.Message)
