@@ -43,8 +43,8 @@ linters:
             - {pkg: helm.sh/helm/v3/pkg/storage, desc: "it slows every start"}
   exclusions:
     rules:
-      # A YAML fixture reads best in one piece.
-      - {path: "(^tests/|_test\\.go$)", linters: [lll]}
+      # A YAML fixture reads best in one piece. A cached finding has the path of the checkout that made it.
+      - {path: "((^|/)tests/|_test\\.go$)", linters: [lll]}
 formatters:
   enable: [gofmt]
 issues:

@@ -169,6 +169,9 @@ func (s *Selection) conclude(v verdict.Verdict, members map[string]verdict.Part)
 	if s.criteria() != "" {
 		none, some = fmt.Sprintf("none matches %q", s.criteria()), fmt.Sprintf("match %q", s.criteria())
 	}
+	if len(s.Exclude) > 0 {
+		none += ", unless it is excluded"
+	}
 	switch count := len(members); {
 	case count == 0 && s.State == rule.Absent:
 		v.Gone = true
