@@ -57,7 +57,7 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 	case stalled:
 		return v.Fail(reason.Stalled, "is stalled: %s", decisive.text)
 	}
-	return v.Progress("has a change that its controller has yet to see")
+	return v.Progress(verdict.Unobserved)
 }
 
 // unjudged is the verdict on an object that follows none of the conventions.

@@ -13,7 +13,7 @@ import (
 func Kstatus(c *rule.Context, o object.Object) verdict.Verdict {
 	v, s := c.Base, status.Of(o)
 	if s.Behind() {
-		return v.Progress("has a change that its controller has yet to see")
+		return v.Progress(verdict.Unobserved)
 	}
 	if stalled := s.Condition("Stalled"); stalled.Is("True") {
 		return v.Fail(reason.Stalled, "is stalled: %s", stalled)

@@ -22,7 +22,7 @@ func ReadyWhen(source string) (rule.Func, error) {
 		v := c.Base
 		v.JudgedBy = verdict.ByUser
 		if status.Of(o).Behind() {
-			return v.Progress("has a change that its controller has yet to see")
+			return v.Progress(verdict.Unobserved)
 		}
 		variables := expression.Over(object.Fields(o))
 		holds, err := ask(c, &v, "ready_when", test, variables)
@@ -44,7 +44,7 @@ func FailWhen(source string) (rule.Func, error) {
 		v := c.Base
 		v.JudgedBy = verdict.ByUser
 		if status.Of(o).Behind() {
-			return v.Progress("has a change that its controller has yet to see")
+			return v.Progress(verdict.Unobserved)
 		}
 		variables := expression.Over(object.Fields(o))
 		holds, err := ask(c, &v, "fail_when", test, variables)

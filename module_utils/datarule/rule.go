@@ -56,7 +56,7 @@ func (r compiled) apply(c *rule.Context, o object.Object) verdict.Verdict {
 	for _, key := range tests {
 		// A controller that is paused may never see the change.
 		if behind && key != paused {
-			return v.Progress("has a change that its controller has yet to see")
+			return v.Progress(verdict.Unobserved)
 		}
 		test := r.expressions[key]
 		if test == nil {

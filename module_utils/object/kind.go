@@ -47,3 +47,14 @@ func Spells(name string, r Resource, shortNames []string) bool {
 
 // Spelling returns the kind as a manifest would spell it.
 func (r Resource) Spelling() Kind { return Kind{Name: r.Kind, APIVersion: r.APIVersion()} }
+
+// Spelling names the kind of the object.
+func (r Ref) Spelling() Kind { return Kind{Name: r.Kind, APIVersion: r.APIVersion} }
+
+// WithoutVersion leaves the version of a kind that has a group to the server.
+func (k Kind) WithoutVersion() Kind {
+	if _, group, _, _ := k.Parts(); group != "" {
+		k.APIVersion = group
+	}
+	return k
+}

@@ -95,10 +95,7 @@ func (f *finder) leadsToOwner(o object.Object, depth int) bool {
 }
 
 func (f *finder) read(spelling object.Kind, namespace, name string) object.Object {
-	if _, group, _, _ := spelling.Parts(); group != "" {
-		spelling.APIVersion = group // a reference keeps the version that it was made with
-	}
-	resource, seen := f.Resolve(spelling)
+	resource, seen := f.Resolve(spelling.WithoutVersion()) // a reference keeps the version that it was made with
 	if seen.State != object.Loaded || (!resource.Namespaced && f.owner.GetNamespace() != "") {
 		return nil // nothing in a namespace can own what has none
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 
-	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/registry"
 	"settled.k8s/module_utils/status"
@@ -43,7 +42,7 @@ func (rep Reporter) Explain(results []*wait.Result) (all []Explanation) {
 			e.Msg += "; " + subjectOf(worst).Short() + " holds it back"
 		}
 		if r.JudgedBy == verdict.ByRule {
-			kind := registry.Spelled(object.Kind{Name: r.Subject.Kind, APIVersion: r.Subject.APIVersion})
+			kind := registry.Spelled(r.Subject.Spelling())
 			e.Rule, e.Source = kind.ReadyWhen, kind.Source
 		}
 		for _, line := range evidenceOf(r) {

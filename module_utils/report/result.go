@@ -155,7 +155,7 @@ func (rep Reporter) Target(r *wait.Result) Target {
 		event.Type, event.Reason, event.Msg = rep.Line(event.Type), rep.Line(event.Reason), rep.Line(event.Msg)
 		t.Events[i] = event
 	}
-	if kind, _ := registry.Known(object.Kind{Name: r.Subject.Kind, APIVersion: r.Subject.APIVersion}); kind.Versioned {
+	if kind, _ := registry.Known(r.Subject.Spelling()); kind.Versioned {
 		version, _ := r.Details.(verdict.LatestVersion)
 		t.Config = &Config{version.Number, rep.Line(version.Phase)}
 	}

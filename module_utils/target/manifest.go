@@ -56,9 +56,7 @@ func (m Manifest) Deletions(items []manifest.Item) (parts []verdict.Part) {
 
 // inAnyVersion allows for a server that has dropped the version since it was applied, and kept the object.
 func inAnyVersion(item manifest.Item) manifest.Item {
-	if _, group, _, _ := item.Kind.Parts(); group != "" {
-		item.Kind.APIVersion = group
-	}
+	item.Kind = item.Kind.WithoutVersion()
 	return item
 }
 

@@ -19,6 +19,9 @@ const (
 	Failed
 )
 
+// Unobserved is the message for an object whose status is from before its last change.
+const Unobserved = "has a change that its controller has yet to see"
+
 // Verdict is the result of judging one goal.
 type Verdict struct {
 	Answer

@@ -38,7 +38,7 @@ type Status struct {
 func Lacks(observed bool, r verdict.Replicas, total int32) string {
 	switch {
 	case !observed:
-		return "has a change that its controller has yet to see"
+		return verdict.Unobserved
 	case r.Updated < r.Desired:
 		return "is rolling out"
 	case total > r.Updated:

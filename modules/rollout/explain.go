@@ -94,7 +94,7 @@ func inFile(_ context.Context, call ansible.Call) (wait.Source, []request, error
 	}
 	requests := make([]request, len(wanted))
 	for i, ref := range wanted {
-		r.Kind, r.Namespace, r.Name = object.Kind{Name: ref.Kind, APIVersion: ref.APIVersion}, ref.Namespace, ref.Name
+		r.Kind, r.Namespace, r.Name = ref.Spelling(), ref.Namespace, ref.Name
 		requests[i] = r
 	}
 	return cluster, requests, nil

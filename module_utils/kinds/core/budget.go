@@ -19,7 +19,7 @@ func init() {
 // The server refuses every eviction while a budget's status is behind its spec.
 func budget(c *rule.Context, o object.Object) verdict.Verdict {
 	if status.Of(o).Behind() {
-		return c.Base.Progress("has a change that its controller has yet to see")
+		return c.Base.Progress(verdict.Unobserved)
 	}
 	return c.Base.Pass("exists")
 }
