@@ -2,6 +2,7 @@ package kube
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type catalog struct {
 	// served has a group's preferred version before its others.
 	served []served
 	broken []schema.GroupVersion
+	// notFound are those of the broken versions whose page answers 404.
+	notFound []schema.GroupVersion
 	// unread are versions whose kinds are on pages of their own, as on a server without aggregated discovery.
 	unread []schema.GroupVersion
 }
@@ -33,9 +36,17 @@ func join(parts ...catalog) (all catalog) {
 	for _, part := range parts {
 		all.served = append(all.served, part.served...)
 		all.broken = append(all.broken, part.broken...)
+		all.notFound = append(all.notFound, part.notFound...)
 		all.unread = append(all.unread, part.unread...)
 	}
 	return all
+}
+
+func (c catalog) isEmpty() bool { return len(c.served)+len(c.broken)+len(c.unread) == 0 }
+
+// only returns the part of the catalog that is about one group.
+func (c catalog) only(group string) catalog {
+	return c.without(func(other string) bool { return other != group })
 }
 
 // without returns the catalog less the groups that drop reports.
@@ -81,6 +92,9 @@ func parseIndex(body []byte) (found catalog, err error) {
 	}
 	for _, group := range index.Items {
 		found.addAggregated(group)
+	}
+	if err == nil && len(core)+len(index.Groups)+len(index.Items) == 0 {
+		err = errors.New("it names no API")
 	}
 	return found, err
 }

@@ -33,6 +33,8 @@ type Client struct {
 	http    *http.Client
 	link    *link
 	traffic *traffic
+	// pathPrefix is the path of the server's URL, as a gateway to many clusters has.
+	pathPrefix string
 
 	mu      sync.Mutex
 	clients map[clientKey]*rest.RESTClient
@@ -61,9 +63,7 @@ func Connect(connection Connection, secrets *redact.Secrets) (*Client, error) {
 	config.QPS = -1 // traffic bounds the load, and the server has its own fairness
 	config.WarningHandler = rest.NoWarnings{}
 	config.Dial = (&net.Dialer{Timeout: 5 * time.Second, KeepAlive: 5 * time.Second}).DialContext
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return observedTransport{c.link, pacedTransport{c.traffic, next}}
-	})
+	config.Wrap(c.wrap)
 	if file := config.BearerTokenFile; file != "" {
 		// Unlike client-go's default, this reads the file again as soon as the token is refused.
 		config.BearerToken, config.BearerTokenFile = "", ""
@@ -73,7 +73,16 @@ func Connect(connection Connection, secrets *redact.Secrets) (*Client, error) {
 	if err != nil {
 		return nil, FileError{reason.InvalidArguments.Errorf("cannot set up the connection to %s: %w", config.Host, err)}
 	}
+	if address, _, err := rest.DefaultServerUrlFor(config); err == nil {
+		c.pathPrefix = strings.TrimSuffix(address.Path, "/")
+	}
 	return c, nil
+}
+
+// wrap adds what holds for every request, those of the clients made from Config too.
+func (c *Client) wrap(next http.RoundTripper) http.RoundTripper {
+	next = observedTransport{c.link, pacedTransport{c.traffic, next}}
+	return notFoundTransport{c, retryAfterTransport{c, next, &sync.Map{}}}
 }
 
 func credentials(config *rest.Config) []string {
@@ -114,11 +123,11 @@ func (c *Client) Serving(ctx context.Context) bool {
 	// refuses all three.
 	for _, path := range []string{"/readyz", "/healthz", "/api"} {
 		err = c.restFor(object.Pods).Get().AbsPath(path).MaxRetries(0).Do(ctx).Error()
-		if !apierrors.IsForbidden(err) {
+		if !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
 			break
 		}
 	}
-	return err == nil || apierrors.IsNotFound(err)
+	return err == nil
 }
 
 // raw returns the JSON that a request is answered with.
@@ -128,7 +137,7 @@ func (c *Client) raw(ctx context.Context, request *rest.Request) ([]byte, error)
 		return nil, err
 	}
 	defer done()
-	return request.SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx).Raw()
+	return request.SetHeader("Accept", runtime.ContentTypeJSON).MaxRetries(0).Do(ctx).Raw()
 }
 
 // restFor returns a client that decodes r's objects: typed and from protobuf where it can.

@@ -37,22 +37,40 @@ func (c *Client) everything(ctx context.Context, maxAge time.Duration) (catalog,
 	return join(all, rest), err
 }
 
-// groupOf returns the kinds of one group.
-func (c *Client) groupOf(ctx context.Context, group string) (catalog, error) {
+// groupIndex returns what the index says of one group.
+func (c *Client) groupIndex(ctx context.Context, group string) (catalog, error) {
 	path := "/apis"
 	switch last, _ := c.kinds.peek(path); {
 	case group == "":
 		path = "/api"
 	case len(validation.IsDNS1123Subdomain(group)) > 0:
 		return catalog{}, nil
-	case last.etag == "" && len(last.unread)+len(last.served) > 0 && time.Since(last.ended) >= freshFor:
-		path += "/" + group // an old server, or a proxy that drops ETags, would send the whole page again
+	case last.etag == "" && !last.isEmpty() && time.Since(last.ended) >= freshFor:
+		// An old server, or a proxy that drops ETags, would send the whole index again. The 404 of a group's own page
+		// may be a proxy's, so it only shows that a group which was missing has not come.
+		own, err := c.index(ctx, path+"/"+group, freshFor)
+		_, wasSeen := c.kinds.seen.Load(group)
+		if !own.isEmpty() {
+			c.kinds.seen.Store(group, true)
+		}
+		if err != nil || !own.isEmpty() || (!wasSeen && last.only(group).isEmpty()) {
+			return own, err
+		}
 	}
-	found, err := c.index(ctx, path, freshFor)
+	all, err := c.index(ctx, path, freshFor)
+	found := all.only(group)
+	if err == nil && found.isEmpty() {
+		c.kinds.seen.Delete(group)
+	}
+	return found, err
+}
+
+// groupOf returns the kinds of one group.
+func (c *Client) groupOf(ctx context.Context, group string) (catalog, error) {
+	found, err := c.groupIndex(ctx, group)
 	if err != nil {
 		return found, err
 	}
-	found = found.without(func(other string) bool { return other != group })
 	rest, err := together(found.unread, func(version schema.GroupVersion) (catalog, error) {
 		return c.resources(ctx, version, freshFor)
 	})

@@ -24,6 +24,8 @@ type dict = map[string]any
 type apiServer struct {
 	old, booting bool
 	broken       string
+	// intercept, if set, has answered the request if it returns true.
+	intercept func(http.ResponseWriter, *http.Request) bool
 
 	mu     sync.Mutex
 	groups map[string][]string
@@ -40,15 +42,18 @@ func newAPIServer(t *testing.T, old bool) (*apiServer, *Client) {
 	}
 	client := connectTo(t, "https://cluster.test", "")
 	client.traffic.connected(nil)
-	client.http.Transport = transportFunc(func(r *http.Request) (*http.Response, error) {
+	network := transportFunc(func(r *http.Request) (*http.Response, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		w := httptest.NewRecorder()
-		s.serve(w, r)
+		if s.intercept == nil || !s.intercept(w, r) {
+			s.serve(w, r)
+		}
 		const headerBytes = 100
 		s.paths, s.bytes = append(s.paths, r.URL.Path), s.bytes+w.Body.Len()+headerBytes
 		return w.Result(), nil
 	})
+	client.http.Transport = client.wrap(network)
 	return s, client
 }
 
@@ -79,6 +84,9 @@ func (s *apiServer) serve(w http.ResponseWriter, r *http.Request) {
 				dict{"name": plural(kind) + "/status", "kind": kind, "namespaced": true, "verbs": verbs})
 		}
 		answer = dict{"resources": list}
+	default:
+		http.NotFound(w, r)
+		return
 	}
 	body, _ := json.Marshal(answer)
 	w.Header().Set("Content-Type", "application/json")

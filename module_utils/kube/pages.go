@@ -36,6 +36,8 @@ type kindCache struct {
 	pages map[string]*page
 	// bootedAt is when the server was first seen to be ready. It is zero again once the server is lost.
 	bootedAt time.Time
+	// seen has the groups that were found on pages of their own, which the last index may be too old to have.
+	seen sync.Map
 }
 
 // page is one path of discovery.
@@ -117,7 +119,9 @@ func (c *Client) index(ctx context.Context, path string, maxAge time.Duration) (
 		switch {
 		case errors.Is(err, errNotModified):
 			return reading{catalog: last.catalog, etag: last.etag}
-		case apierrors.IsNotFound(err) && path != "/apis":
+		case apierrors.IsNotFound(err) && (path == "/api" || path == "/apis"):
+			err = apierrors.NewServiceUnavailable(foreignNotFound) // every API server has these
+		case apierrors.IsNotFound(err):
 			return reading{}
 		case err == nil:
 			var found catalog
@@ -194,8 +198,11 @@ func (c *Client) resources(ctx context.Context, version schema.GroupVersion, max
 			body, err = c.raw(ctx, c.restFor(object.Pods).Get().AbsPath(pathOf(version)))
 		}
 		var list metav1.APIResourceList
-		if err != nil || json.Unmarshal(body, &list) != nil {
-			return reading{catalog: catalog{broken: []schema.GroupVersion{version}}}
+		switch this := []schema.GroupVersion{version}; {
+		case apierrors.IsNotFound(err):
+			return reading{catalog: catalog{broken: this, notFound: this}}
+		case err != nil || json.Unmarshal(body, &list) != nil || (list.GroupVersion == "" && list.APIResources == nil):
+			return reading{catalog: catalog{broken: this}}
 		}
 		return reading{catalog: catalog{served: fromList(version, list.APIResources)}}
 	})

@@ -43,6 +43,7 @@ func (t *traffic) connected(connection net.Conn) {
 	t.reads.resize(reads)
 }
 
+// hasTurn is the key of the function that gives a read's turn up.
 type hasTurn struct{}
 
 // turn waits until a read may be made, and gives it limit from then on. Unless it fails, done must follow.
@@ -54,11 +55,20 @@ func (c *Client) turn(ctx context.Context, limit time.Duration) (_ context.Conte
 	if err := c.traffic.reads.enter(ctx); err != nil {
 		return nil, nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.WithValue(ctx, hasTurn{}, true), limit)
+	leave := sync.OnceFunc(c.traffic.reads.leave)
+	ctx, cancel := context.WithTimeout(context.WithValue(ctx, hasTurn{}, leave), limit)
 	return ctx, func() {
 		cancel()
-		c.traffic.reads.leave()
+		leave()
 	}, nil
+}
+
+// leaveTurn is for a read that has its answer, and must now wait for other reads, which may need its turn.
+func leaveTurn(ctx context.Context) context.Context {
+	if leave, has := ctx.Value(hasTurn{}).(func()); has {
+		leave()
+	}
+	return context.WithValue(ctx, hasTurn{}, nil)
 }
 
 // pacedTransport holds all requests to the bounds, those of the clients made from Config too.
