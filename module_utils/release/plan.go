@@ -17,17 +17,25 @@ const (
 	Rollback   = "rollback"
 	MarkFailed = "mark_failed"
 	Uninstall  = "uninstall"
+	// Resume is Rollback for a release that a dead repair holds, and Never for any other.
+	Resume = "resume"
 )
 
 // Remedies are the writes that the user allows.
 type Remedies struct {
-	// Repair is Never, Rollback or MarkFailed.
+	// Repair is Never, Resume, Rollback or MarkFailed.
 	Repair         string
 	AllowUninstall bool
 	// RollBackFailure is on_failure: rollback.
 	RollBackFailure bool
 	// RollbackTo replaces the last good revision, unless it is 0.
 	RollbackTo int
+}
+
+// Permit reports whether the release may be repaired if it is stuck. Only a repair has a heartbeat,
+// so only a repair can be proven dead.
+func (r Remedies) Permit(d *Details) bool {
+	return r.Repair != Never && (r.Repair != Resume || d.HeldByRepair())
 }
 
 // Plan is a write that has been decided on. Check mode and the real run share it.
@@ -73,11 +81,11 @@ func (d *Details) PlanRepair(allowed Remedies) (Plan, error) {
 	uninstalling := d.Latest.Info.Status == Uninstalling
 	to := cmp.Or(allowed.RollbackTo, d.abandonedTarget(), d.Fallback)
 	switch {
-	case allowed.Repair == Rollback && to != 0 && !uninstalling:
+	case allowed.Repair != MarkFailed && to != 0 && !uninstalling:
 		return d.rollback(to)
 	case allowed.AllowUninstall && (uninstalling || d.NeverDeployed):
 		return d.plan(Uninstall), nil
-	case allowed.Repair == Rollback && uninstalling:
+	case allowed.Repair != MarkFailed && uninstalling:
 		return Plan{}, errors.New("finishing an uninstall needs allow_uninstall; repair: mark_failed keeps what is left")
 	}
 	plan := d.plan(MarkFailed)

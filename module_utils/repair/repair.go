@@ -98,7 +98,7 @@ func (t *Task) wait(ctx context.Context, releases []*Release) wait.Outcome {
 func decided(releases []*Release, results []*wait.Result) bool {
 	undecided := false
 	for i, r := range releases {
-		if results[i].Reason == reason.ReleaseStuck && r.mayRepair() {
+		if results[i].Reason == reason.ReleaseStuck && r.mayRepair(results[i]) {
 			return true
 		}
 		undecided = undecided || (r.RollBackFailure && report.Worst(results[i]).State == verdict.Waiting)
@@ -106,7 +106,7 @@ func decided(releases []*Release, results []*wait.Result) bool {
 	return !undecided
 }
 
-func (r *Release) mayRepair() bool { return r.Repair != release.Never && !r.tried }
+func (r *Release) mayRepair(judged *wait.Result) bool { return !r.tried && r.Permit(DetailsOf(judged)) }
 
 // A fresh look gets this long, however little of the timeout is left.
 const shortestLook = time.Second
@@ -133,11 +133,11 @@ func (t *Task) repairStuck(ctx context.Context, outcome wait.Outcome) (again boo
 		// Another release's failure may have ended the wait before this one was judged.
 		cutShort := outcome.State == verdict.Failed && judged.State == verdict.Waiting &&
 			(latest == nil || release.Locked(latest.Info.Status))
-		if !r.mayRepair() || (judged.Reason != reason.ReleaseStuck && !cutShort) {
+		if !r.mayRepair(judged) || (judged.Reason != reason.ReleaseStuck && !cutShort) {
 			continue
 		}
 		fresh := t.look(ctx, r.goal())
-		if fresh.Err != nil || fresh.Results[0].Reason != reason.ReleaseStuck {
+		if fresh.Err != nil || fresh.Results[0].Reason != reason.ReleaseStuck || !r.mayRepair(fresh.Results[0]) {
 			again = again || (!cutShort && t.retry(r))
 			continue
 		}

@@ -77,10 +77,10 @@ func releaseOptions() []ansible.Option {
 			Doc: "Wait for the objects of the release's manifest too, as `rollout_status` does.",
 		},
 		{
-			Name: "repair", Type: ansible.String, Choices: []string{release.Never, release.Rollback, release.MarkFailed},
-			Default: release.Never,
+			Name: "repair", Type: ansible.String, Default: release.Never,
+			Choices: []string{release.Never, release.Resume, release.Rollback, release.MarkFailed},
 			Doc: "What to do about a stuck operation. `rollback`: roll back to the last good revision, or mark the " +
-				"record failed if there is none. `mark_failed`: only that.",
+				"record failed if there is none. `mark_failed`: only that. `resume`: only finish a repair that was killed.",
 		},
 		{
 			Name: "stale_after", Type: ansible.Duration, Default: "10m",

@@ -93,7 +93,8 @@ func (w writer) result(outcome wait.Outcome) Result {
 	case w.call.CheckMode && result.Reason == reason.ReleaseStuck && !unplanned:
 		result.Failed, result.State = false, "progressing"
 	case result.Reason == reason.ReleaseStuck && len(notes) == 0:
-		const advice = "If no Helm is still at work on it, repair: rollback unlocks it."
+		const advice = "If no Helm is still at work on it, repair: rollback unlocks it " +
+			"(in the role, helm_upgrade_repair: rollback)."
 		result.Msg, notes = result.Msg+"\n"+advice, []string{advice}
 	}
 	result.Report = result.Report.WithNotes("Repair", notes)

@@ -192,12 +192,13 @@ options:
   repair:
     choices:
     - never
+    - resume
     - rollback
     - mark_failed
     default: never
     description: 'What to do about a stuck operation. C(rollback): roll back to the
       last good revision, or mark the record failed if there is none. C(mark_failed):
-      only that.'
+      only that. C(resume): only finish a repair that was killed.'
     type: str
   revision:
     description: Only this revision counts.
@@ -753,6 +754,7 @@ ARGUMENT_SPEC = {
     "repair": {
         "choices": [
             "never",
+            "resume",
             "rollback",
             "mark_failed"
         ],

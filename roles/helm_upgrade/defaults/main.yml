@@ -5,7 +5,7 @@ helm_upgrade_values: {}
 helm_upgrade_values_files: []
 helm_upgrade_create_namespace: false
 helm_upgrade_binary_path: ""
-helm_upgrade_repair: rollback
+helm_upgrade_repair: resume
 helm_upgrade_stale_after: 10m
 helm_upgrade_allow_uninstall: false
 helm_upgrade_on_failure: keep

@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Unlock a Helm release, upgrade it, and wait for that revision
+    short_description: Upgrade a Helm release once it is unlocked, and wait for that revision
     description:
       - Needs the collection kubernetes.core and the helm program. Installs the release if it is absent.
       - The results are left in C(helm_upgrade_unlocked) and C(helm_upgrade_result).
@@ -118,9 +118,11 @@ argument_specs:
         description: Let Helm 4 take fields from other managers. Needs kubernetes.core 6.5.
       helm_upgrade_repair:
         type: str
-        choices: [never, rollback, mark_failed]
-        default: rollback
-        description: What to do about a stuck operation.
+        choices: [never, resume, rollback, mark_failed]
+        default: resume
+        description:
+          What to do about a stuck operation. C(resume) only finishes a repair that was killed. Choose C(rollback) if
+          no other Helm can be at work on the release.
       helm_upgrade_stale_after:
         type: raw
         default: 10m

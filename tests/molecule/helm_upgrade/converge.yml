@@ -8,6 +8,7 @@
       helm_upgrade_namespace: "{{ test_namespace }}"
       helm_upgrade_chart_ref: "{{ test_charts }}/shop-2.0.0.tgz"
       helm_upgrade_values: {image: "{{ test_image }}:1.36"}
+      helm_upgrade_repair: rollback
       helm_upgrade_stale_after: 1
   post_tasks:
     - name: Check that it came after the rollback
