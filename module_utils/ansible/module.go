@@ -34,7 +34,7 @@ type Return struct {
 type Call struct {
 	Values          Values
 	CheckMode, Diff bool
-	// NoLog is set if the task's output is hidden. Ansible would still print warnings.
+	// NoLog is set if the task's output is hidden. Ansible would still print warnings, and sometimes msg.
 	NoLog bool
 	// Command is set when the module is run from a shell, where kubectl's habits hold.
 	Command bool
@@ -99,6 +99,14 @@ const lastWords = 3 * time.Second
 // Execute parses the arguments and runs the module. It returns a result whatever happens:
 // an error, a panic, a step that outlasts the timeout, or a module that ignores the end of ctx.
 func (m Module) Execute(ctx context.Context, arguments map[string]any, call Call) any {
+	result := m.execute(ctx, arguments, call)
+	if call.NoLog {
+		return hidden{result}
+	}
+	return result
+}
+
+func (m Module) execute(ctx context.Context, arguments map[string]any, call Call) any {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if call.Started.IsZero() {
@@ -147,6 +155,10 @@ func Print(w io.Writer, result any) (failed bool) {
 		return Print(w, Fail(fmt.Errorf("encoding the result: %w", err), &redact.Secrets{}))
 	}
 	_, err = w.Write(append(data, '\n'))
+	return err != nil || isFailure(result)
+}
+
+func isFailure(result any) bool {
 	outcome, ok := result.(interface{ IsFailure() bool })
-	return err != nil || (ok && outcome.IsFailure())
+	return ok && outcome.IsFailure()
 }

@@ -1,8 +1,9 @@
-// Package evidence gathers the logs and events that explain a verdict. All of it is bounded,
-// and none of it can change the verdict: what cannot be read is left out.
+// Package evidence gathers the logs and events that explain a verdict, and masks the Secrets that they may
+// repeat. All of it is bounded, and none of it can change the verdict: what cannot be read is left out.
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,10 +12,13 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/redact"
 	"settled.k8s/module_utils/verdict"
 )
 
@@ -29,6 +33,8 @@ const (
 
 // Source is a cluster.
 type Source interface {
+	Get(ctx context.Context, q object.Query) (object.Object, error)
+	List(ctx context.Context, q object.Query) (*metainternalversion.List, error)
 	Log(ctx context.Context, pod object.Ref, options *corev1.PodLogOptions) (io.ReadCloser, error)
 }
 
@@ -38,10 +44,21 @@ type Evidence struct {
 	Events []Event
 }
 
+// Quotes is what may be shown of one subject's containers.
+type Quotes struct {
+	Logs Logs
+	// Withheld is set if its Secrets could not be masked. Its events and the causes found in them must not be shown then.
+	Withheld bool
+	// Warning says which Secret could not be read.
+	Warning string
+}
+
 // Collector gathers evidence during one wait.
 type Collector struct {
-	source   Source
-	logLines int
+	source    Source
+	logLines  int
+	secrets   *redact.Secrets
+	clearance clearance
 
 	// Arrived is signalled when a log has been kept.
 	Arrived chan struct{}
@@ -52,24 +69,51 @@ type Collector struct {
 	refusals, bugs []string
 }
 
-// NewCollector returns a collector that reads at most logLines of each log.
-func NewCollector(source Source, logLines int) *Collector {
+// NewCollector returns a collector that reads at most logLines of each log, and adds to secrets what it must not show.
+func NewCollector(source Source, logLines int, secrets *redact.Secrets) *Collector {
 	return &Collector{
-		source: source, logLines: logLines, Arrived: make(chan struct{}, 1), kept: map[containerID]*keptLog{},
+		source: source, logLines: logLines, secrets: cmp.Or(secrets, &redact.Secrets{}),
+		clearance: clearance{limiter: rate.NewLimiter(rate.Every(remaskEvery), remaskBurst)},
+		Arrived:   make(chan struct{}, 1), kept: map[containerID]*keptLog{},
 	}
 }
 
-// Gather returns the logs for each verdict, within a deadline of its own.
-func (c *Collector) Gather(ctx context.Context, verdicts []verdict.Verdict) []Logs {
+// Gather reads the subjects' Secrets, and the logs of the first Targets, within a deadline of its own.
+func (c *Collector) Gather(ctx context.Context, subjects []Subject) []Quotes {
+	var reading sync.WaitGroup
+	var reads secretReads
+	reading.Go(func() { reads = c.maskSecrets(ctx, subjects) })
+	logs := c.readLogs(ctx, subjects[:min(len(subjects), Targets)])
+	reading.Wait()
+	all := make([]Quotes, len(subjects))
+	for i, s := range subjects {
+		c.maskInline(s)
+		withheld, err := reads.check(s)
+		all[i].Withheld = withheld
+		if i < Targets && !withheld {
+			all[i].Logs = logs[i]
+		}
+		switch {
+		case err == nil || i >= Targets:
+		case withheld:
+			all[i].Warning = fmt.Sprintf("the logs of %s are left out: %v", s.Subject, err)
+		default:
+			all[i].Warning = fmt.Sprintf("the logs of %s may show a Secret's data: %v", s.Subject, err)
+		}
+	}
+	return all
+}
+
+func (c *Collector) readLogs(ctx context.Context, subjects []Subject) []Logs {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
-	all := make([]Logs, len(verdicts))
+	all := make([]Logs, len(subjects))
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(16)
-	for i, v := range verdicts {
+	for i, s := range subjects {
 		all[i] = Logs{}
-		for _, f := range representatives(v.Findings) {
+		for _, f := range representatives(s.Findings) {
 			group.Go(func() error {
 				log := c.logOf(f, c.read(ctx, f))
 				mu.Lock()

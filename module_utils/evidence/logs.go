@@ -36,8 +36,8 @@ func idOf(f verdict.Finding) containerID { return containerID{f.Pod, f.Container
 type Log struct {
 	// Recent is the end of its log, and Tail the part of that which the user has asked for.
 	Recent, Tail string
-	// LastWords is its termination message.
-	LastWords string
+	// TerminationMessage is its termination message.
+	TerminationMessage string
 }
 
 // Logs has those of a verdict's findings.
@@ -116,7 +116,7 @@ func (c *Collector) logOf(f verdict.Finding, now string) Log {
 	if kept := c.kept[idOf(f)]; now == "" && kept != nil && f.ExitCode != nil {
 		now = kept.text
 	}
-	return Log{Recent: now, Tail: lastLines(cmp.Or(now, f.LastWords), c.logLines), LastWords: f.LastWords}
+	return Log{Recent: now, Tail: lastLines(cmp.Or(now, f.TerminationMessage), c.logLines), TerminationMessage: f.TerminationMessage}
 }
 
 func (c *Collector) read(ctx context.Context, f verdict.Finding) string {

@@ -24,6 +24,7 @@ func TestALongLogIsNotCutInsideAWord(t *testing.T) {
 
 // runs answers each request with the end of its next log, and fails when it has no more.
 type runs struct {
+	Source
 	logs  []string
 	asked []int64
 }
@@ -54,7 +55,7 @@ func TestOnlyACutTraceIsReadAgain(t *testing.T) {
 		"another run":         {[]string{deep, head}, twice, false},
 	} {
 		source := &runs{logs: c.logs}
-		collector, f := NewCollector(source, 5), verdict.Finding{Run: verdict.PreviousRun}
+		collector, f := NewCollector(source, 5, nil), verdict.Finding{Run: verdict.PreviousRun}
 		log := collector.logOf(f, collector.read(t.Context(), f))
 		found := strings.HasPrefix(log.Recent, head)
 		if !slices.Equal(source.asked, c.asked) || found != c.found || log.Tail != lastLines(c.logs[0], 5) {

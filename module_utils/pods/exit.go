@@ -35,7 +35,7 @@ func (c container) exit(code reason.Code) verdict.Finding {
 		return f
 	}
 	restarts := f.Msg
-	f.ExitCode, f.LastWords, f.Msg = &ended.ExitCode, ended.Message, fmt.Sprintf("exit %d", ended.ExitCode)
+	f.ExitCode, f.TerminationMessage, f.Msg = &ended.ExitCode, ended.Message, fmt.Sprintf("exit %d", ended.ExitCode)
 	meaning := ended.Reason
 	if meaning == "" || meaning == "Error" || meaning == "Completed" {
 		meaning = exitMeanings[ended.ExitCode]
@@ -51,7 +51,7 @@ func (c container) exit(code reason.Code) verdict.Finding {
 		f.Msg += "; " + c.memoryLimit()
 	case "StartError", "ContainerCannotRun", "ContainerStatusUnknown":
 		// These are the runtime's words. The container has none, and no log.
-		f.Msg, f.LastWords, f.Run = joined(f.Msg, Gist(ended.Message)), "", verdict.NoRun
+		f.Msg, f.TerminationMessage, f.Run = joined(f.Msg, Gist(ended.Message)), "", verdict.NoRun
 	}
 	return f
 }

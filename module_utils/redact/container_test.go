@@ -34,7 +34,7 @@ func TestASecretThatTheKubeletHasCutIsMasked(t *testing.T) {
 		"a fish-42 swims":        "a fish-42 swims",
 		"database is down":       "database is down",
 	} {
-		if got := secrets.ScrubLastWords(message); got != want {
+		if got := secrets.ScrubTerminationMessage(message); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

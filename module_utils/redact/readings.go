@@ -35,17 +35,23 @@ func verbatim(text string) reading {
 	return reading{text, func(from, to int) (int, int) { return from, to }}
 }
 
-// readings returns text as it is, and in each way that it could be decoded. To decode the text costs
-// less than to encode every secret, and it does not depend on which characters a program chose to escape.
-func readings(text string) iter.Seq[reading] {
+// unquoted returns text as it is, and with each level of quoting undone.
+func unquoted(text string) []reading {
 	all := []reading{verbatim(text)}
 	for range deepestQuoting {
 		last := all[len(all)-1]
-		if !strings.ContainsAny(last.text, `\'`) {
+		if !strings.Contains(last.text, `\`) && !strings.Contains(last.text, "''") {
 			break
 		}
 		all = append(all, last.undo(quoteEscape, unquote))
 	}
+	return all
+}
+
+// readings returns text as it is, and in each way that it could be decoded. To decode the text costs
+// less than to encode every secret, and it does not depend on which characters a program chose to escape.
+func readings(text string) iter.Seq[reading] {
+	all := unquoted(text)
 	for _, r := range all {
 		if strings.Contains(r.text, "&") {
 			all = append(all, r.undo(htmlEscape, html.UnescapeString))

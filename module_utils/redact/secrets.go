@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,20 +15,6 @@ const (
 	// Fewer characters than this also turn up by chance, inside a word or before an ellipsis.
 	distinctive = 8
 )
-
-// quotations are the places where a text holds a secret, or a piece of one, whether or not it is known.
-// Each has the group that goes before the secret and the one that goes after.
-var quotations = []struct {
-	sign    string
-	pattern *regexp.Regexp
-}{
-	// The YAML parser's words for a password that starts with * or {, or has the wrong type.
-	{"unknown anchor", regexp.MustCompile(`(unknown anchor ').*(' referenced)`)},
-	{"invalid map key", regexp.MustCompile(`(invalid map key: ).*()`)},
-	{" !!", regexp.MustCompile("(cannot (?:unmarshal|decode) !!\\w+ `).*(`)")},
-	// Helm's words for a value that breaks the chart's schema.
-	{"at '/", regexp.MustCompile(`(?i)(at '/[^']*(?:pass|secret|token|key|cred)[^']*': ').*?(' (?:does not|is not))`)},
-}
 
 // Secrets is the set of strings that must not reach output. The zero value is ready to use.
 type Secrets struct {
@@ -78,6 +63,13 @@ func (s *Secrets) AddUnless(public func(string) bool, secrets ...string) {
 	}
 }
 
+// AddUnlessIn is Add, but for the strings that are part of one of the names.
+func (s *Secrets) AddUnlessIn(names []string, secrets ...string) {
+	s.AddUnless(func(secret string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, secret) })
+	}, secrets...)
+}
+
 func (s *Secrets) entry(line string) *secret {
 	if s.known[line] == nil {
 		start := line[:shortestSecret]
@@ -87,26 +79,13 @@ func (s *Secrets) entry(line string) *secret {
 	return s.known[line]
 }
 
-// Scrub returns text cleaned, with every secret and the credentials of every address masked.
+// Scrub returns text cleaned, with every secret masked, and all that has the shape of a credential.
 // A secret is found in base64 too, behind backslash or percent escapes, and cut short before "...".
 func (s *Secrets) Scrub(text string) string { return s.mask(Clean(text), edges{}) }
 
 func (s *Secrets) mask(text string, cut edges) string {
-	text = MaskCredentials(s.maskKnown(text, cut))
-	for _, q := range quotations {
-		if strings.Contains(text, q.sign) {
-			text = q.pattern.ReplaceAllString(text, "${1}"+Mask+"${2}")
-		}
-	}
-	return text
-}
-
-func (s *Secrets) maskKnown(text string, cut edges) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.known) == 0 {
-		return text
-	}
 	hidden := make([]bool, len(text))
 	hide := func(from, to int) {
 		for i := range len(strings.TrimRight(text[from:to], "\r")) {
@@ -117,7 +96,13 @@ func (s *Secrets) maskKnown(text string, cut edges) string {
 	if strings.Contains(text, "\r") {
 		views = append(views, views[0].undo(carriageReturn, func(string) string { return "" }))
 	}
+	for _, r := range unquoted(text) {
+		findShapes(r.text, func(from, to int) { hide(r.source(from, to)) })
+	}
 	for _, view := range views {
+		if len(s.known) == 0 {
+			break
+		}
 		for r := range readings(view.text) {
 			s.find(r.text, func(from, to int) { hide(view.source(r.source(from, to))) })
 		}
@@ -131,7 +116,7 @@ func (s *Secrets) maskKnown(text string, cut edges) string {
 			masked.WriteString(Mask)
 		}
 	}
-	return masked.String()
+	return MaskCredentials(masked.String())
 }
 
 // find reports where text holds a secret. The places may overlap.

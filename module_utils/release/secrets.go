@@ -15,32 +15,30 @@ import (
 	"settled.k8s/module_utils/redact"
 )
 
-// Mask adds what the record holds that must not reach output: its values, the secrets among
+// Mask adds what the record holds that must not reach output: the secrets among its values and
 // the chart's defaults, and the data of the Secrets in its manifest and hooks.
 func (r *Record) Mask(secrets *redact.Secrets) {
-	given, defaults := sieve{keepsPlain: true}, sieve{}
-	given.walk("", r.Config, plain)
-	defaults.walk("", r.Chart.Values, plain)
+	found := slices.Concat(redact.InValues(r.Config), redact.InDefaults(r.Chart.Values))
 	for _, secret := range r.secretObjects() {
 		data, _ := secret["data"].(map[string]any)
 		for key, value := range data {
-			encoded, _ := value.(string)
-			if decoded, err := base64.StdEncoding.DecodeString(encoded); err == nil {
-				given.secretData(key, string(decoded))
-			} else {
-				given.secretData(key, encoded) // the chart forgot b64enc
+			text, _ := value.(string)
+			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil { // or the chart forgot b64enc
+				text = string(decoded)
 			}
+			found = append(found, redact.InSecret(key, text)...)
 		}
-		given.walk("", secret["stringData"], sensitive)
+		stringData, _ := secret["stringData"].(map[string]any)
+		for key, value := range stringData {
+			found = append(found, redact.InSecret(key, value)...)
+		}
 	}
-	secrets.AddUnless(r.public(), append(given.found, defaults.found...)...)
+	secrets.AddUnless(r.public(), found...)
 }
 
 // MaskValues adds values that are meant for the record's release.
 func (r *Record) MaskValues(secrets *redact.Secrets, values map[string]any) {
-	given := sieve{keepsPlain: true}
-	given.walk("", values, plain)
-	secrets.AddUnless(r.public(), given.found...)
+	secrets.AddUnless(r.public(), redact.InValues(values)...)
 }
 
 // setValues returns a HelmChart's spec.set.
@@ -89,11 +87,11 @@ func (d *Details) MaskSource(secrets *redact.Secrets, source object.Object) {
 		record.Mask(secrets)
 		return
 	}
-	given := sieve{keepsPlain: true}
+	var found []string
 	for key, value := range data {
-		given.secretData(key, string(value))
+		found = append(found, redact.InSecret(key, string(value))...)
 	}
-	secrets.AddUnless(d.Latest.public(), given.found...)
+	secrets.AddUnless(d.Latest.public(), found...)
 }
 
 func (r *Record) manifests() []string {

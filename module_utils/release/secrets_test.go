@@ -51,14 +51,14 @@ spec: {containers: [{name: app, image: "example/web:1"}]}
 func TestMask(t *testing.T) {
 	var secrets redact.Secrets
 	recordWithSecrets(t).Mask(&secrets)
-	const private = `swordfish c3dvcmRmaXNo db.internal:5432 in/url changeme wonderland 73737373 7.3737373e+07 paired
+	const private = `swordfish c3dvcmRmaXNo in/url changeme wonderland 73737373 7.3737373e+07 paired
 		fromdata ZnJvbWRhdGE= infile fromhook`
 	for value := range strings.FieldsSeq(private) {
 		if got := secrets.Scrub(value); got != redact.Mask {
 			t.Errorf("%s: got %s", value, got)
 		}
 	}
-	const public = `enabled my-own-release example/web:1 db-login password postgres admin-password 8080 debug-all
+	const public = `db.internal:5432 enabled my-own-release example/web:1 db-login password postgres admin-password 8080 debug-all
 		node-role.kubernetes.io/master master-realm API_TOKEN`
 	if got := secrets.Scrub(public); got != public {
 		t.Errorf("got %s", got)

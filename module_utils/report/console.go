@@ -36,8 +36,8 @@ func (rep Reporter) report(o wait.Outcome, groups []group) Report {
 		add("State", essential, rep.Line(findings[0].Msg))
 	}
 	if len(findings) > 0 {
-		lastWords, log := rep.quotes(leaf, findings[0])
-		rows = slices.Concat(rows, quoted("Message", lastWords, ofLastWords), quoted("Log", log, ofRootCause))
+		message, log := rep.quotes(leaf, findings[0])
+		rows = slices.Concat(rows, quoted("Message", message, ofTerminationMessage), quoted("Log", log, ofRootCause))
 	}
 	if len(o.Refusals) > 0 && !hasCause(leaf) {
 		add("Unread", ofPlace, rep.Line(o.Refusals[0]))

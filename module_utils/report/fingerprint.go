@@ -30,20 +30,20 @@ func (rep Reporter) fingerprint(r *wait.Result) fingerprint {
 	return fingerprint{fmt.Sprint(leaf.Reason, f.Reason, cause), rep.wordsOf(leaf, f)}
 }
 
-// utterance is all that a pod's container has said.
-type utterance struct {
+// logKey identifies a pod's log by its content.
+type logKey struct {
 	pod  string
 	said evidence.Log
 }
 
 // wordsOf may answer from before a secret was known, so its result is only to be compared, and never printed.
 func (rep Reporter) wordsOf(r *wait.Result, f verdict.Finding) string {
-	key := utterance{f.Pod.Name, r.Logs.Of(f)}
+	key := logKey{f.Pod.Name, r.Logs.Of(f)}
 	if words, known := rep.steadyWords[key]; known {
 		return words
 	}
-	lastWords, lines := rep.quotes(r, f)
-	words := steady(f, slices.Concat(lastWords, lines))
+	message, lines := rep.quotes(r, f)
+	words := steady(f, slices.Concat(message, lines))
 	if rep.steadyWords != nil && words != "" {
 		// Each crash leaves a new log.
 		if len(rep.steadyWords) == 4*evidence.Targets {

@@ -33,7 +33,7 @@ const (
 	essential rank = iota
 	// The last of the telling lines of a log has its root cause, and the one before has what that led to.
 	ofRootCause
-	ofLastWords
+	ofTerminationMessage
 	ofPlace
 	ofException
 	ofDetail

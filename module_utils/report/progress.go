@@ -40,7 +40,7 @@ type progress struct {
 
 // Progress returns an observer that shows each cause once, as soon as it is known, and else how far the wait has come.
 func (rep Reporter) Progress(show func(string)) func(wait.Outcome) {
-	rep.steadyWords = map[utterance]string{}
+	rep.steadyWords = map[logKey]string{}
 	return (&progress{Reporter: rep, show: show, told: map[fingerprint]bool{}, toldStatus: map[string]bool{}}).observe
 }
 

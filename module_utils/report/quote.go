@@ -16,9 +16,9 @@ const maxQuote = 400
 
 // ownWords quotes what the container has said, after a space.
 func (rep Reporter) ownWords(r *wait.Result, f verdict.Finding) (text string) {
-	lastWords, log := rep.quotes(r, f)
-	if len(lastWords) > 0 {
-		text += " Termination message: " + sentence(strings.Join(lastWords, " | "))
+	message, log := rep.quotes(r, f)
+	if len(message) > 0 {
+		text += " Termination message: " + sentence(strings.Join(message, " | "))
 	}
 	if len(log) > 0 {
 		text += " Log: " + sentence(strings.Join(log, " | "))
@@ -27,15 +27,15 @@ func (rep Reporter) ownWords(r *wait.Result, f verdict.Finding) (text string) {
 }
 
 // quotes returns the telling lines of a container's termination message and of its log, each only once.
-func (rep Reporter) quotes(r *wait.Result, f verdict.Finding) (lastWords, log []string) {
+func (rep Reporter) quotes(r *wait.Result, f verdict.Finding) (message, log []string) {
 	said := r.Logs.Of(f)
 	log = rep.tellingLines(rep.Secrets.ScrubLog(said.Recent))
 	// The kubelet may copy a piece of the log, which tells less than the whole.
-	if redact.MayBeCut(said.LastWords) && strings.Contains(said.Recent, strings.TrimSpace(said.LastWords)) {
+	if redact.MayBeCut(said.TerminationMessage) && strings.Contains(said.Recent, strings.TrimSpace(said.TerminationMessage)) {
 		return nil, log
 	}
 	isQuoted := func(line string) bool { return strings.Contains(strings.Join(log, "\n"), line) }
-	return slices.DeleteFunc(rep.tellingLines(rep.Secrets.ScrubLastWords(said.LastWords)), isQuoted), log
+	return slices.DeleteFunc(rep.tellingLines(rep.Secrets.ScrubTerminationMessage(said.TerminationMessage)), isQuoted), log
 }
 
 // tellingLines scrubs them again: the first pass saw the secrets that span lines, and this one sees JSON unescaped.
@@ -51,11 +51,12 @@ func (rep Reporter) tellingLines(scrubbed string) (lines []string) {
 
 // tail is the part of a container's log that the user has asked for, or else that of its termination message.
 func (rep Reporter) tail(said evidence.Log) string {
-	if said.Recent != "" {
-		return phrase.Tail(rep.Secrets.Scrub(said.Tail), maxLog)
+	// Only the whole text shows where the kubelet may have cut it, or that a line is part of a key.
+	scrubbed := rep.Secrets.Scrub(said.Recent)
+	if said.Recent == "" {
+		scrubbed = rep.Secrets.ScrubTerminationMessage(said.TerminationMessage)
 	}
-	// Only the whole message shows where the kubelet may have cut it.
-	lines := strings.Split(rep.Secrets.ScrubLastWords(said.LastWords), "\n")
+	lines := strings.Split(scrubbed, "\n")
 	wanted := strings.Count(said.Tail, "\n") + 1
 	return phrase.Tail(strings.Join(lines[max(0, len(lines)-wanted):], "\n"), maxLog)
 }

@@ -95,7 +95,7 @@ type Reporter struct {
 	Unlisted func(*wait.Result) bool
 
 	// steadyWords spares progress the search of the same logs at each look. If it is nil, nothing is kept.
-	steadyWords map[utterance]string
+	steadyWords map[logKey]string
 }
 
 // Result describes an outcome.

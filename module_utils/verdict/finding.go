@@ -34,8 +34,8 @@ type Finding struct {
 	AtFault object.Ref
 	// Run says which run of the container has the log that explains the finding.
 	Run Run
-	// LastWords is the container's termination message, which stands in for a log that cannot be read.
-	LastWords string
+	// TerminationMessage is the container's termination message, which stands in for a log that cannot be read.
+	TerminationMessage string
 	// FailsAt is the earliest time at which the finding can fail the wait. It is zero if none is in sight.
 	FailsAt time.Time
 	// AwaitsRetry is set if it cannot fail the wait before the kubelet has tried again, which may take minutes.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"settled.k8s/module_utils/cause"
 	"settled.k8s/module_utils/evidence"
@@ -19,11 +18,6 @@ type explainer struct {
 	causes cause.Finder
 	// delayed is set if the last look was not shown, because causes were still being read.
 	delayed bool
-	// maskedAt is when Secrets were last read, and masked says how that went.
-	maskedAt time.Time
-	masked   secretReads
-	// cleared has the containers' words that were there when the Secrets were read.
-	cleared map[string]bool
 }
 
 // unexplained returns the results of which more can be said, the most urgent first.
@@ -44,33 +38,42 @@ func verdictsOf(results []*Result) []verdict.Verdict {
 	return verdicts
 }
 
+func subjectsOf(results []*Result) []evidence.Subject {
+	subjects := make([]evidence.Subject, len(results))
+	for i, r := range results {
+		subjects[i].Verdict = r.Verdict
+		for ; r != nil; r = r.Whole {
+			if release, is := r.Details.(evidence.Release); is {
+				subjects[i].Releases = append(subjects[i].Releases, release)
+			}
+		}
+	}
+	return subjects
+}
+
 // explain adds causes to the results, and logs and events to those that need them most.
 func (l *loop) explain(ctx context.Context, o *Outcome) {
 	results := l.unexplained(*o)
 	if len(results) == 0 {
 		return
 	}
-	neediest := results[:min(len(results), evidence.Targets)]
-	verdicts := verdictsOf(results)
 	var reading sync.WaitGroup
-	var masked secretReads
-	var logs []evidence.Logs
-	reading.Go(func() { masked = l.maskLiveSecrets(ctx, neediest) })
-	reading.Go(func() { logs = l.evidence.Gather(ctx, verdicts[:len(neediest)]) })
-	explained, events := l.findCauses(ctx, verdicts, len(neediest))
+	var quotes []evidence.Quotes
+	reading.Go(func() { quotes = l.evidence.Gather(ctx, subjectsOf(results)) })
+	explained, events := l.findCauses(ctx, verdictsOf(results), min(len(results), evidence.Targets))
 	reading.Wait()
 	o.Refusals = slices.Concat(l.hub.Refusals(), l.evidence.Refusals())
 	o.Warnings = slices.Concat(l.hub.Warnings(), l.evidence.Warnings())
 	for i, r := range results {
-		may, warnings := l.mayQuote(r, masked)
-		if may {
-			r.Verdict = explained[i]
+		if quotes[i].Warning != "" {
+			o.Warnings = append(o.Warnings, quotes[i].Warning)
 		}
-		if i < len(neediest) {
-			o.Warnings = append(o.Warnings, warnings...)
-			if may {
-				r.Logs, r.Events = logs[i], events[i]
-			}
+		if quotes[i].Withheld {
+			continue
+		}
+		r.Verdict, r.Logs = explained[i], quotes[i].Logs
+		if i < len(events) {
+			r.Events = events[i]
 		}
 	}
 }

@@ -2,8 +2,6 @@ package wait
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"time"
 
 	"settled.k8s/module_utils/evidence"
@@ -16,8 +14,6 @@ const (
 	idleObservation = time.Second
 	// To show the state takes at most one part in this many of the wait's time, however many goals there are.
 	observationShare = 20
-	// While the wait goes on, a release's Secrets are read again for a container's new words, at most this often.
-	remaskAfter = 2 * time.Second
 )
 
 // show reports progress, once all that counts has been read. To wait for explanations too would miss a short phase.
@@ -40,11 +36,11 @@ func (l *loop) show(ctx context.Context, now time.Time) {
 	began := time.Now()
 	o := l.outcome(now, nil)
 	results := l.unexplained(o)
-	plain := verdictsOf(results)
+	explained := make([]verdict.Verdict, len(results))
 	reads := l.reader.Look(func(view object.View) {
 		l.causes.Look(view, false)
 		for i, r := range results {
-			r.Verdict = l.causes.Explain(plain[i])
+			explained[i] = l.causes.Explain(r.Verdict)
 		}
 	})
 	l.unobserved, l.observedAt, l.observing = false, now, time.Since(began)
@@ -56,56 +52,22 @@ func (l *loop) show(ctx context.Context, now time.Time) {
 		l.unobserved = true
 		return
 	}
-	l.addKeptLogs(ctx, results, plain, now)
+	l.addCauses(ctx, results, explained)
 	began = time.Now()
 	l.Observe(o)
 	l.observing += time.Since(began)
 }
 
-// addKeptLogs gives the results the logs that have been kept. What a release's container has said, in its log or to
-// a probe, is held back until the release's Secrets have been read after it, since a Job may have filled them in.
-// Until then such a result has its plain verdict.
-func (l *loop) addKeptLogs(ctx context.Context, results []*Result, plain []verdict.Verdict, now time.Time) {
-	var ofReleases []*Result
-	for i, r := range results {
-		if i < evidence.Targets && l.keepsLogs() {
-			l.evidence.KeepShown(ctx, plain[i].Findings)
-		}
-		if i < evidence.Targets {
-			r.Logs = l.evidence.Kept(r.Findings)
-		}
-		if len(ofReleases) < evidence.Targets && len(l.ownersOf(r)) > 0 {
-			ofReleases = append(ofReleases, r)
+// addCauses gives the results their causes and the logs that have been kept, as far as those may be shown yet.
+func (l *loop) addCauses(ctx context.Context, results []*Result, explained []verdict.Verdict) {
+	for _, r := range results[:min(len(results), evidence.Targets)] {
+		if l.keepsLogs() {
+			l.evidence.KeepShown(ctx, r.Findings)
 		}
 	}
-	if slices.ContainsFunc(ofReleases, l.saysMore) && now.Sub(l.maskedAt) >= remaskAfter {
-		l.masked, l.maskedAt, l.cleared = l.maskLiveSecrets(ctx, ofReleases), now, map[string]bool{}
-		for _, r := range ofReleases {
-			l.cleared[ownWords(r)] = true
+	for i, quotes := range l.evidence.Shown(ctx, subjectsOf(results), explained) {
+		if !quotes.Withheld {
+			results[i].Verdict, results[i].Logs = explained[i], quotes.Logs
 		}
 	}
-	for i, r := range results {
-		if len(l.ownersOf(r)) == 0 || ownWords(r) == "" {
-			continue
-		}
-		if may, warnings := l.mayQuote(r, l.masked); l.saysMore(r) || !may || len(warnings) > 0 {
-			r.Verdict, r.Logs = plain[i], nil
-		}
-	}
-}
-
-// ownWords has all that r's containers may have said. It is empty for one that is merely on its way.
-func ownWords(r *Result) string {
-	var words []string
-	for _, f := range r.Findings {
-		if log := r.Logs.Of(f); f.Clarity != verdict.Vague {
-			words = append(words, f.Msg, log.Recent, log.LastWords)
-		}
-	}
-	return strings.Join(words, "")
-}
-
-func (l *loop) saysMore(r *Result) bool {
-	words := ownWords(r)
-	return words != "" && !l.cleared[words]
 }

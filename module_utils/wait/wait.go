@@ -40,7 +40,7 @@ type Options struct {
 	LogLines int
 	// Decided, if set, must agree before a failure ends the wait. Other goals may need their own answer.
 	Decided func([]*Result) bool
-	// Secrets is given the live data of a release's Secrets before its logs are shown.
+	// Secrets is given the data of a pod's Secrets before its containers are quoted.
 	Secrets *redact.Secrets
 	// Answered, if set, is called once there is an answer, before it is explained.
 	Answered func()
@@ -81,8 +81,9 @@ func Run(ctx context.Context, source Source, goals []verdict.Goal, options Optio
 	streams, stop := context.WithCancel(ctx)
 	defer stop()
 	l := &loop{
-		Options: options, source: source, started: time.Now(), evidence: evidence.NewCollector(source, options.LogLines),
-		tree: newTree(streams, observe.NewHub(streams, source), goals, options.Once),
+		Options: options, source: source, started: time.Now(),
+		evidence: evidence.NewCollector(source, options.LogLines, options.Secrets),
+		tree:     newTree(streams, observe.NewHub(streams, source), goals, options.Once),
 	}
 	l.endless = options.Forever
 	l.reader = l.hub.NewReader(func() { l.unobserved = true })

@@ -120,12 +120,14 @@ func outline(o object.Object) {
 		Containers: spec.Containers, InitContainers: spec.InitContainers, RestartPolicy: spec.RestartPolicy,
 		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, SchedulerName: spec.SchedulerName,
 		SchedulingGates: spec.SchedulingGates, ReadinessGates: spec.ReadinessGates, Resources: spec.Resources,
+		EphemeralContainers: spec.EphemeralContainers,
 	}
 	if spec.NodeName == "" {
 		pod.Spec.Affinity, pod.Spec.ResourceClaims = spec.Affinity, spec.ResourceClaims
 	}
 	for _, volume := range spec.Volumes {
-		if volume.PersistentVolumeClaim != nil || volume.Ephemeral != nil || volume.Image != nil {
+		holdsSecret := len(pods.VolumeSecrets(volume)) > 0
+		if volume.PersistentVolumeClaim != nil || volume.Ephemeral != nil || volume.Image != nil || holdsSecret {
 			pod.Spec.Volumes = append(pod.Spec.Volumes, volume)
 		}
 	}
@@ -134,6 +136,7 @@ func outline(o object.Object) {
 			containers[i] = corev1.Container{
 				Name: c.Name, Image: c.Image, RestartPolicy: c.RestartPolicy, Resources: c.Resources, Lifecycle: c.Lifecycle,
 				ReadinessProbe: c.ReadinessProbe, LivenessProbe: c.LivenessProbe, StartupProbe: c.StartupProbe,
+				Env: pods.SecretVariables(c.Env), EnvFrom: c.EnvFrom,
 			}
 		}
 	}

@@ -134,7 +134,7 @@ func deployerFailed(
 		}
 	}
 	if len(hooks) > 0 || slices.ContainsFunc(deployer, func(f verdict.Finding) bool {
-		return strings.Contains(f.LastWords, " hook failed") && !strings.Contains(f.LastWords, "ignoring")
+		return strings.Contains(f.TerminationMessage, " hook failed") && !strings.Contains(f.TerminationMessage, "ignoring")
 	}) {
 		v.Findings = slices.Concat(hooks, deployer)
 		return v.Fail(reason.HookFailed, "%s", v.Sentence(revision, "has failed in a lifecycle hook"))
