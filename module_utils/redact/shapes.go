@@ -24,9 +24,9 @@ const (
 )
 
 var shapes = []shape{
-	{[]string{"private key"}, lazily(`(?s)-----BEGIN` + privateKey + `\s*(.*?)\s*-----END`), nil},
+	{[]string{"private key"}, lazily(`(?s)-----BEGIN` + privateKey + `(?:\s|\\+n)*(.*?)(?:\s|\\+n)*-----END`), nil},
 	// A log may begin or end within a key.
-	{[]string{"private key"}, lazily(`-----BEGIN` + privateKey + `((?:\s+[A-Za-z0-9+/=]{16,})+)`), nil},
+	{[]string{"private key"}, lazily(`-----BEGIN` + privateKey + `\s+([A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]{16,})*)`), nil},
 	{[]string{"private key"}, lazily(`-----BEGIN` + privateKey + `[^\n]{0,3}\n((?:` + keyLine + `)+)`), nil},
 	{[]string{"private key"}, lazily(`((?:` + keyLine + `)+[^\n]*\n?|(?m:^)[\w+/=]+\r?\n)[^\n]*-----END` + privateKey), nil},
 	{[]string{"\n"}, lazily(`(?m)^([A-Za-z0-9+/]{64,76})\r?$`), IsRandom},
@@ -72,7 +72,7 @@ var (
 	quoted     = lazily(`^(?:"((?:[^"\\\n]|\\.)*)|'([^'\n]*))`)
 	// A bare value ends at a space or a quote, or before the next setting of a URL or a connection string.
 	valueEnd    = lazily(`\s|\\*["'](?:\W|$)|[&;,][\w.-]+=|;[A-Z][a-z]+ \w+=|$`)
-	placeholder = lazily(`^(?:<.*>?|\$\{?[A-Z_]+\}?|[\[{(=].{0,9}|\w+://.*|(?:/[a-z_.][a-z0-9_.-]*)+/?)$`)
+	placeholder = lazily(`^(?:<.*>?|\$\{?[A-Z_]+\}?|[\[{(].{0,9}|=.*|\w+://.*|(?:/[a-z_.][a-z0-9_.-]*)+/?)$`)
 )
 
 func isNoWord(text string) bool { return !plainWords().MatchString(text) || len(text) > 24 }
@@ -113,18 +113,21 @@ func findAssignments(text string, found func(from, to int)) {
 		}
 		from, to, isQuoted := valueAt(text, at[1])
 		value := text[from:to]
-		// After a colon or a space, a sentence may go on: "cannot get token: connection refused".
 		isAssigned := isQuoted || (sign == "=" && text[at[1]-1] == '=') || isWholeLine(text, at[0], to)
 		switch {
 		case value == "", isVocabulary(value), placeholder().MatchString(value):
 		case normal(key) == "secret" && strings.ContainsAny(value, "-/") && !isNoWord(value): // a Secret's name
-		case isAssigned, isNoWord(value) && value[0] != '-' && !strings.HasPrefix(text[to:], ":") && !strings.Contains(value, "="),
-			IsRandom(value), strings.HasSuffix(value, "="):
-			if sign != "=" || text[at[1]-1] == '=' || text[at[4]-1] == ' ' { // "password= user=me" has none
-				found(from, to)
-			}
+		case isAssigned, isSpacedValue(value, text[to:]):
+			found(from, to)
 		}
 	}
+}
+
+// isSpacedValue reports whether what follows a key and a space is its value. It may as well be the next word, as in
+// "cannot get token: x509: expired", the next flag, or the next setting, as in "password= user=me".
+func isSpacedValue(value, rest string) bool {
+	isSetting := strings.Contains(strings.TrimRight(value, "="), "=")
+	return IsRandom(value) || (isNoWord(value) && value[0] != '-' && !isSetting && !strings.HasPrefix(rest, ":"))
 }
 
 // valueAt returns the bounds of the value that begins at start, without its quotes or the punctuation after it.

@@ -23,7 +23,7 @@ func TestCredentialsAreMaskedByShape(t *testing.T) {
 		"dial postgres://«app:hunter2»@db:5432/shop: refused",
 		"host=db password=«hunter» dbname=shop",
 		"Server=db;Password=«hun!ter»;User Id=me",
-		"jdbc:oracle:thin:scott/«tiger»@db:1521",
+		"jdbc:oracle:thin:scott/«tiger»@//db:1521",
 		"DB_PASS=«a&b»\nAWS_SECRET_ACCESS_KEY=«wJal/K7+x»\nPWD=/app",
 		`{"user":"me","apiKey":"«two words»","n":1}`,
 		`{"msg":"got {\"client_secret\":\"«hunter»\"}"}`,

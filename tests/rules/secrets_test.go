@@ -85,7 +85,7 @@ func TestAProbeIsQuotedOnlyOnceTheSecretsHaveBeenRead(t *testing.T) {
 				switch {
 				case verb == "get" && strings.HasSuffix(q.Name, "-db"):
 					return 0, c.db
-				case verb == "get" && strings.HasSuffix(q.Name, "-tls"):
+				case q.Detail == object.Whole && strings.HasSuffix(q.Name, "-tls"):
 					return time.Millisecond, c.tls
 				}
 				return 0, nil
