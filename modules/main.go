@@ -25,12 +25,18 @@ import (
 	"settled.k8s/modules/catalog"
 	_ "settled.k8s/modules/collector"
 	"settled.k8s/modules/command"
+	"settled.k8s/modules/rolehelper"
 )
 
 func main() {
 	// Libraries log what the result says better, and their words may hold secrets.
 	klog.SetLogger(logr.Discard())
 	log.SetOutput(io.Discard)
+	if len(os.Args) == 2 {
+		if helper := rolehelper.Named(os.Args[1]); helper != nil {
+			os.Exit(helper.Run(os.Stdin, os.Stdout))
+		}
+	}
 	ctx, args := ansible.WhileWanted(), os.Args[1:]
 	module := moduleNamed(strings.TrimPrefix(filepath.Base(os.Args[0]), "AnsiballZ_"))
 	if len(args) > 0 {

@@ -103,12 +103,13 @@ func findShapes(text string, found func(from, to int)) {
 
 // findAssignments reports the values that text gives to keys such as password.
 func findAssignments(text string, found func(from, to int)) {
+	masked := 0
 	for _, at := range assignment().FindAllStringSubmatchIndex(text, -1) {
 		key, sign := text[max(at[2], at[6]):max(at[3], at[7])], ""
 		if at[4] >= 0 {
 			sign = text[at[4]:at[5]]
 		}
-		if !IsSecretKey(key) {
+		if at[1] < masked || !IsSecretKey(key) {
 			continue
 		}
 		from, to, isQuoted := valueAt(text, at[1])
@@ -119,6 +120,7 @@ func findAssignments(text string, found func(from, to int)) {
 		case normal(key) == "secret" && strings.ContainsAny(value, "-/") && !isNoWord(value): // a Secret's name
 		case isAssigned, isSpacedValue(value, text[to:]):
 			found(from, to)
+			masked = to
 		}
 	}
 }

@@ -94,9 +94,11 @@ func TestHelmUpgradePassesOnOptions(t *testing.T) {
 	for version, ansible := range ansibles {
 		t.Run("set_values with "+version, func(t *testing.T) {
 			t.Parallel()
-			output := newSpace(t).optionsPlaybook(ansible, "helm_set_values.yml")
+			s := newSpace(t)
+			output := s.optionsPlaybook(ansible, "helm_set_values.yml")
 			hidesCanaries(t, "the playbook", output)
 			contains(t, output, "rescued=4")
+			s.same(s.kubectl("get", "configmap", "part-part", "-o=jsonpath={.data.build}"), "20240101")
 		})
 	}
 }

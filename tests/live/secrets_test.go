@@ -216,3 +216,38 @@ func TestRolesShowNoSecretAndUseOneCluster(t *testing.T) {
 		})
 	}
 }
+
+func TestAWorkloadsSecretsAreMasked(t *testing.T) {
+	t.Parallel()
+	needContainers(t)
+	s := newSpace(t)
+	const script = `echo "db.shop.test refused $A $B $(cat /s/C)" | tee /dev/termination-log; echo "GET /?password=CANARY"; exit 3`
+	spec := strings.Replace(kit.PodSpec(1, script), "name: app,", "name: app, envFrom: [{secretRef: {name: a}}], "+
+		"env: [{name: B, valueFrom: {secretKeyRef: {name: b, key: B}}}], volumeMounts: [{name: s, mountPath: /s}],", 1)
+	s.apply(
+		plainObject("v1", "Secret", "a", "", "stringData: {A: CANARY-a, DB_HOST: db.shop.test}"),
+		plainObject("v1", "Secret", "b", "", "stringData: {B: CANARY-b}"),
+		plainObject("v1", "Secret", "c", "", "stringData: {C: CANARY-c}"),
+		kit.Workload("Deployment", "web", spec+", volumes: [{name: s, projected: {sources: [{secret: {name: c}}]}}]", ""),
+	)
+	module := s.rollout(args{"name": "deploy/web"}, "CrashLoop").Raw
+	shell, _ := kit.Command("", nil, kit.Root("bin", "settled"), // it fails, as the module does
+		"rollout", "deploy/web", "-n", s.Namespace, "--grace=2", "--progress")
+	for what, output := range map[string]string{"the module": module, "the command": shell} {
+		hidesCanaries(t, what, output)
+		contains(t, output, "db.shop.test refused ******** ******** ********")
+	}
+	python := "ansible_python_interpreter=" + cluster.Tool("ansible", "bin", "python3")
+	lacks(t, s.playbook("ansible", "testdata/playbooks/no_log.yml", nil, "-e", python), "db.shop.test")
+}
+
+func TestAnErrorThatCannotBeMaskedIsWithheld(t *testing.T) {
+	t.Parallel()
+	for binary, want := range map[string]string{"": "weak ********", "/bin/false": "could not be masked", "/no/such": "is not a program"} {
+		output, err := kit.Command("", []string{"SETTLED_BINARY=" + binary}, cluster.Tool("ansible", "bin", "ansible"), "localhost",
+			"-m", "debug", "-a", `{"msg": "{{ 'weak CANARY' | settled.k8s.mask_values([{'password': 'CANARY'}]) }}"}`)
+		check(t, err)
+		hidesCanaries(t, "the filter", output)
+		contains(t, output, want)
+	}
+}

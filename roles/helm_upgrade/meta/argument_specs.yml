@@ -52,7 +52,7 @@ argument_specs:
       helm_upgrade_set_values:
         type: list
         elements: dict
-        description: Values as for Helm's C(--set). Needs kubernetes.core 2.4.
+        description: Values as for Helm's C(--set). They reach Helm in a private file. Needs kubernetes.core 2.4.
         options:
           value:
             type: str

@@ -32,53 +32,100 @@
     timeout: "{{ helm_upgrade_timeout }}"
   register: helm_upgrade_unlocked
 
-# A failure is reported below, with its cause. In check mode a stuck release is still stuck, and Helm would refuse.
-- name: Run Helm
-  kubernetes.core.helm:
-    <<: *connection
-    name: "{{ helm_upgrade_name }}"
-    release_namespace: "{{ helm_upgrade_namespace }}"
-    chart_ref: "{{ helm_upgrade_chart_ref }}"
-    chart_version: "{{ helm_upgrade_chart_version | default(omit, true) }}"
-    chart_repo_url: "{{ helm_upgrade_chart_repo_url | default(omit, true) }}"
-    release_values: "{{ helm_upgrade_values }}"
+# kubernetes.core.helm would put set_values on Helm's command line, where other users of the host can read them.
+- name: Merge set_values with the other values
+  settled.k8s.helm_values:
     values_files: "{{ helm_upgrade_values_files }}"
-    create_namespace: "{{ helm_upgrade_create_namespace }}"
-    binary_path: "{{ helm_upgrade_binary_path | default(omit, true) }}"
-    # Each is left out unless it is set, because an older kubernetes.core refuses an option that it does not know.
-    set_values: "{{ _helm_upgrade_set_values | default(omit, true) }}"
-    post_renderer: "{{ helm_upgrade_post_renderer | default(_helm_upgrade_else.post_renderer) | default(omit) }}"
-    skip_crds: "{{ helm_upgrade_skip_crds | default(_helm_upgrade_else.skip_crds) | default(omit) }}"
-    dependency_update: >-
-      {{ helm_upgrade_dependency_update | default(_helm_upgrade_else.dependency_update) | default(omit) }}
-    update_repo_cache: >-
-      {{ helm_upgrade_update_repo_cache | default(_helm_upgrade_else.update_repo_cache) | default(omit) }}
-    disable_hook: "{{ helm_upgrade_disable_hook | default(_helm_upgrade_else.disable_hook) | default(omit) }}"
-    timeout: "{{ helm_upgrade_hook_timeout | default(_helm_upgrade_else.timeout) | default(omit) }}"
-    force: "{{ helm_upgrade_force | default(_helm_upgrade_else.force) | default(omit) }}"
-    history_max: "{{ helm_upgrade_history_max | default(_helm_upgrade_else.history_max) | default(omit) }}"
-    reuse_values: "{{ helm_upgrade_reuse_values | default(_helm_upgrade_else.reuse_values) | default(omit) }}"
-    reset_then_reuse_values: >-
-      {{ helm_upgrade_reset_then_reuse_values | default(_helm_upgrade_else.reset_then_reuse_values) | default(omit) }}
-    # The module resets by default, and Helm then ignores a request to reuse.
-    reset_values: >-
-      {{ helm_upgrade_reset_values
-         | default(false if _helm_upgrade_reuses | bool else _helm_upgrade_else.reset_values | default(omit)) }}
-    insecure_skip_tls_verify: >-
-      {{ helm_upgrade_insecure_skip_tls_verify | default(_helm_upgrade_else.insecure_skip_tls_verify) | default(omit) }}
-    plain_http: "{{ helm_upgrade_plain_http | default(_helm_upgrade_else.plain_http) | default(omit) }}"
-    take_ownership: "{{ helm_upgrade_take_ownership | default(_helm_upgrade_else.take_ownership) | default(omit) }}"
-    skip_schema_validation: >-
-      {{ helm_upgrade_skip_schema_validation | default(_helm_upgrade_else.skip_schema_validation) | default(omit) }}
-    # YAML reads true as a boolean, and the module wants the word.
-    server_side: >-
-      {{ helm_upgrade_server_side | lower if helm_upgrade_server_side is defined
-         else _helm_upgrade_else.server_side | default(omit) }}
-    force_conflicts: "{{ helm_upgrade_force_conflicts | default(_helm_upgrade_else.force_conflicts) | default(omit) }}"
-  when: not (helm_upgrade_unlocked.check_mode and helm_upgrade_unlocked is changed)
-  no_log: "{{ helm_upgrade_no_log }}"
-  failed_when: false
-  register: _helm_upgrade_helm
+    release_values: "{{ helm_upgrade_values }}"
+    set_values: "{{ _helm_upgrade_set_values }}"
+  when: _helm_upgrade_set_values | length > 0
+  no_log: true
+  register: _helm_upgrade_merged
+
+- name: Stop if they cannot be merged
+  ansible.builtin.fail:
+    msg: "helm_upgrade_set_values: {{ _helm_upgrade_merged.error }}"
+  when: _helm_upgrade_merged.error is defined
+
+- name: Run Helm, with those values in a private file
+  block:
+    - name: Make the file
+      ansible.builtin.tempfile:
+        suffix: .yml
+      when: _helm_upgrade_merged.text is defined
+      check_mode: false
+      changed_when: false
+      register: _helm_upgrade_private_file
+
+    - name: Write the values
+      ansible.builtin.copy:
+        content: "{{ _helm_upgrade_merged.text }}"
+        dest: "{{ _helm_upgrade_private_file.path }}"
+        mode: "0600"
+      when: _helm_upgrade_merged.text is defined
+      check_mode: false
+      changed_when: false
+      diff: false
+      no_log: true
+
+    # A failure is reported below, with its cause. In check mode a stuck release is still stuck, and Helm would refuse.
+    - name: Run Helm
+      kubernetes.core.helm:
+        <<: *connection
+        name: "{{ helm_upgrade_name }}"
+        release_namespace: "{{ helm_upgrade_namespace }}"
+        chart_ref: "{{ helm_upgrade_chart_ref }}"
+        chart_version: "{{ helm_upgrade_chart_version | default(omit, true) }}"
+        chart_repo_url: "{{ helm_upgrade_chart_repo_url | default(omit, true) }}"
+        release_values: "{{ {} if _helm_upgrade_merged.text is defined else helm_upgrade_values }}"
+        values_files: >-
+          {{ _helm_upgrade_merged.values_files + [_helm_upgrade_private_file.path] if _helm_upgrade_merged.text is defined
+             else helm_upgrade_values_files }}
+        create_namespace: "{{ helm_upgrade_create_namespace }}"
+        binary_path: "{{ helm_upgrade_binary_path | default(omit, true) }}"
+        # Each is left out unless it is set, because an older kubernetes.core refuses an option that it does not know.
+        set_values: "{{ _helm_upgrade_merged.set_values | default(omit, true) }}"
+        post_renderer: "{{ helm_upgrade_post_renderer | default(_helm_upgrade_else.post_renderer) | default(omit) }}"
+        skip_crds: "{{ helm_upgrade_skip_crds | default(_helm_upgrade_else.skip_crds) | default(omit) }}"
+        dependency_update: >-
+          {{ helm_upgrade_dependency_update | default(_helm_upgrade_else.dependency_update) | default(omit) }}
+        update_repo_cache: >-
+          {{ helm_upgrade_update_repo_cache | default(_helm_upgrade_else.update_repo_cache) | default(omit) }}
+        disable_hook: "{{ helm_upgrade_disable_hook | default(_helm_upgrade_else.disable_hook) | default(omit) }}"
+        timeout: "{{ helm_upgrade_hook_timeout | default(_helm_upgrade_else.timeout) | default(omit) }}"
+        force: "{{ helm_upgrade_force | default(_helm_upgrade_else.force) | default(omit) }}"
+        history_max: "{{ helm_upgrade_history_max | default(_helm_upgrade_else.history_max) | default(omit) }}"
+        reuse_values: "{{ helm_upgrade_reuse_values | default(_helm_upgrade_else.reuse_values) | default(omit) }}"
+        reset_then_reuse_values: >-
+          {{ helm_upgrade_reset_then_reuse_values | default(_helm_upgrade_else.reset_then_reuse_values) | default(omit) }}
+        # The module resets by default, and Helm then ignores a request to reuse.
+        reset_values: >-
+          {{ helm_upgrade_reset_values
+             | default(false if _helm_upgrade_reuses | bool else _helm_upgrade_else.reset_values | default(omit)) }}
+        insecure_skip_tls_verify: >-
+          {{ helm_upgrade_insecure_skip_tls_verify | default(_helm_upgrade_else.insecure_skip_tls_verify) | default(omit) }}
+        plain_http: "{{ helm_upgrade_plain_http | default(_helm_upgrade_else.plain_http) | default(omit) }}"
+        take_ownership: "{{ helm_upgrade_take_ownership | default(_helm_upgrade_else.take_ownership) | default(omit) }}"
+        skip_schema_validation: >-
+          {{ helm_upgrade_skip_schema_validation | default(_helm_upgrade_else.skip_schema_validation) | default(omit) }}
+        # YAML reads true as a boolean, and the module wants the word.
+        server_side: >-
+          {{ helm_upgrade_server_side | lower if helm_upgrade_server_side is defined
+             else _helm_upgrade_else.server_side | default(omit) }}
+        force_conflicts: "{{ helm_upgrade_force_conflicts | default(_helm_upgrade_else.force_conflicts) | default(omit) }}"
+      when: not (helm_upgrade_unlocked.check_mode and helm_upgrade_unlocked is changed)
+      no_log: "{{ helm_upgrade_no_log }}"
+      failed_when: false
+      register: _helm_upgrade_helm
+  always:
+    - name: Remove the file
+      ansible.builtin.file:
+        path: "{{ _helm_upgrade_private_file.path }}"
+        state: absent
+      when: _helm_upgrade_private_file.path is defined
+      check_mode: false
+      changed_when: false
+      diff: false
 
 - name: Look at what Helm has left
   settled.k8s.helm_release_state:
@@ -109,7 +156,7 @@
     - name: Read the files that set_values names, to mask them
       ansible.builtin.slurp:
         src: "{{ _helm_upgrade_file }}"
-      loop: "{{ _helm_upgrade_set.files }}"
+      loop: "{{ _helm_upgrade_merged.set_files | default([]) }}"
       loop_control:
         loop_var: _helm_upgrade_file
       no_log: true
@@ -138,10 +185,10 @@
 - name: Stop if set_values were passed over
   ansible.builtin.fail:
     msg: >-
-      kubernetes.core.helm did not upgrade the release, because it compares set_values only with the plugin helm-diff.
-      Install that, or give them in helm_upgrade_values.
+      kubernetes.core.helm did not upgrade the release, because it compares set_values of the type file only with
+      the plugin helm-diff. Install that, or give them in helm_upgrade_values.
   when:
-    - _helm_upgrade_set_values | length > 0
+    - _helm_upgrade_merged.set_files | default([]) | length > 0
     - _helm_upgrade_helm.status is defined and _helm_upgrade_helm is not changed
     - "'default idempotency check' in _helm_upgrade_helm.warnings | default([]) | string"
 

@@ -15,12 +15,12 @@
           vars:
             helm_upgrade_set_values:
               - value: refuse.pin={{ test_word }}-1,refuse.password={{ test_word }}
-              - {value: 'refuse.text={{ test_word }}-a\,b c', value_type: string}
+              - {value: 'refuse.class=fast-ssd,refuse.secret={{ test_word }}-a\,b c', value_type: string}
               - {value: 'refuse.json={"token": "{{ test_word }}x"}', value_type: json}
               - {value: "refuse.file={{ test_dir }}/note", value_type: file}
       rescue:
         - name: Check the cause
-          ansible.builtin.assert: {that: "'refused {' in ansible_failed_result.msg"}
+          ansible.builtin.assert: {that: "'refused {' in ansible_failed_result.msg and 'fast-ssd' in ansible_failed_result.msg"}
 
     - name: Give a password that Helm splits
       block:
@@ -40,7 +40,7 @@
             helm_upgrade_set_values: [{value: "password=a --{{ test_word }}"}]
       rescue:
         - name: Check the cause
-          ansible.builtin.assert: {that: "'unknown flag' in ansible_failed_result.msg"}
+          ansible.builtin.assert: {that: "'entry 1 has a space' in ansible_failed_result.msg"}
 
     - name: Install with an option from module_defaults
       module_defaults:
@@ -52,12 +52,42 @@
     - name: Check that the role's unset variable did not hide it
       ansible.builtin.assert: {that: "'--skip-crds' in _helm_upgrade_helm.command"}
 
-    - name: Change only set_values
+    - name: Add only a value from a file
       block:
         - name: Upgrade
           ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
           vars:
-            helm_upgrade_set_values: [{value: "password={{ test_word }}"}]
+            helm_upgrade_set_values: [{value: "note={{ test_dir }}/note", value_type: file}]
       rescue:
         - name: Check the cause
           ansible.builtin.assert: {that: "'helm-diff' in ansible_failed_result.msg"}
+
+    - name: Set values over a file's
+      vars:
+        helm_upgrade_values_files: ["{{ test_dir }}/hosts.yml"]
+        helm_upgrade_set_values:
+          - value: password={{ test_word }},build=20240101,hosts[1].name=c,labels.'a\.b'=20240101
+          - {value: !unsafe "tag=1234e56,text=x{{ 1 }}", value_type: string}
+      block:
+        - name: Upgrade
+          ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
+
+        - name: Look for the private file
+          ansible.builtin.stat: {path: "{{ _helm_upgrade_private_file.path }}"}
+          register: test_file
+
+        - name: Check what Helm got, and how
+          ansible.builtin.assert:
+            that:
+              - _helm_upgrade_helm is changed and not test_file.stat.exists
+              - test_word not in _helm_upgrade_helm.command
+              - got.password == test_word and got.tag == '1234e56' and got.text | length == 8
+              - got.hosts | map(attribute='name') | join == 'ac' and got.labels['a.b'] == 20240101
+          vars:
+            got: "{{ _helm_upgrade_helm.status.release_values }}"
+
+        - name: Run again
+          ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
+
+        - name: Check that nothing changed
+          ansible.builtin.assert: {that: _helm_upgrade_helm is not changed}

@@ -5,3 +5,4 @@ metadata:
   name: {{ .Release.Name }}-part
 data:
   version: {{ .Chart.Version }}
+  build: "{{ .Values.build }}"

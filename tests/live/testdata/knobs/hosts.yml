@@ -1,0 +1,2 @@
+---
+hosts: [{name: a}, {name: b}]
