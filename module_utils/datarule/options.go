@@ -79,7 +79,7 @@ func UserRules(specs []Spec) (map[schema.GroupKind]rule.UserRule, error) {
 		}
 		for _, kind := range spec.Kinds {
 			kind.Kind = strings.ToLower(kind.Kind)
-			rules[kind] = rule.UserRule{Judge: judge, OwnsNothing: spec.OwnsNothing}
+			rules[kind] = rule.UserRule{Judge: judge, OwnsNothing: spec.OwnsNothing, Position: i + 1}
 		}
 	}
 	return rules, nil

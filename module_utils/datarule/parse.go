@@ -3,15 +3,17 @@
 package datarule
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/yaml"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/phrase"
@@ -58,13 +60,48 @@ type Spec struct {
 	expressions   map[string]string
 }
 
-// Parse reads a YAML list of rules.
+var errNoList = errors.New("expected a list of rules, each with apiVersion, kind and current")
+
+// Parse reads YAML in which each document is a list of rules, or one rule.
 func Parse(data []byte) ([]Spec, error) {
-	var list any
-	if err := yaml.UnmarshalStrict(data, &list); err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "error converting YAML to JSON: "))
+	all, empty := []any{}, true
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.SetStrict(true)
+	for {
+		var document any
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if document == nil {
+			continue
+		}
+		entries, isList := document.([]any)
+		if one := withStringKeys(document); one[current] != nil {
+			entries = []any{document}
+		} else if !isList {
+			return nil, errNoList
+		}
+		for _, entry := range entries {
+			all = append(all, withStringKeys(entry))
+		}
+		empty = false
 	}
-	return From(list)
+	if empty {
+		return nil, errNoList
+	}
+	return From(all)
+}
+
+// withStringKeys is empty for what is no mapping.
+func withStringKeys(mapping any) map[string]any {
+	fields := map[string]any{}
+	decoded, _ := mapping.(map[any]any)
+	for key, value := range decoded {
+		fields[fmt.Sprint(key)] = value
+	}
+	return fields
 }
 
 // From reads a list of rules that has been decoded.
@@ -72,7 +109,7 @@ func From(list any) ([]Spec, error) {
 	entries, isList := list.([]any)
 	switch {
 	case !isList:
-		return nil, errors.New("expected a list of rules, each with apiVersion, kind and current")
+		return nil, errNoList
 	case len(entries) > MaxRules:
 		return nil, fmt.Errorf("more than the limit of %d rules", MaxRules)
 	}

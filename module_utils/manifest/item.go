@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/jsonlimit"
@@ -18,13 +20,16 @@ import (
 type Item struct {
 	Kind            object.Kind
 	Namespace, Name string
-	// GenerateName is set, and Name is empty, only in a release's manifest.
+	// GenerateName is set, and Name is empty, only in a release's manifest and for a hook.
 	GenerateName string
 	Labels       map[string]any
 	// Images maps container names to images, for an object that runs pods.
 	Images map[string]string
-	// Expires is set for a Job that deletes itself once it has finished.
-	Expires bool
+	// TTL is set for a Job that deletes itself once it has finished.
+	TTL  *time.Duration
+	Hook Hook
+	// Owners are set for an object that was saved from a cluster.
+	Owners []metav1.OwnerReference
 }
 
 // ErrNotApplied is for the result of a task that made nothing, because it was skipped or ran in check mode.
@@ -48,6 +53,8 @@ type collector struct {
 	items           []Item
 	// notApplied is set once a result was passed over because its task made nothing.
 	notApplied bool
+	// inResult is set within a registered result, whose objects the server has accepted.
+	inResult bool
 	// each, if set, is shown the fields of every item.
 	each func(map[string]any)
 }
@@ -106,30 +113,42 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 	if items, has := fields["items"]; has && name == "" && strings.HasSuffix(strings.ToLower(kind), "list") {
 		return c.add(inheritKind(items, kind[:len(kind)-len("list")], fields["apiVersion"]), where, depth+1)
 	}
+	if c.strict && !c.inResult {
+		if what := notAManifest(fields); what != "" {
+			return fmt.Errorf("%s is %s", where, what)
+		}
+		identity := []byte(kind + " " + name + " " + word(fields, "metadata", "namespace"))
+		if placeholder.Match(identity) {
+			return fmt.Errorf("%s has a placeholder in its name or namespace, so it is %s", where, howToRender(identity))
+		}
+	}
 	if kind == "" {
 		return c.addResult(fields, where, depth)
 	}
-	generateName := word(fields, "metadata", "generateName")
-	if name == "" && (c.strict || generateName == "") {
-		if generateName != "" {
-			return fmt.Errorf("%s: the %s has only a generateName; pass the registered result, which has its name", where, kind)
-		}
+	generateName, hook := word(fields, "metadata", "generateName"), hookOf(fields)
+	switch {
+	case name == "" && generateName == "" && fields["apiVersion"] == nil && fields["metadata"] == nil:
+		return fmt.Errorf("%s has no apiVersion and no metadata.name, %s", where, notAnObject)
+	case name == "" && generateName == "":
 		return fmt.Errorf("%s: the %s has no metadata.name", where, phrase.Head(kind, 100))
-	}
-	if len(c.items) == MaxObjects {
+	case name == "" && c.strict && hook == NoHook:
+		return fmt.Errorf("%s: the %s has only a generateName; pass the registered result, which has its name", where, kind)
+	case len(c.items) == MaxObjects:
 		return errTooMany
 	}
 	item := Item{
 		Kind:      object.Kind{Name: kind, APIVersion: word(fields, "apiVersion")},
 		Namespace: word(fields, "metadata", "namespace"), Name: name,
 	}
-	item.GenerateName = generateName
+	item.GenerateName, item.Hook, item.Owners = generateName, hook, ownersOf(fields)
 	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
 	if known := registry.Spelled(item.Kind); known.HasImages {
 		item.Images = Images(fields)
-		item.Expires = known.Expired != nil && field(fields, "spec", "ttlSecondsAfterFinished") != nil
+		if known.Expired != nil {
+			item.TTL = ttlOf(fields)
+		}
 	}
-	if c.each != nil {
+	if c.each != nil && name != "" {
 		c.each(fields)
 	}
 	c.items = append(c.items, item)
@@ -154,15 +173,22 @@ func (c *collector) addResult(fields map[string]any, where string, depth int) er
 		c.notApplied = true
 		return nil
 	}
-	for _, key := range []string{"results", "result", "resources"} {
-		if inner, has := fields[key]; has {
+	// community.okd.openshift_process returns both: its objects as resources, and their Template as result.
+	for _, key := range []string{"results", "resources", "result"} {
+		inner, has := fields[key]
+		if _, isList := inner.([]any); isList || (has && key == "result") {
+			defer func(before bool) { c.inResult = before }(c.inResult)
+			c.inResult = true
 			return c.add(inner, where, depth+1)
 		}
 	}
 	if !c.strict {
 		return nil
 	}
-	return fmt.Errorf("%s has no kind", where)
+	if fields["metadata"] != nil {
+		return fmt.Errorf("%s has no kind", where)
+	}
+	return fmt.Errorf("%s has no kind, %s", where, notAnObject)
 }
 
 // addDeleted reads what a deletion returns: the object while it lingers, and else a Status or nothing.

@@ -25,6 +25,7 @@ func TestEveryFormOfADefinition(t *testing.T) {
 		"a List":                    `{"kind": "List", "items": [` + web + "," + db + "]}",
 		"a list of dicts and text":  []any{decoded(web), db},
 		"a registered result":       decoded(`{"changed": true, "result": {"results": [{"result": ` + web + `}, {"result": ` + db + `}]}}`),
+		"a processed Template":      decoded(`{"result": {"kind": "Template", "objects": []}, "resources": [` + web + "," + db + `]}`),
 		"a registered loop":         decoded(`{"results": [{"result": ` + web + `}, {"skipped": true}, {"method": "delete", "result": ` + web + `}, {"resources": [` + db + `]}]}`),
 	} {
 		items, err := From(definition, false)
@@ -66,7 +67,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data string) {
 		items, _ := Parse([]byte(data))
 		for _, item := range items {
-			if item.Name == "" || item.Kind.Name == "" {
+			if item.Name+item.GenerateName == "" || item.Kind.Name == "" {
 				t.Errorf("an item without a name or a kind: %v", item)
 			}
 		}

@@ -68,7 +68,11 @@ func parse(data []byte, c *collector) ([]Item, error) {
 		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
 			return c.items, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("document %d: %s", number, quotedInput.ReplaceAllString(err.Error(), "$1"))
+			err = fmt.Errorf("document %d: %s", number, quotedInput.ReplaceAllString(err.Error(), "$1"))
+			if c.strict {
+				err = withTemplateHint(err, data)
+			}
+			return nil, err
 		}
 		if c.strict && next.kinds > 1 {
 			return nil, fmt.Errorf("document %d has more than one kind; is a --- line missing?", number)

@@ -69,6 +69,8 @@ type Policy struct {
 type UserRule struct {
 	Judge       Func
 	OwnsNothing bool
+	// Position is its place among the rules, from 1.
+	Position int
 }
 
 // UserRule returns the user's own rule for a resource: ready_when, that for its kind, or that for its group.
@@ -76,12 +78,15 @@ func (p Policy) UserRule(r object.Resource) (UserRule, bool) {
 	if p.ReadyWhen != nil {
 		return UserRule{Judge: p.ReadyWhen}, true
 	}
-	for _, kind := range []string{strings.ToLower(r.Kind), r.Plural, ""} {
-		if own, has := p.Rules[schema.GroupKind{Group: r.Group, Kind: kind}]; has {
-			return own, true
-		}
+	named := func(kind string) UserRule { return p.Rules[schema.GroupKind{Group: r.Group, Kind: kind}] }
+	own := named(strings.ToLower(r.Kind))
+	if byPlural := named(r.Plural); r.Plural != "" && byPlural.Position > own.Position {
+		own = byPlural
 	}
-	return UserRule{}, false
+	if own.Judge == nil {
+		own = named("")
+	}
+	return own, own.Judge != nil
 }
 
 // Exclusion is a kind, or with a name one object of it.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -13,17 +12,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/verdict"
 )
 
 // Cluster is a wait.Source for one look. A kind that the file lacks is refused, as it may well exist: rules then
@@ -31,72 +29,11 @@ import (
 type Cluster struct {
 	resources []object.Resource
 	objects   map[object.Resource][]object.Object
+	// stopped is the time once Rewind has set it.
+	stopped time.Time
 }
 
 var errNotSaved = errors.New("it is not in the file")
-
-// New returns the cluster of these objects. One of Kubernetes' own that lacks its namespace is put in namespace.
-func New(objects []*unstructured.Unstructured, namespace string) (*Cluster, error) {
-	c := &Cluster{objects: map[object.Resource][]object.Object{}}
-	for _, o := range objects {
-		resource := c.resourceOf(o)
-		if resource.Namespaced {
-			o.SetNamespace(cmp.Or(o.GetNamespace(), namespace))
-		}
-		decoded, err := decode(resource, o)
-		if err != nil {
-			return nil, err
-		}
-		if c.objects[resource] == nil {
-			c.resources = append(c.resources, resource)
-		}
-		c.objects[resource] = append(c.objects[resource], decoded)
-	}
-	return c, nil
-}
-
-func (c *Cluster) resourceOf(o *unstructured.Unstructured) object.Resource {
-	spelling := object.Kind{Name: o.GetKind(), APIVersion: o.GetAPIVersion()}
-	if kind, known := registry.Known(spelling); known {
-		return kind.Resource
-	}
-	if earlier, err := c.Resolve(context.Background(), spelling); err == nil {
-		return earlier
-	}
-	guess, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
-	return object.Resource{
-		Group: guess.Group, Version: guess.Version, Plural: guess.Resource, Kind: o.GetKind(),
-		Namespaced: o.GetNamespace() != "", HasStatus: o.Object["status"] != nil,
-	}
-}
-
-// decode gives an object the Go type that its rule reads.
-func decode(resource object.Resource, o *unstructured.Unstructured) (object.Object, error) {
-	if !registry.Scheme.Recognizes(resource.GroupVersionKind()) {
-		return o, nil
-	}
-	blank, _ := registry.Scheme.New(resource.GroupVersionKind()) // it is recognised
-	// The converter's error may quote a value, which may be a Secret's.
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, blank) != nil {
-		return nil, fmt.Errorf("%s has a field of the wrong type", resource.Ref(o.GetNamespace(), o.GetName()))
-	}
-	typed, _ := blank.(object.Object)
-	return typed, nil
-}
-
-// Roots returns the objects that no other in the file owns, but for events.
-func (c *Cluster) Roots() []object.Ref {
-	present := map[string]bool{}
-	for resource, objects := range c.objects {
-		for _, o := range objects {
-			present[resource.Kind+"/"+o.GetName()] = true
-		}
-	}
-	isPresent := func(owner metav1.OwnerReference) bool { return present[owner.Kind+"/"+owner.Name] }
-	return c.Matching(func(resource object.Resource, o object.Object) bool {
-		return resource.Kind != "Event" && !slices.ContainsFunc(o.GetOwnerReferences(), isPresent)
-	})
-}
 
 // Matching returns the objects that pass a test, kind by kind.
 func (c *Cluster) Matching(passes func(object.Resource, object.Object) bool) (refs []object.Ref) {
@@ -110,7 +47,7 @@ func (c *Cluster) Matching(passes func(object.Resource, object.Object) bool) (re
 	return refs
 }
 
-// List implements wait.Source. Rules check an event's subject themselves, so field selectors are not applied.
+// List implements wait.Source.
 func (c *Cluster) List(_ context.Context, q object.Query) (*metainternalversion.List, error) {
 	objects, isSaved := c.objects[q.Resource]
 	if !isSaved {
@@ -120,11 +57,23 @@ func (c *Cluster) List(_ context.Context, q object.Query) (*metainternalversion.
 	list := &metainternalversion.List{}
 	for _, o := range objects {
 		placed := q.Namespace == "" || q.Namespace == o.GetNamespace()
-		if placed && (q.Name == "" || q.Name == o.GetName()) && selector.Matches(labels.Set(o.GetLabels())) {
+		if placed && (q.Name == "" || q.Name == o.GetName()) && selector.Matches(labels.Set(o.GetLabels())) &&
+			concerns(o, q.Fields) {
 			list.Items = append(list.Items, o.DeepCopyObject())
 		}
 	}
 	return list, nil
+}
+
+// concerns applies a field selector to an event's subject. Rules select nothing else by its fields.
+func concerns(o object.Object, selector string) bool {
+	event, isEvent := o.(*corev1.Event)
+	parsed, err := fields.ParseSelector(selector)
+	if !isEvent || err != nil {
+		return true
+	}
+	name, selected := parsed.RequiresExactMatch("involvedObject.name")
+	return !selected || name == event.InvolvedObject.Name
 }
 
 // Get implements wait.Source. It is only tried for what List has refused.
@@ -146,6 +95,11 @@ func (c *Cluster) Resolve(_ context.Context, kind object.Kind) (object.Resource,
 	return c.resources[at], nil
 }
 
+// Served returns the file's resources of a group.
+func (c *Cluster) Served(_ context.Context, group string) ([]object.Resource, []schema.GroupVersion, error) {
+	return slices.DeleteFunc(slices.Clone(c.resources), func(r object.Resource) bool { return r.Group != group }), nil, nil
+}
+
 // Log implements wait.Source.
 func (c *Cluster) Log(context.Context, object.Ref, *corev1.PodLogOptions) (io.ReadCloser, error) {
 	return io.NopCloser(strings.NewReader("")), nil
@@ -155,7 +109,17 @@ func (c *Cluster) Log(context.Context, object.Ref, *corev1.PodLogOptions) (io.Re
 func (c *Cluster) Serving(context.Context) bool { return true }
 
 // ServerTime implements wait.Source.
-func (c *Cluster) ServerTime() time.Time { return time.Now() }
+func (c *Cluster) ServerTime() time.Time { return cmp.Or(c.stopped, time.Now()) }
+
+// Rewind sets the clock to the file's last event. An event stops counting as a cause when it has not recurred for a
+// while, and in a file none can.
+func (c *Cluster) Rewind() {
+	for _, event := range object.Items[*corev1.Event](object.Seen{Items: c.objects[object.Events]}) {
+		if at := verdict.LastSeen(event); at.After(c.stopped) {
+			c.stopped = at
+		}
+	}
+}
 
 // Address implements wait.Source.
 func (c *Cluster) Address() string { return "the file" }

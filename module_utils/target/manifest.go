@@ -25,22 +25,49 @@ type Manifest struct {
 	AddedLabels map[string]string
 }
 
-// Goals returns a goal for each object of a user's manifest.
+// Goals returns a goal for each object of a user's manifest that is meant to be there.
 func (m Manifest) Goals(items []manifest.Item) (goals []verdict.Goal) {
+	absent := m.State == rule.Absent
+	if !absent {
+		items = m.withoutChildren(items)
+	}
+	// Whoever waits for nothing but hooks has applied them by hand.
+	onlyHooks := !slices.ContainsFunc(items, func(item manifest.Item) bool { return item.Hook == manifest.NoHook })
 	for _, item := range items {
-		if t, counts := m.target(item); counts {
+		if onlyHooks {
+			item.Hook = manifest.NoHook
+		}
+		t, counts := m.target(item)
+		if counts && absent {
 			goals = append(goals, t.Goal())
+		} else if counts && item.Hook != manifest.IdleHook {
+			goals = append(goals, t.goalFor(item))
 		}
 	}
 	return goals
+}
+
+// goalFor allows for the ways in which an object of a manifest comes to be gone. Neither its events nor its
+// controller can answer a test of its own fields.
+func (t Target) goalFor(item manifest.Item) verdict.Goal {
+	tested := t.Any() || t.ReadyWhen != nil || t.FailWhen != nil
+	switch controller := controllerOf(item.Owners); {
+	case item.Hook == manifest.TransientHook:
+		return &transient{tracker: &tracker{Target: t}, optional: true}
+	case item.TTL != nil && !tested:
+		return &transient{tracker: &tracker{Target: t}, ttl: *item.TTL}
+	case controller != nil && madeByController(item) && !tested && t.State == rule.Ready:
+		return replaceable{&tracker{Target: t}, controller}
+	}
+	return t.Goal()
 }
 
 // Parts returns a part for each object that Helm has applied. An installed Job with a TTL may be gone.
 func (m Manifest) Parts(items []manifest.Item, role verdict.Role) (parts []verdict.Part) {
 	for _, item := range items {
 		t, counts := m.target(inAnyVersion(item))
-		if counts && item.Expires && role == verdict.Installed {
-			parts = append(parts, verdict.Part{Goal: t.Goal(), Role: verdict.MayBeGone})
+		if counts && item.TTL != nil && role == verdict.Installed {
+			parts = append(parts, verdict.Part{Goal: &transient{tracker: &tracker{Target: t}, optional: true}, Role: role})
 		} else if counts {
 			parts = append(parts, verdict.Part{Goal: t.Goal(), Role: role})
 		}

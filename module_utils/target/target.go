@@ -134,7 +134,7 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 	c.Base.Found = cmp.Or(c.Base.Found, t.found(c.Resource, object.Seen{}, o))
 	c.Base.Related, c.Base.Managed = []verdict.Involved{verdict.Involve(c.Resource.Kind, o)}, object.Managed(o)
 	kind := registry.Of(c.Resource)
-	if err := t.checkOptions(kind, c.Base.Subject); err != nil {
+	if err := t.checkOptions(c.Resource, c.Base.Subject); err != nil {
 		v := c.Base
 		v.Err = err
 		return v
@@ -156,8 +156,9 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 	return v
 }
 
-func (t Target) checkOptions(kind *registry.Kind, subject object.Ref) error {
-	_, hasOwn := t.UserRule(kind.Resource)
+func (t Target) checkOptions(resource object.Resource, subject object.Ref) error {
+	kind := registry.Of(resource)
+	_, hasOwn := t.UserRule(resource)
 	switch {
 	case hasOwn && t.Rule == nil && (t.Revision != 0 || len(t.Images) > 0):
 		const message = "revision and images need the kind's own rule, which yours replaces for %s"

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -28,14 +27,7 @@ status: {observedGeneration: 2, replicas: 3, updatedReplicas: 1, availableReplic
 
 func TestExplainNeedsNoCluster(t *testing.T) {
 	t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "none"))
-	file := func(content string) string {
-		path := filepath.Join(t.TempDir(), "file")
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return path
-	}
-	rules := file("- {apiVersion: example.test/v1, kind: Widget, current: status.shards == 3}")
+	rules := tempFile(t, "- {apiVersion: example.test/v1, kind: Widget, current: status.shards == 3}")
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {key: aHVudGVyMg==}}"
 	for _, c := range []struct {
 		name, saved string
@@ -63,7 +55,7 @@ func TestExplainNeedsNoCluster(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var out strings.Builder
-			code := Run(t.Context(), append([]string{"explain", "-f", file(c.saved)}, c.args...), &out, &out)
+			code := Run(t.Context(), append([]string{"explain", "-f", tempFile(t, c.saved)}, c.args...), &out, &out)
 			if code != c.code || !strings.Contains(out.String(), c.says) || strings.Contains(out.String(), "aHVudGVyMg") {
 				t.Errorf("exit %d, want %d with %q:\n%s", code, c.code, c.says, &out)
 			}

@@ -8,6 +8,7 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/release"
 	"settled.k8s/module_utils/repair"
+	"settled.k8s/module_utils/rule"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/modules/options"
 )
@@ -30,12 +31,16 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 			return nil, err
 		}
 	}
+	var policies []rule.Policy
 	for _, r := range requests {
+		policies = append(policies, r.Objects.Policy)
 		r.Namespace = cmp.Or(r.Namespace, client.Namespace)
 		task.Releases = append(task.Releases, &r.Release)
 	}
 	w := writer{call: call, Reporter: options.Reporter(call), requests: requests, started: call.Started}
 	w.Unlisted = func(r *wait.Result) bool { return r.Subject.Kind == release.Kind && r.Subject.APIVersion == "" }
 	task.Wait = options.Wait(call, w.Reporter, func(o wait.Outcome) any { return w.result(o) })
-	return w.result(task.Run(ctx)), nil
+	outcome := task.Run(ctx)
+	options.WarnOfUnmatchedRules(ctx, client, &outcome, policies...)
+	return w.result(outcome), nil
 }

@@ -47,7 +47,10 @@ func readRules(given any) ([]datarule.Spec, error) {
 	if text, _ := given.(string); len(text) > datarule.MaxBytes {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", datarule.MaxBytes>>20)
 	}
-	given = ansible.Structured(given)
+	// Structured would keep only the first of several documents.
+	if text, _ := given.(string); !strings.Contains(text, "\n---") {
+		given = ansible.Structured(given)
+	}
 	word, isWord := given.(string)
 	if !isWord {
 		return datarule.From(given)

@@ -39,6 +39,12 @@ func Explain() ansible.Module {
 	return m
 }
 
+// cluster is a live one, or a file.
+type cluster interface {
+	wait.Source
+	options.Discovery
+}
+
 func explain(ctx context.Context, call ansible.Call) (any, error) {
 	open := inCluster
 	if call.Values.Has("src") {
@@ -53,14 +59,20 @@ func explain(ctx context.Context, call ansible.Call) (any, error) {
 		requests[i].Explain, requests[i].KeepObject = true, true
 	}
 	reporter := report.Reporter{Secrets: call.Secrets, Once: true}
-	outcome := wait.Run(ctx, source, goals(requests, ""), options.Wait(call, reporter, nil))
-	if call.Values.Has("src") {
+	how := options.Wait(call, reporter, nil)
+	file, isFile := source.(*saved.Cluster)
+	if isFile {
+		how.Answered = func() { call.EndSteps(); file.Rewind() }
+	}
+	outcome := wait.Run(ctx, source, goals(requests, ""), how)
+	if isFile {
 		outcome.Warnings, outcome.Refusals = nil, nil // they speak of rights, for what is merely not in the file
 	}
+	options.WarnOfUnmatchedRules(ctx, source, &outcome, policies(requests)...)
 	return Explained{reporter.Result(outcome), reporter.Explain(outcome.Results)}, nil
 }
 
-func inCluster(ctx context.Context, call ansible.Call) (wait.Source, []request, error) {
+func inCluster(ctx context.Context, call ansible.Call) (cluster, []request, error) {
 	requests, err := readRequests(call)
 	if err != nil {
 		return nil, nil, err
@@ -76,18 +88,21 @@ func inCluster(ctx context.Context, call ansible.Call) (wait.Source, []request, 
 }
 
 // inFile returns a request for each object of the file that is named, or with no name for each that has no owner in it.
-func inFile(_ context.Context, call ansible.Call) (wait.Source, []request, error) {
+func inFile(_ context.Context, call ansible.Call) (cluster, []request, error) {
 	call.Begin(ansible.Reading("the objects in src"))
-	cluster, err := readSaved(call.Values)
+	file, err := readSaved(call.Values)
 	if err != nil {
 		return nil, nil, reason.InvalidArguments.Errorf("%w", err)
 	}
-	wanted := cluster.Roots()
+	wanted := file.Roots()
 	if call.Values.Has("name") || call.Values.Has("kind") || call.Values.Has("targets") {
-		wanted, err = named(call, cluster)
+		wanted, err = named(call, file)
 		if err != nil {
 			return nil, nil, err
 		}
+	}
+	if len(wanted) == 0 {
+		return nil, nil, reason.InvalidArguments.Errorf("src: it holds only events; save their objects with them")
 	}
 	var r request
 	r.Policy, err = readPolicy(call, call.Values)
@@ -99,7 +114,7 @@ func inFile(_ context.Context, call ansible.Call) (wait.Source, []request, error
 		r.Kind, r.Namespace, r.Name = ref.Spelling(), ref.Namespace, ref.Name
 		requests[i] = r
 	}
-	return cluster, requests, nil
+	return file, requests, nil
 }
 
 func readSaved(v ansible.Values) (*saved.Cluster, error) {
@@ -120,12 +135,12 @@ func readSaved(v ansible.Values) (*saved.Cluster, error) {
 	return saved.New(objects, cmp.Or(v.String("namespace"), "default"))
 }
 
-func named(call ansible.Call, cluster *saved.Cluster) (refs []object.Ref, err error) {
+func named(call ansible.Call, file *saved.Cluster) (refs []object.Ref, err error) {
 	call.Values = ansible.Values{}.Over(call.Values)
 	delete(call.Values, "src")
 	requests, err := readRequests(call)
 	for _, r := range requests {
-		matching := cluster.Matching(func(resource object.Resource, o object.Object) bool {
+		matching := file.Matching(func(resource object.Resource, o object.Object) bool {
 			placed := r.Namespace == "" || !resource.Namespaced || r.Namespace == o.GetNamespace()
 			return registry.Means(r.Kind, resource) && placed && (r.Name == "" || r.Name == o.GetName())
 		})

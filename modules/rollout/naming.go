@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
@@ -130,6 +131,9 @@ func readSource(path string) (data []byte, err error) {
 	default:
 		data, err = textfile.ReadFile(path, manifest.MaxBytes)
 	}
+	if errors.Is(err, syscall.EISDIR) {
+		return nil, fmt.Errorf("%w; give each file as a target, or pass the output of `kubectl kustomize` or `helm template`", err)
+	}
 	if errors.Is(err, redact.ErrContent) {
 		return nil, fmt.Errorf("%w. A manifest's text goes in definition", err)
 	}
@@ -140,9 +144,13 @@ func (r *request) checkItems() error {
 	if len(r.items) == 0 {
 		return errors.New("it holds no objects")
 	}
+	if !slices.ContainsFunc(r.items, func(item manifest.Item) bool { return item.Name != "" }) {
+		return errors.New("its objects have only a generateName; pass the registered result, which has their names")
+	}
 	for _, item := range r.items {
 		if err := cmp.Or(
-			checkKind(item.Kind), checkName(item.Kind, item.Name), options.CheckNamespace(cmp.Or(item.Namespace, "default")),
+			checkKind(item.Kind), checkName(item.Kind, cmp.Or(item.Name, item.GenerateName+"x")),
+			options.CheckNamespace(cmp.Or(item.Namespace, "default")),
 		); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/manifest"
+	"settled.k8s/module_utils/rule"
 	"settled.k8s/module_utils/target"
 	"settled.k8s/module_utils/verdict"
 	"settled.k8s/modules/options"
@@ -138,6 +139,13 @@ func wayOf(v ansible.Values) (string, error) {
 		return "", fmt.Errorf("all_namespaces goes with a kind or a selector, not with %s", naming[0])
 	}
 	return naming[0], nil
+}
+
+func policies(requests []request) (all []rule.Policy) {
+	for _, r := range requests {
+		all = append(all, r.Policy)
+	}
+	return all
 }
 
 func goals(requests []request, defaultNamespace string) []verdict.Goal {

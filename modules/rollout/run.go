@@ -54,6 +54,7 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 	}
 	how := options.Wait(call, reporter, func(o wait.Outcome) any { return result(o) })
 	outcome := wait.Run(ctx, client, goals(requests, client.Namespace), how)
+	options.WarnOfUnmatchedRules(ctx, client, &outcome, policies(requests)...)
 	answer := result(outcome)
 	if includesResources(call) && outcome.Err == nil && answer.Reason != reason.Unreachable {
 		answer.addResources(ctx, call, client, outcome)

@@ -127,8 +127,9 @@ def _unpack(target: Path, file: str, offset: int, size: int, sha256: str) -> Non
 
 
 def _source_digest(platform: str) -> str:
-    digest = hashlib.sha256(platform.encode())
-    sources = [path for folder in ("modules", "module_utils") for path in (ROOT / folder).rglob("*") if path.suffix in (".go", ".yml")]
+    digest = hashlib.sha256(" ".join([platform, *BUILD]).encode())
+    # Go can embed a file of any name.
+    sources = [path for folder in ("modules", "module_utils") for path in (ROOT / folder).rglob("*") if path.is_file()]
     for path in [ROOT / "go.mod", ROOT / "go.sum", *sorted(sources)]:
         digest.update(str(path.relative_to(ROOT)).encode() + b"\0" + path.read_bytes())
     return digest.hexdigest()

@@ -79,6 +79,12 @@ func TestInstallFromGit(t *testing.T) {
 	if output := s.playbook("ansible", twice, env); strings.Count(output, "building its binary") != 1 {
 		t.Errorf("it did not build exactly once:\n%s", output)
 	}
+	// With Go off the PATH, the attempt to build shows without its cost.
+	rules, _ := filepath.Glob(dir + "/collections/ansible_collections/settled/k8s/module_utils/kinds/rules/*.yaml")
+	write(t, rules[0], read(t, rules[0])+"# changed\n")
+	withoutGo := append(env, asUser(t)[1])
+	refused = tasks(t, dir, "localhost", "{settled.k8s."+serviceAccountTask+", ignore_errors: true}")
+	contains(t, s.playbook("ansible", refused, withoutGo), "Go is not on the PATH")
 }
 
 func TestBareInARolesLibrary(t *testing.T) {
