@@ -160,7 +160,9 @@ func (c *collector) addResult(fields map[string]any, where string, depth int) er
 	if fields["failed"] == true {
 		return fmt.Errorf("%s is the result of a task that failed", where)
 	}
-	if len(fields) == 0 || (fields["method"] == "delete" && !c.deleted) {
+	// Some versions of `helm template` begin with the OCI chart that they have pulled.
+	pulled := len(fields) == 2 && fields["Pulled"] != nil && fields["Digest"] != nil
+	if len(fields) == 0 || pulled || (fields["method"] == "delete" && !c.deleted) {
 		return nil
 	}
 	if fields["method"] == "delete" {

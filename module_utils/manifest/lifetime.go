@@ -27,7 +27,8 @@ func hookOf(fields map[string]any) Hook {
 	if helm+argo == "" {
 		return NoHook
 	}
-	syncs := slices.ContainsFunc(strings.Split(argo, ","), func(phase string) bool { return strings.HasSuffix(phase, "sync") })
+	isSync := func(phase string) bool { return strings.HasSuffix(phase, "sync") }
+	syncs := slices.ContainsFunc(strings.Split(argo, ","), isSync)
 	installs, upgrades := syncs || strings.Contains(helm, "-install"), syncs || strings.Contains(helm, "-upgrade")
 	policies := annotation("helm.sh/hook-delete-policy") + annotation("argocd.argoproj.io/hook-delete-policy")
 	switch {

@@ -21,6 +21,7 @@ func TestEveryFormOfADefinition(t *testing.T) {
 	}
 	for name, definition := range map[string]any{
 		"YAML with empty documents": "---\n# nothing\n---\nkind: Deployment\r\nmetadata:\r\n  name: web\r\n---\n\n---\nkind: StatefulSet\nmetadata: {name: db}\n...\n",
+		"a chart from a registry":   "Pulled: example.test/shop:1\nDigest: sha256:0a\n---\n" + web + "\n---\n" + db,
 		"a stream of JSON":          "\t" + web + "\n" + db,
 		"a List":                    `{"kind": "List", "items": [` + web + "," + db + "]}",
 		"a list of dicts and text":  []any{decoded(web), db},
@@ -45,6 +46,8 @@ func TestRefusals(t *testing.T) {
 		"kind: A\nmetadata: {name: a}\nkind: B\nmetadata: {name: b}": "is a --- line missing",
 		"kind: Job\nmetadata: {generateName: a-}":                    "generateName",
 		"metadata: {name: a}":                                        "document 1 has no kind",
+		"kind: A\nmetadata:\n\tname: a":                              "Line 3 has a tab",
+		"kind:\u00a0A\nmetadata: {}":                                 "Line 1 has a no-break space",
 		"manifest.yml":                                               "belongs in src",
 		web + "\n---\nkind: [":                                       "document 2",
 		"kind: Secret\ndata: {key: *hunter2}":                        "unknown anchor",

@@ -70,7 +70,7 @@ func parse(data []byte, c *collector) ([]Item, error) {
 		} else if err != nil {
 			err = fmt.Errorf("document %d: %s", number, quotedInput.ReplaceAllString(err.Error(), "$1"))
 			if c.strict {
-				err = withTemplateHint(err, data)
+				err = withHint(err, data)
 			}
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,9 +47,14 @@ func notAManifest(fields map[string]any) string {
 var (
 	// placeholder is a mark of Go's templates, of Jinja, or of envsubst and `oc process`.
 	placeholder = regexp.MustCompile(`\{[{%]|\$\{`)
-	goAction    = regexp.MustCompile(`\{\{(-?\s*(\.[A-Z]|/\*|(include|template|define|range|toYaml) |end\s*-?\}\}))|\.Values\b`)
+	goAction    = regexp.MustCompile(`\{\{-?\s*(\.[A-Z]|/\*|(include|template|define|range|toYaml) |end\b)|\.Values\b`)
 	templateTag = regexp.MustCompile(`(?m)^[^#\n]*\{[{%]`)
 )
+
+// HasImagePlaceholder reports whether an image has yet to be filled in.
+func (i Item) HasImagePlaceholder() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(i.Images)), placeholder.MatchString)
+}
 
 // howToRender says what kind of template text is, and how to make a manifest of it.
 func howToRender(text []byte) string {
@@ -61,12 +67,18 @@ func howToRender(text []byte) string {
 	return "a template whose variables have not been filled in; pass the output of `envsubst` or `oc process`"
 }
 
-// withTemplateHint adds to a syntax error. A sound manifest may hold templates as text, so the error stays.
-func withTemplateHint(err error, data []byte) error {
-	tag := templateTag.FindIndex(data)
-	if tag == nil {
-		return err
+// strayCharacter finds what an editor or a web page leaves in YAML, and the parser's errors do not name.
+var strayCharacter = regexp.MustCompile("(?m)^ *\t|^ *\u00a0|:\u00a0|^```")
+
+// withHint adds a likely cause to a syntax error. A sound manifest may hold any of these as text, so the error stays.
+func withHint(err error, data []byte) error {
+	line := func(at []int) int { return 1 + bytes.Count(data[:at[0]], []byte("\n")) }
+	if tag := templateTag.FindIndex(data); tag != nil {
+		return fmt.Errorf("%w. By line %d it looks like %s", err, line(tag), howToRender(data))
 	}
-	line := 1 + bytes.Count(data[:tag[0]], []byte("\n"))
-	return fmt.Errorf("%w. By line %d it looks like %s", err, line, howToRender(data))
+	if stray := strayCharacter.FindIndex(data); stray != nil {
+		names := map[byte]string{'\t': "a tab in place of spaces", 0xa0: "a no-break space", '`': "a Markdown fence"}
+		return fmt.Errorf("%w. Line %d has %s", err, line(stray), names[data[stray[1]-1]])
+	}
+	return err
 }

@@ -46,7 +46,7 @@ func (m Manifest) withoutChildren(items []manifest.Item) []manifest.Item {
 }
 
 func madeByController(item manifest.Item) bool {
-	kinds := []string{"Pod", "ReplicaSet", "ReplicationController", "Job", "ControllerRevision"}
+	kinds := []string{"Pod", "ReplicaSet", "ReplicationController", "Job", "Build", "ControllerRevision"}
 	return item.GenerateName != "" || slices.Contains(kinds, item.Kind.Name)
 }
 

@@ -90,7 +90,7 @@ func endsJob(event *corev1.Event) bool {
 	return event.Reason == jobCompleted || slices.Contains(jobFailures, event.Reason)
 }
 
-// removedInTime is false for a Job that somebody deleted before the wait and before its TTL: it is about to be replaced.
+// removedInTime is false for a Job that somebody deleted before the wait and its TTL: it is about to be replaced.
 func (t *transient) removedInTime(scene verdict.Scene, end *corev1.Event) bool {
 	missingAt := scene.ServerTime().Add(-scene.Now.Sub(t.missingSince))
 	return t.optional || t.wanted || !missingAt.Add(eventLag).Before(verdict.LastSeen(end).Add(t.ttl))

@@ -109,6 +109,7 @@ func TestSavedFiles(t *testing.T) {
 		{"no template", "{apiVersion: v1, kind: ReplicationController, metadata: {name: r}}", nil, exitMisuse, "has no spec.template", "panic"},
 		{"no status", "{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: d}}", nil, exitNotYet, "", ""},
 		{"a mistyped field", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {replicas: two}}", nil, exitMisuse, "spec.replicas", "two"},
+		{"no kind's name", "{apiVersion: apps/v1, kind: Ｄeployment, metadata: {name: d}}", nil, exitMisuse, "is not one", ""},
 		{"only events", "{apiVersion: v1, kind: Event, metadata: {name: e}}", nil, exitMisuse, "only events", ""},
 		{"an old event", old, nil, exitNotYet, cause, ""},
 		{"an old event of the newer API", newAPI.Replace(old), nil, exitNotYet, cause, ""},
@@ -138,7 +139,10 @@ func TestWhatIsNoManifestIsNamed(t *testing.T) {
 	} {
 		cases = append(cases, fileCase{name: name, content: c[0], code: exitMisuse, says: c[1]})
 	}
-	runFiles(t, "rollout", cases)
+	runFiles(t, "rollout", append(cases, fileCase{
+		name: "an image to match", content: "{kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, image: '{{ image }}'}]}}",
+		args: []string{"--match-images"}, code: exitMisuse, says: "placeholder",
+	}))
 	runFiles(t, "explain", append(cases, []fileCase{
 		{name: "a template as data", content: "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: '{{ .Values.a }}'}}"},
 		{name: "another group's Template", content: "{apiVersion: tinkerbell.org/v1alpha1, kind: Template, metadata: {name: t}}"},

@@ -28,8 +28,8 @@ type Discovery interface {
 // discoveryTime is how long a warning may delay the answer.
 const discoveryTime = 2 * time.Second
 
-// WarnOfUnmatchedRules adds a warning for each of the user's rules that can judge nothing, since the kind that was meant
-// then passes by convention. It is asked after the wait, during which the kind may have been installed.
+// WarnOfUnmatchedRules adds a warning for each of the user's rules that can judge nothing, since the kind that was
+// meant then passes by convention. It is asked after the wait, during which the kind may have been installed.
 func WarnOfUnmatchedRules(ctx context.Context, server Discovery, o *wait.Outcome, policies ...rule.Policy) {
 	unused := map[schema.GroupKind]bool{}
 	for _, policy := range policies {

@@ -126,6 +126,9 @@ func readSaved(v ansible.Values) (*saved.Cluster, error) {
 		return nil, fmt.Errorf("src: %w", err)
 	}
 	objects, err := manifest.Whole(data)
+	for _, o := range objects {
+		err = cmp.Or(err, checkKind(object.Kind{Name: o.GetKind(), APIVersion: o.GetAPIVersion()}))
+	}
 	if err == nil && len(objects) == 0 {
 		err = errors.New("it holds no objects")
 	}

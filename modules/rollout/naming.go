@@ -132,7 +132,8 @@ func readSource(path string) (data []byte, err error) {
 		data, err = textfile.ReadFile(path, manifest.MaxBytes)
 	}
 	if errors.Is(err, syscall.EISDIR) {
-		return nil, fmt.Errorf("%w; give each file as a target, or pass the output of `kubectl kustomize` or `helm template`", err)
+		const wayOut = "give each file as a target, or pass the output of `kubectl kustomize` or `helm template`"
+		return nil, fmt.Errorf("%w; %s", err, wayOut)
 	}
 	if errors.Is(err, redact.ErrContent) {
 		return nil, fmt.Errorf("%w. A manifest's text goes in definition", err)
@@ -154,6 +155,9 @@ func (r *request) checkItems() error {
 		); err != nil {
 			return err
 		}
+	}
+	if r.MatchImages && slices.ContainsFunc(r.items, manifest.Item.HasImagePlaceholder) {
+		return errors.New("an image is still a template's placeholder, so match_images cannot check it; render it first")
 	}
 	if name := r.UnknownContainer(r.items); name != "" {
 		return fmt.Errorf("images names the container %q, which no workload in it has", phrase.Head(name, 100))

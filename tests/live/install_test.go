@@ -80,8 +80,8 @@ func TestInstallFromGit(t *testing.T) {
 		t.Errorf("it did not build exactly once:\n%s", output)
 	}
 	// With Go off the PATH, the attempt to build shows without its cost.
-	rules, _ := filepath.Glob(dir + "/collections/ansible_collections/settled/k8s/module_utils/kinds/rules/*.yaml")
-	write(t, rules[0], read(t, rules[0])+"# changed\n")
+	rules := strings.Fields(command(t, nil, "find", dir+"/collections", "-path", "*/module_utils/*/rules/*.yaml"))[0]
+	write(t, rules, read(t, rules)+"# changed\n")
 	withoutGo := append(env, asUser(t)[1])
 	refused = tasks(t, dir, "localhost", "{settled.k8s."+serviceAccountTask+", ignore_errors: true}")
 	contains(t, s.playbook("ansible", refused, withoutGo), "Go is not on the PATH")
