@@ -116,7 +116,8 @@ func (c *Collector) logOf(f verdict.Finding, now string) Log {
 	if kept := c.kept[idOf(f)]; now == "" && kept != nil && f.ExitCode != nil {
 		now = kept.text
 	}
-	return Log{Recent: now, Tail: lastLines(cmp.Or(now, f.TerminationMessage), c.logLines), TerminationMessage: f.TerminationMessage}
+	tail := lastLines(cmp.Or(now, f.TerminationMessage), c.logLines)
+	return Log{Recent: now, Tail: tail, TerminationMessage: f.TerminationMessage}
 }
 
 func (c *Collector) read(ctx context.Context, f verdict.Finding) string {

@@ -19,8 +19,8 @@ func MayBeCut(message string) bool { return len(message) >= 500 }
 // ScrubLog is Scrub for a log, in which a carriage return ends a line. A secret is found across one too.
 func (s *Secrets) ScrubLog(log string) string { return s.scrubLines(log, edges{}) }
 
-// ScrubTerminationMessage is ScrubLog for a termination message. The kubelet cuts those by bytes, so that one may begin or end
-// within a secret. The end of a short one is trusted: it is often a word such as postgres, with which a secret begins.
+// ScrubTerminationMessage is ScrubLog for a text that the kubelet cuts by bytes, so that it may begin or end within a
+// secret. The end of a short one is trusted: it is often a word such as postgres, with which a secret begins.
 func (s *Secrets) ScrubTerminationMessage(message string) string {
 	cut := edges{start: true, end: MayBeCut(message)}
 	isDebris := func(r rune) bool { return r == utf8.RuneError || unicode.IsSpace(r) }

@@ -16,6 +16,9 @@ const (
 	distinctive = 8
 )
 
+// heading is a line of a configuration file that holds no value. To mask it would garble "no database: refused".
+var heading = lazily(`^(?:- )?(?:[\w.-]+:|\[[\w. -]+\])$`)
+
 // Secrets is the set of strings that must not reach output. The zero value is ready to use.
 type Secrets struct {
 	mu    sync.Mutex
@@ -48,9 +51,10 @@ func (s *Secrets) AddUnless(public func(string) bool, secrets ...string) {
 	}
 	added := map[*secret]bool{}
 	for _, whole := range secrets {
+		isFile := strings.Contains(strings.TrimSpace(whole), "\n")
 		for line := range strings.Lines(whole) {
 			line = strings.TrimSpace(Clean(line))
-			if len(line) < shortestSecret {
+			if len(line) < shortestSecret || (isFile && heading().MatchString(line)) {
 				continue
 			}
 			entry := s.entry(line)

@@ -18,23 +18,27 @@ type shape struct {
 }
 
 const (
-	privateKey = `[A-Z ]*PRIVATE KEY[A-Z ]*-----`
+	keyBegin = `-----BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----`
+	keyEnd   = `-----END[A-Z ]*PRIVATE KEY[A-Z ]*-----`
 	// A line of a key, after whatever the logger puts before it.
 	keyLine = `[^\n]*[A-Za-z0-9+/]{40,}=*[^\n]{0,3}\n`
 )
 
 var shapes = []shape{
-	{[]string{"private key"}, lazily(`(?s)-----BEGIN` + privateKey + `(?:\s|\\+n)*(.*?)(?:\s|\\+n)*-----END`), nil},
+	{[]string{"private key"}, lazily(`(?s)` + keyBegin + `(?:\s|\\+n)*(.*?)(?:\s|\\+n)*-----END`), nil},
 	// A log may begin or end within a key.
-	{[]string{"private key"}, lazily(`-----BEGIN` + privateKey + `\s+([A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]{16,})*)`), nil},
-	{[]string{"private key"}, lazily(`-----BEGIN` + privateKey + `[^\n]{0,3}\n((?:` + keyLine + `)+)`), nil},
-	{[]string{"private key"}, lazily(`((?:` + keyLine + `)+[^\n]*\n?|(?m:^)[\w+/=]+\r?\n)[^\n]*-----END` + privateKey), nil},
+	{[]string{"private key"}, lazily(keyBegin + `\s+([A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]{16,})*)`), nil},
+	{[]string{"private key"}, lazily(keyBegin + `[^\n]{0,3}\n((?:` + keyLine + `)+)`), nil},
+	{[]string{"private key"}, lazily(`((?:` + keyLine + `)+[^\n]*\n?|(?m:^)[\w+/=]+\r?\n)[^\n]*` + keyEnd), nil},
 	{[]string{"\n"}, lazily(`(?m)^([A-Za-z0-9+/]{64,76})\r?$`), IsRandom},
 
 	{[]string{"eyj"}, lazily(`(eyJ[\w-]{8,}(?:\.[\w-]{2,})+)`), nil},
 	{[]string{"bearer"}, lazily(`(?i)\bbearer[ :=]+["']?([\w.~+/-]{5,}[\w~+/-]=*)`), isNoWord},
 	{[]string{"basic "}, lazily(`(?i)\bbasic +([A-Za-z0-9+/]{4,}=*)`), isUserAndPassword},
-	{[]string{"authorization"}, lazily(`(?i)authorization["']?[:=] ?["'\[]*(?:bearer|basic|token|apikey) +([^\s"'\],]+)`), nil},
+	{
+		[]string{"authorization"},
+		lazily(`(?i)authorization["']?[:=] ?["'\[]*(?:bearer|basic|token|apikey) +([^\s"'\],]+)`), nil,
+	},
 	{[]string{"cookie:"}, lazily(`(?i)\bcookie: ?\[?[\w.-]+=([^\n"'\]]+)`), nil},
 	{[]string{"jdbc:oracle"}, lazily(`jdbc:oracle:\w+:\w+/([^\s@]+)@`), nil},
 	{[]string{"hooks.slack"}, lazily(`hooks\.slack\.com/services/([\w/]+)`), nil},
@@ -116,7 +120,8 @@ func findAssignments(text string, found func(from, to int)) {
 		value := text[from:to]
 		isAssigned := isQuoted || (sign == "=" && text[at[1]-1] == '=') || isWholeLine(text, at[0], to)
 		switch {
-		case value == "", isVocabulary(value), placeholder().MatchString(value):
+		case len(value) < shortestSecret, isVocabulary(value), placeholder().MatchString(value):
+		case key == "PASS" && sign == ":", key == "sig" && len(value) < 16: // a test's verdict, and a signal
 		case normal(key) == "secret" && strings.ContainsAny(value, "-/") && !isNoWord(value): // a Secret's name
 		case isAssigned, isSpacedValue(value, text[to:]):
 			found(from, to)

@@ -19,18 +19,18 @@ func TestCredentialsAreMaskedByShape(t *testing.T) {
 		"no beginning\n«" + line + "\nAbc=»\n" + end,
 		begin + "\n«10:01 " + line + "\n10:02 " + line + "»\nkilled",
 		"GET https://db/x?user=me&password=«hunter»&ssl=true failed",
-		"GET https://blob/x?sv=1&sig=«ab%2Fc»: 403",
+		"GET https://blob/x?sv=1&sig=«ab%2Fcdefghijklmnop»: 403",
 		"dial postgres://«app:hunter2»@db:5432/shop: refused",
 		"host=db password=«hunter» dbname=shop",
 		"Server=db;Password=«hun!ter»;User Id=me",
 		"jdbc:oracle:thin:scott/«tiger»@//db:1521",
-		"DB_PASS=«a&b»\nAWS_SECRET_ACCESS_KEY=«wJal/K7+x»\nPWD=/app",
+		"DB_PASS=«ab&cd»\nAWS_SECRET_ACCESS_KEY=«wJal/K7+x»\nPWD=/app",
 		`{"user":"me","apiKey":"«two words»","n":1}`,
 		`{"msg":"got {\"client_secret\":\"«hunter»\"}"}`,
 		"config:\n  password: «hunter»\n  user: me",
 		"login with password: «hunter2» failed",
 		"password = «hunter2»",
-		"run --token «ab12cd» --password=«x» --verbose",
+		"run --token «ab12cd» --password=«word» --verbose",
 		"Cookie: session=«abc; id=1»",
 		"pushed with «ghp_" + random + "», «glpat-" + random + "» and «AKIA" + "ABCDEFGH23456789».",
 		"unknown anchor '«sword»' referenced",
@@ -48,6 +48,7 @@ func TestCredentialsAreMaskedByShape(t *testing.T) {
 		"secret=shop/db-login secretName=db existingSecret=db2 imagePullSecret=reg1 token_ttl=30 max_tokens=4096",
 		"password_file=/etc/pw token=/var/run/token password= user=me bypass=yes PASSWORD=<unset>",
 		`the bearer token is missing; Bearer realm="api"; basic authentication failed`,
+		"--- PASS: TestLogin (0s) pass=12 sig=SIGTERM; unexpected token: '}'",
 		"--password is required; give --token --help",
 		"pod sk-frontend-7d4b9c8f6d-x2x9q has npm_config_registry_address",
 		"-----BEGIN CERTIFICATE----- is no private key",
@@ -96,5 +97,15 @@ timezone: Europe/Berlin`)...)
 		-Xmx1536m -XX:+UseG1GC registry.example.test/shop:1.4.2-RC1 Europe/Berlin`
 	if got := secrets.Scrub(public); got != public {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAFileInASecretLeavesItsKeysReadable(t *testing.T) {
+	var secrets Secrets
+	secrets.Add(InSecret("app.yaml", "database:\n  license: Zq7hunter2x\n  class: fast-ssd\n[mysqld]\n")...)
+	secrets.Add(InSecret("password-file", "swordfish")...)
+	const want = "[mysqld] database: ******** on fast-ssd, ********"
+	if got := secrets.Scrub("[mysqld] database: Zq7hunter2x on fast-ssd, swordfish"); got != want {
+		t.Error(got)
 	}
 }

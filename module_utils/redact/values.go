@@ -83,7 +83,7 @@ func InSecret(key string, value any) []string {
 	if text, isText := value.(string); isText && !utf8.ValidString(text) {
 		return []string{base64.StdEncoding.EncodeToString([]byte(text))}
 	}
-	if leafSecrecy(normal(key), sensitive) == pointer {
+	if leafSecrecy(normal(key), sensitive) == pointer || strings.HasSuffix(normal(key), "file") {
 		key = "" // it may be any file's name
 	}
 	finder := secretFinder{origin: secretData}
@@ -155,7 +155,8 @@ func locates(key, value string) bool {
 // in a webhook's URL.
 func generatedParts(value string) []string {
 	isOdd := func(part string) bool { return !namePart().MatchString(part) }
-	isOneWord := !strings.ContainsAny(value, " \n") && !strings.Contains(value, "://") && !strings.ContainsAny(value[:1], "/-")
+	isOneWord := !strings.ContainsAny(value, " \n") && !strings.Contains(value, "://") &&
+		!strings.ContainsAny(value[:1], "/-")
 	switch {
 	case hostName().MatchString(value):
 		return nil
@@ -176,15 +177,20 @@ func (s *secretFinder) embedded(value string) {
 				s.text("password", decoded, plain)
 			}
 		}
-		if !strings.ContainsAny(line, ":=") || !hasSecretWord(strings.ToLower(line)) {
+		if !strings.ContainsAny(line, ":=") || (s.origin != secretData && !hasSecretWord(strings.ToLower(line))) {
 			continue
 		}
 		for _, match := range setting().FindAllStringSubmatch(line, -1) {
 			key, word := normal(match[1]), match[2]+match[3]+match[4]
-			if leafSecrecy(key, plain) == sensitive && !isVocabulary(word) && !locates(key, word) {
+			switch {
+			case word == "", isVocabulary(word), locates(key, word):
+			case leafSecrecy(key, plain) == sensitive:
 				s.found = append(s.found, word)
-			} else if word != line {
-				s.embedded(word) // the query of a URL
+			case strings.Contains(word, "?"):
+				_, query, _ := strings.Cut(word, "?")
+				s.embedded(query)
+			case s.origin == secretData:
+				s.found = append(s.found, generatedParts(word)...)
 			}
 		}
 	}

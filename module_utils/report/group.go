@@ -52,7 +52,8 @@ func (rep Reporter) fingerprints(results []*wait.Result) []fingerprint {
 		all[i] = rep.fingerprint(r)
 		seen[i].status = all[i].status
 		if findings := deepest(r).Findings; len(findings) > 0 {
-			seen[i].words = steady(findings[0], rep.tellingLines(rep.Secrets.ScrubTerminationMessage(findings[0].TerminationMessage)))
+			message := rep.Secrets.ScrubTerminationMessage(findings[0].TerminationMessage)
+			seen[i].words = steady(findings[0], rep.tellingLines(message))
 		}
 		if !logIsUnread(r) && !slices.Contains(logged[seen[i]], all[i]) {
 			logged[seen[i]] = append(logged[seen[i]], all[i])

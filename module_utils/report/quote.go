@@ -31,7 +31,8 @@ func (rep Reporter) quotes(r *wait.Result, f verdict.Finding) (message, log []st
 	said := r.Logs.Of(f)
 	log = rep.tellingLines(rep.Secrets.ScrubLog(said.Recent))
 	// The kubelet may copy a piece of the log, which tells less than the whole.
-	if redact.MayBeCut(said.TerminationMessage) && strings.Contains(said.Recent, strings.TrimSpace(said.TerminationMessage)) {
+	isCopy := strings.Contains(said.Recent, strings.TrimSpace(said.TerminationMessage))
+	if isCopy && redact.MayBeCut(said.TerminationMessage) {
 		return nil, log
 	}
 	isQuoted := func(line string) bool { return strings.Contains(strings.Join(log, "\n"), line) }

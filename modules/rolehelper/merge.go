@@ -84,7 +84,7 @@ func merge(request mergeRequest) (mergeAnswer, error) {
 	return answer, err
 }
 
-// dependsOnFiles reports whether the entry does more than a later values file could: that merges dicts, and replaces lists.
+// dependsOnFiles reports whether the entry does what a later values file cannot: keep a list, or replace a dict.
 func (v setValue) dependsOnFiles() bool {
 	setsItem := regexp.MustCompile(`\[\d+\][.=\[]`).MatchString(v.Value)
 	return (v.Type != "file" && setsItem) || (v.Type == "json" && strings.Contains(v.Value, "{"))

@@ -228,12 +228,13 @@ func TestAWorkloadsSecretsAreMasked(t *testing.T) {
 		plainObject("v1", "Secret", "a", "", "stringData: {A: CANARY-a, DB_HOST: db.shop.test}"),
 		plainObject("v1", "Secret", "b", "", "stringData: {B: CANARY-b}"),
 		plainObject("v1", "Secret", "c", "", "stringData: {C: CANARY-c}"),
-		kit.Workload("Deployment", "web", spec+", volumes: [{name: s, projected: {sources: [{secret: {name: c}}]}}]", ""),
+		kit.Workload("Job", "web", spec+", volumes: [{name: s, projected: {sources: [{secret: {name: c}}]}}]", ""),
 	)
-	module := s.rollout(args{"name": "deploy/web"}, "CrashLoop").Raw
+	module := s.rollout(args{"name": "job/web"}, "JobFailed").Raw
 	shell, _ := kit.Command("", nil, kit.Root("bin", "settled"), // it fails, as the module does
-		"rollout", "deploy/web", "-n", s.Namespace, "--grace=2", "--progress")
-	for what, output := range map[string]string{"the module": module, "the command": shell} {
+		"rollout", "job/web", "-n", s.Namespace, "--progress")
+	saved, _ := kit.Command(s.kubectl("get", "jobs,pods,secrets", "-o=json"), nil, kit.Root("bin", "settled"), "explain", "job/web", "-f", "-")
+	for what, output := range map[string]string{"the module": module, "the command": shell, "a saved file": saved} {
 		hidesCanaries(t, what, output)
 		contains(t, output, "db.shop.test refused ******** ******** ********")
 	}

@@ -86,7 +86,8 @@
           vars:
             got: "{{ _helm_upgrade_helm.status.release_values }}"
 
-        - name: Run again
+        - name: Run again, in check mode
+          check_mode: true
           ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
 
         - name: Check that nothing changed

@@ -5,9 +5,8 @@
   tasks:
     - name: Wait in the background
       settled.k8s.rollout_status:
-        name: deploy/web
+        name: job/web
         namespace: "{{ test_namespace }}"
-        grace: 1
       async: 60
       poll: 1
       no_log: true
@@ -17,5 +16,5 @@
     - name: Check that the result still has the cause
       ansible.builtin.assert:
         that:
-          - test_result.reason == 'CrashLoop'
+          - test_result.reason == 'JobFailed'
           - "'refused' in test_result.targets[0].msg"
