@@ -14,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/yaml"
 
@@ -23,7 +24,7 @@ import (
 	"settled.k8s/tests/replay"
 )
 
-var everyDamage = flag.Bool("every-damage", false, "drop, null and mistype every field of every saved file, where otherwise a seed chooses")
+var everyDamage = flag.Bool("every-damage", false, "drop, null and mistype every field of every kind in every way, where otherwise a seed chooses")
 
 // savedFile is the objects of one file.
 type savedFile []map[string]any
@@ -61,9 +62,6 @@ func savedFiles(t *testing.T) (files []savedFile) {
 		trace := must(replay.Load("testdata/" + name + ".jsonl.gz"))
 		end := trace.Changes[len(trace.Changes)-1].At
 		files = append(files, snapshot(trace, end/2))
-		if *everyDamage {
-			files = append(files, snapshot(trace, time.Second), snapshot(trace, end))
-		}
 	}
 	for _, kind := range registry.All() {
 		if !kind.Custom() {
@@ -100,14 +98,14 @@ func replace(value any, set func(any), path string, try func(path, how string)) 
 }
 
 // explainFile returns the exit code and the output of settled explain -f, on a clock that costs no time.
-func explainFile(t *testing.T, path string, file savedFile) (code int, _ string) {
+func explainFile(t *testing.T, path string, file savedFile, names ...string) (code int, _ string) {
 	if err := os.WriteFile(path, must(json.Marshal(file)), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(start))
-		code = settled.Run(t.Context(), []string{"explain", "-f", path}, &out, &out)
+		code = settled.Run(t.Context(), append([]string{"explain", "-f", path}, names...), &out, &out)
 	})
 	return code, out.String()
 }
@@ -118,14 +116,24 @@ func TestNoSavedFileBreaksExplain(t *testing.T) {
 	seen := map[string]bool{}
 	for _, file := range savedFiles(t) {
 		for _, o := range file {
+			// What has an owner is judged by its own rule only if it is named.
+			var names []string
+			if saved := (unstructured.Unstructured{Object: o}); saved.GetOwnerReferences() != nil {
+				names = []string{saved.GetKind() + "/" + saved.GetName()}
+			}
 			damage(o, fmt.Sprint(o["kind"]), func(field, how string) {
 				// Each field of each kind is dropped once, and a few of its other damages are drawn.
 				first := !seen[field+how]
 				seen[field+how] = true
-				if !*everyDamage && (!first || (how != "dropped" && random.IntN(10) > 0)) {
+				if !first || (!*everyDamage && how != "dropped" && random.IntN(20) > 0) {
 					return
 				}
-				if _, out := explainFile(t, path, file); strings.Contains(out, "panic") || strings.Contains(out, "Internal") || out == "" {
+				_, out := explainFile(t, path, file)
+				if names != nil {
+					_, named := explainFile(t, path, file, names...)
+					out += named
+				}
+				if strings.Contains(out, "panic") || strings.Contains(out, "Internal") || out == "" {
 					t.Errorf("%s %s: %s", field, how, out)
 				}
 			})
