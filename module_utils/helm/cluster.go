@@ -31,6 +31,7 @@ const (
 
 // Server is a connection to a cluster.
 type Server interface {
+	Reader
 	Config() *rest.Config
 	// Served returns the resources of a group, the preferred first, and its versions that do not answer.
 	Served(ctx context.Context, group string) ([]object.Resource, []schema.GroupVersion, error)
@@ -55,28 +56,28 @@ type address struct {
 
 func (a address) ref() object.Ref { return a.Ref(a.namespace, a.name) }
 
+func (a address) isSecret() bool { return a.GroupKind() == object.Secrets.GroupKind() }
+
+// builtIn reports whether the kind is of Kubernetes or OpenShift, and so has no operator.
+func (a address) builtIn() bool {
+	return !strings.Contains(a.Group, ".") || strings.HasSuffix(a.Group, ".k8s.io") ||
+		slices.Contains(openShiftGroups, a.Group)
+}
+
+var openShiftGroups = []string{"apps.openshift.io", "build.openshift.io", "image.openshift.io", "route.openshift.io"}
+
 // locate finds a manifest's object, in the version given or, without one, in any that is served.
-// A version that is down is not taken for one without the kind, whose objects would be gone.
 func (c *cluster) locate(
 	ctx context.Context, o *unstructured.Unstructured, namespace, version string,
 ) (address, error) {
 	kind := o.GroupVersionKind().GroupKind()
-	all, down, err := c.server.Served(ctx, kind.Group)
+	served, err := persist(ctx, func(bool) (*object.Resource, error) { return c.discover(ctx, kind, version) })
 	if err != nil {
 		return address{}, err
 	}
-	i := slices.IndexFunc(all, func(r object.Resource) bool {
-		return (version == "" || r.Version == version) && (kind.Kind == r.Kind || kind.Kind == strings.ToLower(r.Kind))
-	})
-	for _, silent := range down {
-		if i < 0 && (version == "" || silent.Version == version) {
-			return address{}, fmt.Errorf("the server of %s does not answer", silent)
-		}
-	}
-	if i < 0 {
+	if served == nil {
 		return address{}, &meta.NoKindMatchError{GroupKind: kind}
 	}
-	served := all[i]
 	a := address{name: o.GetName()}
 	a.Resource = object.Resource{Group: kind.Group, Version: served.Version, Plural: served.Plural, Kind: kind.Kind}
 	if served.Namespaced {
@@ -85,13 +86,35 @@ func (c *cluster) locate(
 	return a, nil
 }
 
+// discover returns nil for a kind that is not served.
+// A version that is down is not taken for one without the kind, whose objects would be gone.
+func (c *cluster) discover(ctx context.Context, kind schema.GroupKind, version string) (*object.Resource, error) {
+	all, down, err := c.server.Served(ctx, kind.Group)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range all {
+		if (version == "" || r.Version == version) && (kind.Kind == r.Kind || kind.Kind == strings.ToLower(r.Kind)) {
+			return &r, nil
+		}
+	}
+	for _, silent := range down {
+		if version == "" || silent.Version == version {
+			return nil, fmt.Errorf("the server of %s does not answer", silent)
+		}
+	}
+	return nil, nil
+}
+
 func (c *cluster) resource(a address) dynamic.ResourceInterface {
 	return c.client.Resource(a.GroupVersionResource()).Namespace(a.namespace)
 }
 
 // get returns nil for an object that does not exist.
 func (c *cluster) get(ctx context.Context, a address) (*unstructured.Unstructured, error) {
-	live, err := c.resource(a).Get(ctx, a.name, metav1.GetOptions{})
+	live, err := persist(ctx, func(bool) (*unstructured.Unstructured, error) {
+		return c.resource(a).Get(ctx, a.name, metav1.GetOptions{})
+	})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	}
@@ -105,10 +128,16 @@ func (c *cluster) delete(ctx context.Context, a address, live *unstructured.Unst
 		same.ResourceVersion = new(live.GetResourceVersion())
 	}
 	options := metav1.DeleteOptions{Preconditions: same, PropagationPolicy: new(metav1.DeletePropagationBackground)}
-	if err := c.resource(a).Delete(ctx, live.GetName(), options); !apierrors.IsNotFound(err) {
-		return err
+	return deleteFrom(ctx, c.resource(a), live.GetName(), options)
+}
+
+// deleteFrom succeeds if the object is gone already.
+func deleteFrom(ctx context.Context, from dynamic.ResourceInterface, name string, options metav1.DeleteOptions) error {
+	_, err := persist(ctx, func(bool) (any, error) { return nil, from.Delete(ctx, name, options) })
+	if apierrors.IsNotFound(err) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // await follows an object until done holds or the object is gone, and returns its last state.

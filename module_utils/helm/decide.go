@@ -1,14 +1,14 @@
 package helm
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/phrase"
@@ -38,7 +38,7 @@ type Change struct {
 	Object object.Ref
 	// Fields are the paths that are changed or, for an object that is spared, that would have been.
 	Fields []string
-	// Why says why something is spared, or which hook is run.
+	// Why says why the object or some of its fields are spared, or which hook is run.
 	Why string
 }
 
@@ -53,6 +53,7 @@ type candidate struct {
 	// uninstalled is set if a user has asked Helm to delete it.
 	uninstalled bool
 	live        *unstructured.Unstructured
+	risk        risk
 	// planned is the action that was decided on before the first write.
 	planned string
 }
@@ -74,8 +75,7 @@ type scope struct {
 	// serverSide is set for a revision that Helm 4 applied on the server.
 	serverSide bool
 	// uncertain is set if objects may differ from the good revision in ways that no undone manifest shows.
-	uncertain   bool
-	claimOwners map[types.UID]bool
+	uncertain bool
 }
 
 // decision is a change, and the merge patch that makes it.
@@ -153,67 +153,40 @@ func (s scope) reasonToKeep(c *candidate) string {
 		return ""
 	case policy != "":
 		return "its " + policyAnnotation + " keeps it"
-	case s.holdsData(c.address, c.live) != "":
-		return s.holdsData(c.address, c.live)
+	case holdsData(c.address, c.live) != "":
+		return holdsData(c.address, c.live)
 	case !c.uninstalled && c.live.GetCreationTimestamp().Time.Before(c.undone[0].recorded):
 		return "it is older than the revisions that are undone"
 	}
-	return ""
-}
-
-// holdsData says what would be lost with the object, beyond what its manifest can bring back.
-func (s scope) holdsData(at address, live *unstructured.Unstructured) string {
-	retention, _, _ := unstructured.NestedString(
-		live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted",
-	)
-	switch at.GroupKind().String() {
-	case "PersistentVolumeClaim", "PersistentVolume":
-		return "it may hold data"
-	case "Namespace", "Project.project.openshift.io":
-		return "all that is in it would go with it"
-	case "CustomResourceDefinition.apiextensions.k8s.io":
-		return "all objects of its kind would go with it"
-	}
-	if retention == "Delete" || s.claimOwners[live.GetUID()] {
-		return "its PersistentVolumeClaims would go with it"
-	}
-	return ""
+	return cmp.Or(c.risk.loss, c.risk.doubt)
 }
 
 // restore decides on an object of the release that the good revision has too.
 func (s scope) restore(c *candidate) (decision, error) {
-	differing := slices.DeleteFunc(slices.Clone(c.undone), func(a applied) bool {
-		return reflect.DeepEqual(a.manifest.Object, c.target.Object)
-	})
-	touched := len(differing) > 0 || s.uncertain
-	// From an empty manifest, every field of the target is set.
-	whole := slices.Concat([]applied{{manifest: &unstructured.Unstructured{Object: map[string]any{}}}}, differing)
-	if s.uncertain || s.serverSide {
-		differing = whole
+	undone := c.undone
+	if s.uncertain {
+		// An empty manifest differs in every field.
+		undone = append(slices.Clone(undone), applied{manifest: &unstructured.Unstructured{Object: map[string]any{}}})
 	}
-	patch, err := rollbackPatch(c.live, c.target, differing)
-	if err == nil && len(patch.fields) == 0 {
-		touched = false // all that is left to find is drift
-		patch, err = rollbackPatch(c.live, c.target, whole)
-	}
+	after, kept := revert(c, undone)
+	kept[keptForStorage] = keepStorage(c, after)
+	patch, changed, err := mergePatch(c.live, after)
 	if err != nil {
 		return decision{}, fmt.Errorf("cannot work out the change to %s: %w", c.shown, err)
 	}
-	d := decision{Change: Change{Object: c.shown}}
-	if len(patch.kept) > 0 {
-		d.Why = "it keeps what others have written: " + phrase.Some(patch.kept, maxFields)
+	d := decision{Change: Change{Object: c.shown}, patch: patch}
+	var reasons []string
+	for _, why := range []string{keptForStorage, keptAsKey, keptForOthers} {
+		if paths := kept[why]; len(paths) > 0 {
+			reasons = append(reasons, fmt.Sprintf("it keeps %s: %s", why, phrase.Some(paths, maxFields)))
+			d.Action, d.Fields = Spare, append(d.Fields, paths...)
+		}
 	}
-	switch {
-	case touched && len(patch.fields) > 0:
-		d.Action, d.Fields, d.patch = Modify, patch.fields, patch.data
-	case len(patch.overwritten) > 0:
-		d.Action, d.Fields = Spare, patch.overwritten
-		d.Why = fmt.Sprintf("it differs from revision %d only by what others have written", s.target)
-	case len(patch.kept) > 0:
-		d.Action, d.Fields = Spare, patch.kept
-	}
-	if d.patch == nil && s.serverSide && len(clientSideManagers(c.live)) > 0 {
+	if patch != nil {
+		d.Action, d.Fields = Modify, changed
+	} else if s.serverSide && len(clientSideManagers(c.live)) > 0 {
 		d.Action, d.Fields = Modify, []string{"metadata.managedFields"}
 	}
+	d.Why, d.Fields = strings.Join(reasons, "; "), d.Fields[:min(len(d.Fields), maxFields)]
 	return d, nil
 }

@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"settled.k8s/module_utils/manifest"
@@ -21,7 +20,7 @@ import (
 )
 
 var (
-	shop  = scope{name: "shop", namespace: "shop", target: 1, claimOwners: map[types.UID]bool{"database": true}}
+	shop  = scope{name: "shop", namespace: "shop", target: 1}
 	began = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
@@ -67,6 +66,13 @@ func TestWhatARollbackMakesOfAnObject(t *testing.T) {
 	inApp := func(fields string) string {
 		return `"f:spec": {"f:template": {"f:spec": {"f:containers": {"k:{\"name\":\"app\"}": {` + fields + `}}}}}`
 	}
+	ports := func(tcp, udp int) string {
+		return fmt.Sprintf("spec: {ports: [{port: 53, targetPort: %d}, {port: 53, protocol: UDP, targetPort: %d}]}", tcp, udp)
+	}
+	set := func(replicas, whenScaled string) string {
+		return "spec: {replicas: " + replicas + ", persistentVolumeClaimRetentionPolicy: {whenScaled: " + whenScaled + "}}"
+	}
+	size := func(storage string) string { return "spec: {resources: {requests: {storage: " + storage + "}}}" }
 	const key = `"f:data": {"f:app": {}}`
 	for name, c := range map[string]struct {
 		kind, target string
@@ -80,11 +86,37 @@ func TestWhatARollbackMakesOfAnObject(t *testing.T) {
 		"the target has an empty template":           {"ConfigMap", "data: null", []string{"data: {b: z}"}, "data: {b: z, app: w}", key, "change", "data: {app: w}"},
 		"an earlier revision's key goes":             {"ConfigMap", "data: {a: x}", []string{"data: {a: x, b: z}", "data: {a: x}"}, "data: {a: x, b: z}", "", "change", "data: {a: x}"},
 		"a listed key that the application wrote":    {"ConfigMap", "data: {a: x}", []string{"data: {a: x, app: z}"}, "data: {a: x, app: w}", key, "spare data.app", ""},
-		"drift alone":                         {"ConfigMap", "data: {app: x}", []string{"data: {app: x}"}, "data: {app: w}", key, "spare only by what others", ""},
-		"drift in an object that was changed": {"ConfigMap", "data: {app: x}", []string{"data: {app: z}"}, "data: {app: w}", key, "change", "data: {app: x}"},
-		"a change that was never applied":     {"ConfigMap", "data: {a: x}", []string{"data: {a: z}"}, "data: {a: x}", "", "", ""},
-		"a server without managed fields":     {"ConfigMap", "", []string{"data: {b: z, app: z}"}, "data: {b: z, app: w, c: w}", "untracked", "change", "data: {app: w, c: w}"},
-		"stringData":                          {"Secret", "stringData: {a: x}", []string{"stringData: {a: z, b: z}"}, "data: {a: eg==, b: eg==, app: eg==}", key, "change", "data: {a: eA==, app: eg==}"},
+		"drift alone":                             {"ConfigMap", "data: {app: x}", []string{"data: {app: x}"}, "data: {app: w}", key, "spare what others have written", ""},
+		"drift in an object that was changed":     {"ConfigMap", "data: {app: x}", []string{"data: {app: z}"}, "data: {app: w}", key, "change", "data: {app: x}"},
+		"a change that was never applied":         {"ConfigMap", "data: {a: x}", []string{"data: {a: z}"}, "data: {a: x}", "", "", ""},
+		"a server without managed fields":         {"ConfigMap", "", []string{"data: {b: z, app: z}"}, "data: {b: z, app: w, c: w}", "untracked", "change", "data: {app: w, c: w}"},
+		"stringData":                              {"Secret", "stringData: {a: x}", []string{"stringData: {a: z, b: z}"}, "data: {a: eg==, b: eg==, app: eg==}", key, "change only key", "data: {a: eA==, app: eg==, b: eg==}"},
+		"a key that the application filled in":    {"Secret", "data: {app: ''}", []string{"data: {app: ''}, type: x"}, "data: {app: eg==}, type: x", key, "change others", "data: {app: eg==}"},
+		"a key that an undone revision filled in": {"Secret", "data: {a: ''}", []string{"data: {a: eg==}"}, "data: {a: eg==}", "", "spare only key", ""},
+		"a password that was rotated since":       {"Secret", "data: {app: eA==}", []string{"data: {app: eQ==}"}, "data: {app: eg==}", key, "spare others", ""},
+		"drift beside a change":                   {"ConfigMap", "data: {a: x, app: x}", []string{"data: {a: z, app: x}"}, "data: {a: z, app: w}", key, "change others", "data: {a: x, app: w}"},
+		"ports that share a number":               {"Service", ports(1, 2), []string{ports(3, 4)}, ports(3, 4), "", "change", ports(1, 2)},
+		"variables get their order back": {
+			"Deployment", pod("env: [{name: A}, {name: B}]"), []string{pod("env: [{name: B}]")}, pod("env: [{name: B}, {name: C}]"),
+			"", "change", pod("env: [{name: A}, {name: C}, {name: B}]"),
+		},
+		"a strategy goes with its defaults": {
+			"Deployment", "spec: {strategy: {type: Recreate}}", []string{"spec: {}"}, "spec: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1}}}",
+			"", "change", "spec: {strategy: {type: Recreate}}",
+		},
+		"a set that retains is scaled down": {"StatefulSet", set("1", "Retain"), []string{set("3", "Delete")}, set("3", "Delete"), "", "change", set("1", "Retain")},
+		"a set that deletes is not":         {"StatefulSet", set("1", "Delete"), []string{set("3", "Delete")}, set("3", "Delete"), "", "spare spec.replicas", ""},
+		"nor to the default":                {"StatefulSet", set("null", "Delete"), []string{set("3", "Delete")}, set("3", "Delete"), "", "spare spec.replicas", ""},
+		"but it is scaled up":               {"StatefulSet", set("3", "Delete"), []string{set("1", "Delete")}, set("1", "Delete"), "", "change", set("3", "Delete")},
+		"a set goes on retaining":           {"StatefulSet", set("1", "Delete"), []string{set("3", "Retain")}, set("3", "Retain"), "", "change whenScaled", set("1", "Retain")},
+		"its ordinals are not moved": {
+			"StatefulSet", set("3", "Delete"), []string{set("3, ordinals: {start: 1}", "Delete")}, set("3, ordinals: {start: 1}", "Delete"), "", "spare spec.ordinals", "",
+		},
+		"a claim does not shrink": {"PersistentVolumeClaim", size("1Gi"), []string{size("2Gi")}, size("2Gi"), "", "spare storage", ""},
+		"a volume stays retained": {
+			"PersistentVolume", "spec: {persistentVolumeReclaimPolicy: Delete}", []string{"spec: {persistentVolumeReclaimPolicy: Retain}"},
+			"spec: {persistentVolumeReclaimPolicy: Retain}", "", "spare storage", "",
+		},
 		"an added variable goes, an injected one stays": {
 			"Deployment", pod("image: a"), []string{pod("image: b, env: [{name: B}]")}, pod("image: b, env: [{name: B}, {name: C}]"),
 			inApp(`"f:env": {"k:{\"name\":\"C\"}": {".": {}}}`), "change", pod("image: a, env: [{name: C}]"),
@@ -137,6 +169,17 @@ func TestWhatARollbackMakesOfAnObject(t *testing.T) {
 	}
 }
 
+func TestACustomResourceWithClaimsIsNotScaledDown(t *testing.T) {
+	const good, undone = "spec: {image: a, size: 1, port: 9, pools: [{name: a, count: 2}]}", "spec: {image: b, size: 3, port: 8, pools: [{name: b, count: 2}]}"
+	for hasClaims, want := range map[bool]string{false: "[spec.image spec.pools spec.port spec.size]", true: "[spec.image spec.port]"} {
+		subject := candidateOf(t, "Widget", undone, "", undone)
+		subject.target, subject.risk.scalesClaims = parse(t, "Widget", good), hasClaims
+		if d, err := shop.decide(subject); err != nil || fmt.Sprint(d.Fields) != want || (d.Why != "") != hasClaims {
+			t.Errorf("with claims %t: got %+v, %v", hasClaims, d.Change, err)
+		}
+	}
+}
+
 func TestWhichLeftoversAreDeleted(t *testing.T) {
 	annotate := func(key, value string) func(*candidate) {
 		return func(c *candidate) {
@@ -161,7 +204,9 @@ func TestWhichLeftoversAreDeleted(t *testing.T) {
 		{kind: "Namespace", spared: "all that is in it"},
 		{kind: "StatefulSet", fields: "spec: {persistentVolumeClaimRetentionPolicy: {whenDeleted: Retain}}"},
 		{kind: "StatefulSet", fields: "spec: {persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}}", spared: "Claims would go"},
-		{"Widget", "", func(c *candidate) { c.live.SetUID("database") }, "Claims would go"},
+		{"Widget", "", func(c *candidate) { c.risk.loss = claimsWouldGo }, "Claims would go"},
+		{"Widget", "", func(c *candidate) { c.risk.doubt = "no right" }, "no right"},
+		{kind: "Secret", spared: "only key"},
 	} {
 		subject := candidateOf(t, c.kind, c.fields, "", c.fields)
 		if c.edit != nil {

@@ -3,23 +3,19 @@ package helm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/release"
 )
 
-// hook is one hook of one event. It runs as in Helm (helm pkg/action/hooks.go), with one addition:
-// what a killed run has left does not block the next.
+// hook is one hook of one event. It runs as in Helm (helm pkg/action/hooks.go), but what a killed run has left
+// does not block the next, and no delete policy costs data.
 type hook struct {
 	release.Hook
 	event string
@@ -35,6 +31,21 @@ type hookObject struct {
 	manifest *unstructured.Unstructured
 	// live is the object that is in the way and, once the hook has run, the one that it made.
 	live *unstructured.Unstructured
+	// kept says why live is used as it is, where Helm would replace it.
+	kept string
+}
+
+// outlivesItsRun says why an object that this run creates is not deleted after it. A Secret is, since all that it
+// holds is in the record.
+func (o *hookObject) outlivesItsRun() string {
+	if o.isSecret() {
+		return ""
+	}
+	return holdsData(o.address, o.manifest)
+}
+
+func (o *hookObject) change(action, why string) Change {
+	return Change{Action: action, Object: o.Ref(o.namespace, displayName(o.manifest)), Why: why}
 }
 
 // hooksFor returns a record's hooks for an event, in the order in which they run.
@@ -86,9 +97,14 @@ func (h *hook) failed(err error) error { return fmt.Errorf("%s hooks failed: %w"
 
 func (h *hook) changes() (changes []Change) {
 	for _, o := range h.objects {
-		changes = append(
-			changes, Change{Action: RunHook, Object: o.Ref(o.namespace, displayName(o.manifest)), Why: h.event + " hook"},
-		)
+		if o.kept != "" {
+			changes = append(changes, o.change(Spare, o.kept))
+			continue
+		}
+		changes = append(changes, o.change(RunHook, h.event+" hook"))
+		if why := o.outlivesItsRun(); why != "" && h.DeletedOn(release.HookSucceeded) {
+			changes = append(changes, o.change(Spare, why))
+		}
 	}
 	return changes
 }
@@ -96,7 +112,7 @@ func (h *hook) changes() (changes []Change) {
 // inTheWay reads the object that has the hook's name, and reports whether it must be deleted first.
 // One that exists and need not be is used as it is.
 func (r *Repair) inTheWay(ctx context.Context, h *hook, o *hookObject) (remove bool, err error) {
-	o.live = nil
+	o.live, o.kept = nil, ""
 	if o.name == "" {
 		return false, nil
 	}
@@ -105,133 +121,29 @@ func (r *Repair) inTheWay(ctx context.Context, h *hook, o *hookObject) (remove b
 		return false, err
 	}
 	leftover := !h.startedIn.IsZero() && !o.live.GetCreationTimestamp().Time.Before(h.startedIn)
-	switch {
-	case r.scope.otherOwner(o.live) != "":
-		return false, fmt.Errorf("%s is in the way, and %s", o.ref(), r.scope.otherOwner(o.live))
-	case h.DeletedOn(release.BeforeHookCreation):
-		return true, nil
-	case leftover:
-		return r.scope.holdsData(o.address, o.live) == "", nil
-	case r.scope.serverSide:
-		return false, nil // Helm 4 applies over it
+	remove = leftover || h.DeletedOn(release.BeforeHookCreation)
+	if owner := r.scope.otherOwner(o.live); owner != "" {
+		return false, fmt.Errorf("%s is in the way, and %s", o.ref(), owner)
 	}
-	return false, fmt.Errorf("%s already exists, and the hook's delete policy does not remove it", o.ref())
+	if !remove && !r.scope.serverSide { // Helm 4 applies over it
+		return false, fmt.Errorf("%s already exists, and the hook's delete policy does not remove it", o.ref())
+	}
+	o.kept = holdsData(o.address, o.live)
+	if o.kept == "" && remove {
+		o.kept, err = r.ownsData(ctx, o)
+	}
+	if o.kept != "" && (o.GroupKind() == object.Jobs.GroupKind() || o.GroupKind() == object.Pods.GroupKind()) {
+		return false, fmt.Errorf("%s must be deleted to run again, and %s", o.ref(), o.kept)
+	}
+	return remove && o.kept == "", err
 }
 
-func (r *Repair) runHooks(ctx context.Context, hooks []*hook, revision int) error {
-	for i, h := range hooks {
-		err := r.runHook(ctx, h, revision)
-		if err == nil {
-			continue
-		}
-		if errors.Is(err, errHookFailed) {
-			_ = r.deleteHooks(ctx, hooks[i:i+1], release.HookFailed) // the hook's failure is the one to tell
-			_ = r.deleteHooks(ctx, hooks[:i], release.HookSucceeded)
-		}
-		return h.failed(err)
+// ownsData says what would go with a hook's object. Helm replaces a Job or a ConfigMap at every run, so only a custom
+// resource is kept on a doubt.
+func (r *Repair) ownsData(ctx context.Context, o *hookObject) (string, error) {
+	found, err := r.riskOf(ctx, o.address, o.live.GetUID())
+	if o.builtIn() {
+		return found.loss, err
 	}
-	hooks = slices.Clone(hooks)
-	slices.Reverse(hooks)
-	return r.deleteHooks(ctx, hooks, release.HookSucceeded)
-}
-
-func (r *Repair) runHook(ctx context.Context, h *hook, revision int) error {
-	for _, o := range h.objects {
-		remove, err := r.inTheWay(ctx, h, o)
-		if err == nil && remove {
-			err = r.deleteHookObject(ctx, o)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	run := hookRun{StartedAt: time.Now(), Phase: "Running"}
-	if err := r.journal.startHook(ctx, revision, h.index, run); err != nil {
-		return err
-	}
-	r.Changes = append(r.Changes, h.changes()...)
-	err := r.createAndAwait(ctx, h)
-	run.CompletedAt, run.Phase = time.Now(), "Succeeded"
-	if err != nil {
-		run.Phase = "Failed"
-	}
-	r.journal.endHook(revision, h.index, run)
-	return err
-}
-
-var errHookFailed = errors.New("has failed")
-
-func (r *Repair) createAndAwait(ctx context.Context, h *hook) (err error) {
-	for _, o := range h.objects {
-		objects, wanted := r.cluster.resource(o.address), placed(o.manifest, o.address)
-		switch {
-		case r.scope.serverSide && o.name != "":
-			o.live, err = objects.Apply(ctx, o.name, wanted, metav1.ApplyOptions{FieldManager: fieldManager})
-		case o.live == nil:
-			o.live, err = objects.Create(ctx, wanted, metav1.CreateOptions{FieldManager: fieldManager})
-		}
-		if err != nil {
-			return failure(Create, o.address, err)
-		}
-	}
-	for _, o := range h.objects {
-		last, err := r.cluster.await(ctx, o.address, o.live, func(live *unstructured.Unstructured) bool {
-			ended, _ := hookOutcome(o.address, live)
-			return ended
-		})
-		if err != nil {
-			return err
-		}
-		if _, cause := hookOutcome(o.address, last); cause != "" {
-			return fmt.Errorf("%s %w: %s", o.Ref(o.namespace, last.GetName()), errHookFailed, cause)
-		}
-	}
-	return nil
-}
-
-// hookOutcome reports whether a hook's object has run to its end, and why it failed if it did.
-// Only Jobs and pods are waited for.
-func hookOutcome(at address, live *unstructured.Unstructured) (ended bool, cause string) {
-	switch at.GroupKind() {
-	case object.Pods.GroupKind():
-		phase, _, _ := unstructured.NestedString(live.Object, "status", "phase")
-		if phase == string(corev1.PodFailed) {
-			return true, "its phase is Failed"
-		}
-		return phase == string(corev1.PodSucceeded), ""
-	case object.Jobs.GroupKind():
-		conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
-		for _, each := range conditions {
-			condition, _ := each.(map[string]any)
-			if condition["status"] == "True" && condition["type"] == string(batchv1.JobFailed) {
-				return true, fmt.Sprint(cmp.Or(condition["reason"], condition["type"]))
-			}
-			ended = ended || (condition["status"] == "True" && condition["type"] == string(batchv1.JobComplete))
-		}
-		return ended, ""
-	}
-	return true, ""
-}
-
-func (r *Repair) deleteHooks(ctx context.Context, hooks []*hook, policy string) error {
-	for _, h := range hooks {
-		for _, o := range h.objects {
-			if !h.DeletedOn(policy) || o.live == nil {
-				continue
-			}
-			if err := r.deleteHookObject(ctx, o); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (r *Repair) deleteHookObject(ctx context.Context, o *hookObject) error {
-	deleted := o.live
-	o.live = nil
-	if err := r.cluster.delete(ctx, o.address, deleted, false); err != nil {
-		return failure(Delete, o.address, err)
-	}
-	return r.cluster.awaitDeletion(ctx, o.address, deleted)
+	return cmp.Or(found.loss, found.doubt), err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -34,7 +35,13 @@ func repairOn(t *testing.T, objects ...runtime.Object) (*Repair, *fake.FakeDynam
 	})
 	j := newJournal(store{objects: client.Resource(object.Secrets.GroupVersionResource())}, nil)
 	j.records[2] = &record{object: parse(t, "Secret", ""), body: body{"hooks": []byte("[{}, {}]")}}
-	return &Repair{cluster: &cluster{client: client}, journal: j, scope: shop}, client
+	return &Repair{cluster: &cluster{client, withoutData{}}, journal: j, scope: shop, owners: map[string]*dataOwners{}}, client
+}
+
+type withoutData struct{ Server }
+
+func (withoutData) List(context.Context, object.Query) (*metainternalversion.List, error) {
+	return &metainternalversion.List{}, nil
 }
 
 func podAt(name string) address { return address{object.Pods, "shop", name} }

@@ -144,6 +144,9 @@ func (j *journal) createRollback(ctx context.Context, revision, latest, to int) 
 	if _, has := source.body.info()["rollback_revision"]; has {
 		fields["rollback_revision"] = to
 	}
+	if !source.Info.Deleted.IsZero() {
+		fields["deleted"] = nil // only the source was uninstalled
+	}
 	r := &record{Record: source.Record, object: o, body: source.body.with("version", revision).withInfo(fields)}
 	r.annotate(release.RepairTarget, strconv.Itoa(to))
 	return j.write(ctx, revision, r)

@@ -33,7 +33,9 @@ func TestWhereAnObjectIsServed(t *testing.T) {
 		{"down.test", "Widget", "v3", "down.test/v3 does not answer"}, {"down.test", "Relic", "", "does not answer"},
 	} {
 		o := &unstructured.Unstructured{Object: map[string]any{"apiVersion": c.group + "/v9", "kind": c.kind}}
-		at, err := (&cluster{server: widgetServer{}}).locate(t.Context(), o, "shop", c.version)
+		ended, end := context.WithCancel(t.Context())
+		end() // or it would wait for the version that is down
+		at, err := (&cluster{server: widgetServer{}}).locate(ended, o, "shop", c.version)
 		if got := fmt.Sprintln(at.APIVersion(), at.Plural, "in", at.namespace, err); !strings.Contains(got, c.want) {
 			t.Errorf("%v: got %s", c, got)
 		}

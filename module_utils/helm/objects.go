@@ -53,18 +53,27 @@ func (r *Repair) writeObjects(ctx context.Context) error {
 // holds only for what was read, so it is tried again if anyone else gets in between.
 func (r *Repair) writeObject(ctx context.Context, c *candidate) (done Change, _ error) {
 	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	repeated := false
 	err := retry.OnError(whileOthersWrite, raced, func() error {
 		if err := r.readLive(ctx, c); err != nil {
+			return err
+		}
+		if err := r.assess(ctx, c); err != nil {
 			return err
 		}
 		decided, err := r.scope.decide(c)
 		if err != nil {
 			return err
 		}
-		if err := r.write(ctx, c, decided); err != nil {
+		// A write whose answer was lost conflicts with its own repeat, and then nothing is left to do.
+		if !repeated || decided.patch != nil || decided.Action == Delete {
+			done = decided.Change
+		}
+		again, err := r.write(ctx, c, decided)
+		repeated = repeated || again
+		if err != nil {
 			return failure(decided.Action, c.address, err)
 		}
-		done = decided.Change
 		return nil
 	})
 	if err == nil && r.scope.serverSide && (done.Action == Create || done.Action == Modify) {
@@ -73,17 +82,23 @@ func (r *Repair) writeObject(ctx context.Context, c *candidate) (done Change, _ 
 	return done, err
 }
 
-func (r *Repair) write(ctx context.Context, c *candidate, d decision) (err error) {
-	objects := r.cluster.resource(c.address)
-	switch {
-	case d.Action == Create:
-		_, err = objects.Create(ctx, placed(c.target, c.address), metav1.CreateOptions{FieldManager: fieldManager})
-	case d.Action == Delete:
-		err = r.cluster.delete(ctx, c.address, c.live, true)
-	case d.patch != nil:
-		_, err = objects.Patch(ctx, c.name, types.MergePatchType, d.patch, metav1.PatchOptions{FieldManager: fieldManager})
+// write reports whether it had to repeat its request.
+func (r *Repair) write(ctx context.Context, c *candidate, d decision) (repeated bool, err error) {
+	if d.Action == Delete {
+		return false, r.cluster.delete(ctx, c.address, c.live, true)
 	}
-	return err
+	objects := r.cluster.resource(c.address)
+	_, err = persist(ctx, func(repeat bool) (*unstructured.Unstructured, error) {
+		repeated = repeat
+		switch {
+		case d.Action == Create:
+			return objects.Create(ctx, placed(c.target, c.address), metav1.CreateOptions{FieldManager: fieldManager})
+		case d.patch != nil:
+			return objects.Patch(ctx, c.name, types.MergePatchType, d.patch, metav1.PatchOptions{FieldManager: fieldManager})
+		}
+		return nil, nil
+	})
+	return repeated, err
 }
 
 // handOver gives the fields that Helm 3 or this repair wrote to Helm 4's server-side apply, as Helm 4's
@@ -95,7 +110,9 @@ func (r *Repair) handOver(ctx context.Context, c *candidate) error {
 	data, err := csaupgrade.UpgradeManagedFieldsPatch(c.live, clientSideManagers(c.live), fieldManager)
 	if err == nil && data != nil {
 		options := metav1.PatchOptions{FieldManager: fieldManager}
-		_, err = r.cluster.resource(c.address).Patch(ctx, c.name, types.JSONPatchType, data, options)
+		_, err = persist(ctx, func(bool) (*unstructured.Unstructured, error) {
+			return r.cluster.resource(c.address).Patch(ctx, c.name, types.JSONPatchType, data, options)
+		})
 	}
 	if err != nil {
 		return failure(Modify, c.address, err)

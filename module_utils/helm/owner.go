@@ -69,13 +69,11 @@ func checkFlux(ctx context.Context, cluster Reader, d *release.Details) error {
 		label, _ := item.Labels[fluxLabel].(string)
 		owner = cmp.Or(owner, label)
 		if kind, known := registry.Known(item.Kind); known && kind.Namespaced && owner == "" && i < sampledObjects {
-			live, err := cluster.Get(
-				ctx,
-				object.Query{
-					Resource: kind.Resource, Namespace: cmp.Or(item.Namespace, d.ObjectNamespace()), Name: item.Name,
-					Detail: object.Metadata,
-				},
-			)
+			q := object.Query{
+				Resource: kind.Resource, Namespace: cmp.Or(item.Namespace, d.ObjectNamespace()), Name: item.Name,
+				Detail: object.Metadata,
+			}
+			live, err := persist(ctx, func(bool) (object.Object, error) { return cluster.Get(ctx, q) })
 			if err == nil {
 				owner = live.GetLabels()[fluxLabel]
 			}
@@ -106,7 +104,7 @@ func listWidely(
 	ctx context.Context, cluster Reader, q object.Query, namespaces ...string,
 ) (found []object.Object, complete bool, _ error) {
 	for _, q.Namespace = range append([]string{""}, namespaces...) {
-		list, err := cluster.List(ctx, q)
+		listed, err := list(ctx, cluster, q)
 		switch {
 		case apierrors.IsNotFound(err):
 			return nil, true, nil
@@ -115,11 +113,7 @@ func listWidely(
 		case err != nil:
 			return nil, false, fmt.Errorf("it is unknown whether a controller owns it: %w", err)
 		}
-		for _, item := range list.Items {
-			if o, ok := item.(object.Object); ok {
-				found = append(found, o)
-			}
-		}
+		found = append(found, listed...)
 		if q.Namespace == "" {
 			return found, true, nil
 		}

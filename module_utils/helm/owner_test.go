@@ -43,6 +43,8 @@ func (s shelf) Get(_ context.Context, q object.Query) (object.Object, error) {
 }
 
 func TestWhoOwnsARelease(t *testing.T) {
+	ended, end := context.WithCancel(t.Context())
+	end() // or it would wait for the server that is down
 	chart := func(namespace, target string) string {
 		return fmt.Sprintf("kind: HelmChart, metadata: {name: web, namespace: %s}, spec: {targetNamespace: %s}",
 			namespace, target)
@@ -81,7 +83,7 @@ func TestWhoOwnsARelease(t *testing.T) {
 		}
 		latest := &metav1.PartialObjectMetadata{}
 		latest.Labels = map[string]string{c.label: "x"}
-		err := CheckUnowned(t.Context(), cluster, &release.Details{
+		err := CheckUnowned(ended, cluster, &release.Details{
 			Storage: release.Storage{Namespace: "shop", Name: "web"}, Latest: &release.Record{},
 			Entries: []release.Entry{{Object: latest}},
 		})

@@ -27,6 +27,8 @@ type Repair struct {
 	// objects has the good revision's first. candidates has the same by kind and name.
 	objects    []*candidate
 	candidates map[string]*candidate
+	// owners has what was last found out about each namespace.
+	owners map[string]*dataOwners
 	// before and after are the hooks on either side of the objects.
 	before, after []*hook
 }
@@ -41,6 +43,7 @@ func Prepare(ctx context.Context, server Server, plan release.Plan, secrets *red
 	records := cluster.client.Resource(plan.Driver.GroupVersionResource()).Namespace(plan.Namespace)
 	r := &Repair{
 		Plan: plan, cluster: cluster, secrets: secrets, journal: newJournal(store{plan.Storage, records}, secrets),
+		owners: map[string]*dataOwners{},
 	}
 	latest, err := r.journal.read(ctx, plan.From())
 	if err != nil {

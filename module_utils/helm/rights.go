@@ -36,6 +36,8 @@ func (r right) String() string {
 
 // CheckRights asks the server whether every write would be allowed, so that none is left half done.
 func (r *Repair) CheckRights(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, briefPatience) // a proxy may never pass a review on
+	defer cancel()
 	needed := r.rights()
 	missing := make([]string, len(needed))
 	var reviews errgroup.Group
@@ -80,11 +82,15 @@ func (r *Repair) rights() (needed []right) {
 	}
 	for _, h := range slices.Concat(r.before, r.after) {
 		for _, o := range h.objects {
+			if o.kept != "" {
+				continue
+			}
 			need("create", o.address)
 			if r.scope.serverSide {
 				need("patch", o.address)
 			}
-			if h.DeletedOn(release.HookSucceeded) || (o.live != nil && h.DeletedOn(release.BeforeHookCreation)) {
+			if (h.DeletedOn(release.HookSucceeded) && o.outlivesItsRun() == "") ||
+				(o.live != nil && h.DeletedOn(release.BeforeHookCreation)) {
 				need("delete", o.address)
 			}
 		}
@@ -116,7 +122,9 @@ func (c *cluster) denies(ctx context.Context, r right) bool {
 			"verb": r.verb, "group": r.Group, "resource": r.Plural, "namespace": r.namespace, "name": r.name,
 		}},
 	}}
-	answer, err := c.client.Resource(accessReviews).Create(ctx, review, metav1.CreateOptions{})
+	answer, err := persist(ctx, func(bool) (*unstructured.Unstructured, error) {
+		return c.client.Resource(accessReviews).Create(ctx, review, metav1.CreateOptions{})
+	})
 	if err != nil {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -42,13 +43,16 @@ func (b body) status() (status string) {
 	return status
 }
 
-// info is fields to set in a body's info.
+// info is fields to set in a body's info, or to remove if they are nil.
 type info map[string]any
 
 func (b body) withInfo(fields info) body {
 	changed := b.info()
 	for key, value := range fields {
 		changed = changed.with(key, value)
+		if value == nil {
+			delete(changed, key)
+		}
 	}
 	return b.with("info", changed)
 }
@@ -68,7 +72,9 @@ type store struct {
 }
 
 func (s store) get(ctx context.Context, revision int) (*record, error) {
-	o, err := s.objects.Get(ctx, s.RecordName(revision), metav1.GetOptions{})
+	o, err := persist(ctx, func(bool) (*unstructured.Unstructured, error) {
+		return s.objects.Get(ctx, s.RecordName(revision), metav1.GetOptions{})
+	})
 	if err != nil {
 		return nil, raced(err)
 	}
@@ -114,26 +120,42 @@ func (s store) put(ctx context.Context, r *record) error {
 	if err != nil {
 		return err
 	}
-	if o.GetResourceVersion() == "" {
-		o, err = s.objects.Create(ctx, o, metav1.CreateOptions{FieldManager: fieldManager})
-	} else {
-		o, err = s.objects.Update(ctx, o, metav1.UpdateOptions{FieldManager: fieldManager})
-	}
+	stored, err := persist(ctx, func(repeat bool) (*unstructured.Unstructured, error) {
+		stored, err := s.send(ctx, o)
+		if !repeat || !errors.Is(raced(err), ErrRaced) {
+			return stored, err
+		}
+		// The other writer may be the try whose answer was lost.
+		stored, readErr := s.objects.Get(ctx, o.GetName(), metav1.GetOptions{})
+		if readErr != nil || sameRecord(stored, o) {
+			return stored, readErr
+		}
+		return nil, err
+	})
 	if err != nil {
 		return raced(err)
 	}
-	r.object = o
+	r.object = stored
 	return nil
+}
+
+func (s store) send(ctx context.Context, o *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	if o.GetResourceVersion() == "" {
+		return s.objects.Create(ctx, o, metav1.CreateOptions{FieldManager: fieldManager})
+	}
+	return s.objects.Update(ctx, o, metav1.UpdateOptions{FieldManager: fieldManager})
+}
+
+// sameRecord tells the writes of two repairs apart by their heartbeats.
+func sameRecord(a, b *unstructured.Unstructured) bool {
+	same := func(key string) bool { return a.GetAnnotations()[key] == b.GetAnnotations()[key] }
+	return reflect.DeepEqual(a.Object["data"], b.Object["data"]) && same(release.Heartbeat) && same(release.FailedWith)
 }
 
 func (s store) remove(ctx context.Context, o object.Object) error {
 	uid, version := o.GetUID(), o.GetResourceVersion()
 	unchanged := &metav1.Preconditions{UID: &uid, ResourceVersion: &version}
-	err := s.objects.Delete(ctx, o.GetName(), metav1.DeleteOptions{Preconditions: unchanged})
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return raced(err)
+	return raced(deleteFrom(ctx, s.objects, o.GetName(), metav1.DeleteOptions{Preconditions: unchanged}))
 }
 
 func raced(err error) error {

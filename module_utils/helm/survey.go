@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/manifest"
-	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
 	"settled.k8s/module_utils/release"
 )
@@ -31,7 +29,7 @@ func (r *Repair) survey(ctx context.Context, latest *record) error {
 	if err != nil {
 		return err
 	}
-	r.scope = scope{name: r.Name, namespace: latest.ObjectNamespace(r.Namespace), claimOwners: map[types.UID]bool{}}
+	r.scope = scope{name: r.Name, namespace: latest.ObjectNamespace(r.Namespace)}
 	r.candidates = map[string]*candidate{}
 	hooked, events := latest, [2]string{"pre-delete", "post-delete"}
 	if r.Action == release.Rollback {
@@ -45,6 +43,8 @@ func (r *Repair) survey(ctx context.Context, latest *record) error {
 		if err := r.addTargets(ctx, good); err != nil {
 			return err
 		}
+	} else if err := r.checkRecordsMayGo(ctx); err != nil {
+		return err
 	}
 	if err := r.addUndone(ctx, undone); err != nil {
 		return err
@@ -60,7 +60,7 @@ func (r *Repair) survey(ctx context.Context, latest *record) error {
 	if err != nil {
 		return err
 	}
-	return r.listChanges()
+	return r.listChanges(ctx)
 }
 
 // readUndone returns the revisions after the good one, newest first. They are not complete if
@@ -173,7 +173,7 @@ func (r *Repair) readObjects(ctx context.Context) error {
 		return err
 	}
 	r.mergeAliases()
-	return r.findClaimOwners(ctx)
+	return nil
 }
 
 func (r *Repair) readLive(ctx context.Context, c *candidate) (err error) {
@@ -205,36 +205,43 @@ func (r *Repair) mergeAliases() {
 	})
 }
 
-// findClaimOwners finds the objects whose deletion would take a PersistentVolumeClaim with it.
-func (r *Repair) findClaimOwners(ctx context.Context) error {
-	listed := map[string]bool{}
-	for _, c := range r.objects {
-		if c.target != nil || c.live == nil || listed[c.namespace] {
-			continue
-		}
-		listed[c.namespace] = true
-		claims := address{Resource: object.PersistentVolumeClaims, namespace: c.namespace}
-		list, err := r.cluster.resource(claims).List(ctx, metav1.ListOptions{})
-		if apierrors.IsForbidden(err) {
-			continue // Helm does not need this right
-		}
+// assess finds what a write to the object would put at risk, if that could matter.
+func (r *Repair) assess(ctx context.Context, c *candidate) (err error) {
+	if c.live == nil || r.scope.foreign(c.live) != "" {
+		return nil
+	}
+	differs := func(a applied) bool { return !reflect.DeepEqual(a.manifest, c.target) }
+	mayGo := c.target == nil && holdsData(c.address, c.live) == ""
+	mayScale := c.target != nil && !c.builtIn() && (r.scope.uncertain || slices.ContainsFunc(c.undone, differs))
+	if mayGo || mayScale {
+		c.risk, err = r.riskOf(ctx, c.address, c.live.GetUID())
+	}
+	return err
+}
+
+// checkRecordsMayGo refuses an uninstall if data has a record for its owner. No uninstall could spare that.
+func (r *Repair) checkRecordsMayGo(ctx context.Context) error {
+	for _, entry := range r.Entries {
+		at := address{r.Driver, r.Namespace, entry.GetName()}
+		found, err := r.riskOf(ctx, at, entry.GetUID())
 		if err != nil {
 			return err
 		}
-		for _, claim := range list.Items {
-			for _, owner := range claim.GetOwnerReferences() {
-				r.scope.claimOwners[owner.UID] = true
-			}
+		if found.loss != "" {
+			return fmt.Errorf("%s would be deleted, and %s", at.ref(), found.loss)
 		}
 	}
 	return nil
 }
 
-func (r *Repair) listChanges() error {
+func (r *Repair) listChanges(ctx context.Context) error {
 	for _, h := range r.before {
 		r.Changes = append(r.Changes, h.changes()...)
 	}
 	for _, c := range r.objects {
+		if err := r.assess(ctx, c); err != nil {
+			return err
+		}
 		decided, err := r.scope.decide(c)
 		if err != nil {
 			return err

@@ -18,11 +18,21 @@ var failedInPreHook = regexp.MustCompile(
 
 // IsRollback reports whether the revision was made by a rollback.
 func (r *Record) IsRollback() bool {
-	return r.Info.Status == PendingRollback || strings.HasPrefix(r.Info.Description, "Rollback ")
+	info := r.Info
+	// A wait that fails is described alike in a rollback and in an install. Only an install begins first_deployed anew.
+	installed := r.Version == 1 || (!info.FirstDeployed.IsZero() && info.FirstDeployed.Equal(info.LastDeployed.Time))
+	failedInWait := strings.HasPrefix(info.Description, `Release "`) && !installed
+	// Whoever unlocks a release, a repair or Flux, names the status that it had.
+	unlocked := info.Status != Deployed && strings.Contains(info.Description, PendingRollback)
+	return info.Status == PendingRollback || info.RollbackRevision != 0 || failedInWait || unlocked ||
+		strings.HasPrefix(info.Description, "Rollback ")
 }
 
 // RollbackTarget is the revision that a rollback which has not failed returns to, or 0.
 func (r *Record) RollbackTarget() int {
+	if r.Info.RollbackRevision != 0 && r.Info.Status != Failed {
+		return r.Info.RollbackRevision
+	}
 	number, isRollback := strings.CutPrefix(r.Info.Description, "Rollback to ")
 	revision, err := strconv.Atoi(number)
 	if !isRollback || err != nil {
@@ -42,12 +52,18 @@ func (r *Record) Succeeded() bool {
 	return r.Info.Status == Deployed || (r.Info.Status == Superseded && !failed)
 }
 
-func (r *Record) mentionsFailure() bool { return strings.Contains(r.Info.Description, "failed") }
+// failedToRollBack reports whether it is a rollback that failed before its wait. Helm then supersedes the revision
+// before it, whatever that was.
+func (r *Record) failedToRollBack() bool { return strings.HasPrefix(r.Info.Description, `Rollback "`) }
 
 // FailedBeforeApply reports whether the revision is known to have applied none of its objects.
 func (r *Record) FailedBeforeApply() bool { return failedInPreHook.MatchString(r.Info.Description) }
 
 // EndsALife reports whether the release was uninstalled at this revision, with its history kept.
+// The next install supersedes that record and overwrites its description, but leaves the time of deletion.
 func (r *Record) EndsALife() bool {
-	return r.Info.Status == Uninstalled || strings.HasPrefix(r.Info.Description, "Uninstallation complete")
+	info := r.Info
+	deleted := !info.Deleted.IsZero() && !info.Deleted.Before(info.LastDeployed.Time)
+	return info.Status == Uninstalled || (info.Status == Superseded && deleted && r.Succeeded()) ||
+		info.Description == "superseded by new release" || strings.HasPrefix(info.Description, "Uninstallation complete")
 }

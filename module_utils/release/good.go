@@ -1,6 +1,10 @@
 package release
 
-import "settled.k8s/module_utils/verdict"
+import (
+	"time"
+
+	"settled.k8s/module_utils/verdict"
+)
 
 // The search for a good revision decodes at most this many records.
 const maxSearched = 10
@@ -9,7 +13,7 @@ const maxSearched = 10
 // that is not known never to have worked.
 func (t *tracker) findGood(scene verdict.Scene, d *Details) {
 	deployed := d.Latest.Info.Status == Deployed
-	finished, sure := t.finished(scene, func(e Entry, r *Record) bool {
+	finished, whole := t.finished(scene, func(e Entry, r *Record) bool {
 		// What a deployed rollback has copied is no alternative to it.
 		copied := deployed && d.Latest.RollbackTarget() == e.Revision
 		if copied || e.GetAnnotations()[FailedWith] != "" || (r != nil && t.neverRan(scene, r)) {
@@ -18,17 +22,32 @@ func (t *tracker) findGood(scene verdict.Scene, d *Details) {
 		d.Fallback = e.Revision
 		return true
 	})
-	d.NeverDeployed = sure && finished == 0 && !deployed
-	d.NeverRan = deployed && t.neverRan(scene, d.Latest)
+	d.NeverDeployed = whole && finished == 0 && !deployed
+	d.NeverRan = !Locked(d.Latest.Info.Status) && t.neverRan(scene, d.Latest)
+}
+
+// A revision is new for a while after Helm's last write. Backups and relabelling write to old records too, so its
+// operation must also have begun not long before.
+const newAfterEnd, newAfterStart = 15 * time.Minute, time.Hour
+
+// isNew reports whether the latest revision is new, or has been at some time in this wait.
+func (t *tracker) isNew(scene verdict.Scene, d *Details) bool {
+	now, began := scene.ServerTime(), d.Latest.Info.LastDeployed
+	recent := now.Sub(d.lastWrite()) < newAfterEnd && (began.IsZero() || now.Sub(began.Time) < newAfterStart)
+	if recent || Locked(d.Latest.Info.Status) {
+		t.newRevision = d.Entries[0].Revision
+	}
+	return t.newRevision == d.Entries[0].Revision
 }
 
 // finished offers accept the revisions before the latest that Helm finished, newest first, until it takes one.
-// It returns how many it offered, and is unsure if a record that might be one is out of reach.
-func (t *tracker) finished(scene verdict.Scene, accept func(Entry, *Record) bool) (count int, sure bool) {
+// It returns how many it offered, and whether it saw the whole history. It stops at a record that is out of reach, and
+// at an uninstall.
+func (t *tracker) finished(scene verdict.Scene, accept func(Entry, *Record) bool) (count int, whole bool) {
 	entries, searched := t.history.entries, 0
 	for i, e := range entries[1:] {
 		if e.Status == Uninstalled {
-			return count, true
+			return count, false
 		}
 		if e.Status != Deployed && e.Status != Superseded {
 			continue
@@ -40,7 +59,7 @@ func (t *tracker) finished(scene verdict.Scene, accept func(Entry, *Record) bool
 		record, _, _ := t.history.body(scene, e)
 		if e.Status == Superseded {
 			if record == nil || record.EndsALife() {
-				return count, record != nil
+				return count, false
 			}
 			ended, known := t.ended(scene, record, entries[i])
 			if !known {
@@ -68,7 +87,7 @@ func (t *tracker) ended(scene verdict.Scene, r *Record, next Entry) (ended, know
 	if following == nil {
 		return false, false
 	}
-	return !following.IsRollback() || following.Info.Status == PendingRollback || !following.mentionsFailure(), true
+	return !following.failedToRollBack(), true
 }
 
 // unfinished returns the records after the last good revision, the latest first.

@@ -89,7 +89,7 @@ func (d *Details) PlanRepair(allowed Remedies) (Plan, error) {
 		return Plan{}, errors.New("finishing an uninstall needs allow_uninstall; repair: mark_failed keeps what is left")
 	}
 	plan := d.plan(MarkFailed)
-	if d.NeverDeployed && !uninstalling {
+	if (d.NeverDeployed || (d.Fallback == 0 && plan.Status == PendingInstall)) && !uninstalling {
 		plan.Warning = "no revision is known to have succeeded, so it is marked failed; " +
 			"the next helm upgrade --install will upgrade, and skip install hooks and crds/"
 	} else if d.Fallback == 0 && !uninstalling {
@@ -111,10 +111,20 @@ func (d *Details) PlanUndo(allowed Remedies, fault reason.Code) (Plan, error) {
 		return Plan{}, errors.New("its latest revision is itself a rollback")
 	case to == 0:
 		return Plan{}, errors.New("no earlier revision is known to have succeeded")
+	case allowed.RollbackTo == 0 && abandoned == 0 && d.mayHaveServed():
+		return Plan{}, fmt.Errorf("revision %d is not new, and may have served; rollback_to: %d undoes it all the same",
+			d.Entries[0].Revision, to)
 	}
 	plan, err := d.rollback(to)
 	plan.Fault = fault
 	return plan, err
+}
+
+// mayHaveServed reports whether the latest revision is one that only the user may decide to undo. That Helm calls
+// it failed proves nothing: its pods may have come up just after Helm's timeout.
+func (d *Details) mayHaveServed() bool {
+	condemned := d.Entries[0].GetAnnotations()[FailedWith] != "" // by a run that was killed at its next write
+	return !d.New && !d.NeverRan && !d.Latest.FailedBeforeApply() && !condemned
 }
 
 // abandonedTarget is the revision that a repair was rolling back to when it died, or 0.

@@ -39,6 +39,10 @@ type Record struct {
 	Info            struct {
 		Status, Description, Notes string
 		LastDeployed               Time `json:"last_deployed"`
+		FirstDeployed              Time `json:"first_deployed"`
+		Deleted                    Time
+		// RollbackRevision is the target of a rollback. Helm writes it from the release after 4.2.
+		RollbackRevision int `json:"rollback_revision"`
 	}
 	Chart struct {
 		Metadata struct{ Name, Version, AppVersion string }

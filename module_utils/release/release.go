@@ -43,9 +43,11 @@ type Details struct {
 	Entries []Entry
 	// Fallback is the last good revision before the latest, or 0.
 	Fallback int
-	// NeverDeployed is set if Helm has surely finished no revision. NeverRan is set if it has
-	// finished the latest, but that one's pods never came up.
+	// NeverDeployed is set if Helm has surely finished no revision. NeverRan is set if no operation holds
+	// the latest, and its pods never came up.
 	NeverDeployed, NeverRan bool
+	// New is set if the latest revision has been made just before the wait, or during it.
+	New bool
 	// RunningHook names a hook that outlives its operation.
 	RunningHook string
 	// Counts is set if the latest revision is the one that the user means.
@@ -67,6 +69,8 @@ type tracker struct {
 	// followed is the first revision that counted, and 0 while none has.
 	followed         int
 	followedRollback bool
+	// newRevision is the last that was seen while it was new.
+	newRevision int
 	// lastSeen is the latest record as it last was, which outlives an uninstall.
 	lastSeen                   *Record
 	hookProbes, workloadProbes probes
@@ -111,6 +115,7 @@ func (t *tracker) read(scene verdict.Scene, v verdict.Verdict, after string) (_ 
 		return v, d, true
 	}
 	d.Latest, v.Revision = latest, int64(d.Entries[0].Revision)
+	d.New = t.isNew(scene, d)
 	if latest.Info.Status != Deployed || t.WithFallback {
 		t.findGood(scene, d)
 	}

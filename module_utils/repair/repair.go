@@ -117,6 +117,17 @@ func (t *Task) look(ctx context.Context, goals ...verdict.Goal) wait.Outcome {
 	return wait.Run(ctx, t.Client, goals, wait.Options{Once: true, VerdictsOnly: true, Timeout: timeout})
 }
 
+// lookUntilAnswered is look for what a write rests on. It outlasts an outage, within the timeout.
+func (t *Task) lookUntilAnswered(ctx context.Context, goal verdict.Goal) wait.Outcome {
+	for {
+		fresh := t.look(ctx, goal) // which keeps trying for some seconds
+		if fresh.Err != nil || report.Worst(fresh.Results[0]).Reason != reason.Unreachable ||
+			ctx.Err() != nil || time.Now().After(t.deadline) {
+			return fresh
+		}
+	}
+}
+
 // DetailsOf returns what a release's result has seen of it.
 func DetailsOf(r *wait.Result) *release.Details {
 	if d, ok := r.Details.(*release.Details); ok {
@@ -136,7 +147,7 @@ func (t *Task) repairStuck(ctx context.Context, outcome wait.Outcome) (again boo
 		if !r.mayRepair(judged) || (judged.Reason != reason.ReleaseStuck && !cutShort) {
 			continue
 		}
-		fresh := t.look(ctx, r.goal())
+		fresh := t.lookUntilAnswered(ctx, r.goal())
 		if fresh.Err != nil || fresh.Results[0].Reason != reason.ReleaseStuck || !r.mayRepair(fresh.Results[0]) {
 			again = again || (!cutShort && t.retry(r))
 			continue

@@ -100,7 +100,7 @@ func (t *Task) confirm(
 ) (_ *release.Details, objection string) {
 	thorough := *r
 	thorough.WithFallback, thorough.WithHooks = true, true
-	fresh := t.look(ctx, thorough.goal())
+	fresh := t.lookUntilAnswered(ctx, thorough.goal())
 	d := DetailsOf(fresh.Results[0])
 	switch worst := report.Worst(fresh.Results[0]); {
 	case fresh.Err != nil:
@@ -114,6 +114,7 @@ func (t *Task) confirm(
 	case worst.State == verdict.Ready && t.hasRecovered(ctx, r):
 		return nil, "it has become ready since"
 	}
+	d.New = d.New || before.New // the wait may have been long
 	return d, ""
 }
 

@@ -66,7 +66,7 @@ func (r Repair) summary(checkMode bool) (lines []string) {
 	for _, action := range []string{helm.RunHook, helm.Create, helm.Modify, helm.Delete, helm.Spare} {
 		var names []string
 		for _, c := range r.Objects {
-			if c.Action == action && action == helm.Spare {
+			if action == helm.Spare && c.spares() {
 				names = append(names, fmt.Sprintf("%s (%s)", c.short(), c.Why))
 			} else if c.Action == action {
 				names = append(names, c.short())
@@ -81,9 +81,12 @@ func (r Repair) summary(checkMode bool) (lines []string) {
 	return lines
 }
 
-func (r Repair) spares() bool {
-	return slices.ContainsFunc(r.Objects, func(c Change) bool { return c.Action == helm.Spare })
+// spares reports whether the object, or some of its fields, stay as they are.
+func (c Change) spares() bool {
+	return c.Action == helm.Spare || (c.Action == helm.Modify && c.Why != "")
 }
+
+func (r Repair) spares() bool { return slices.ContainsFunc(r.Objects, Change.spares) }
 
 // diffOf names objects and fields, and shows no value: any of them may be a secret.
 func diffOf(plan release.Plan, changes []Change) diff {

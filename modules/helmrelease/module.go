@@ -94,11 +94,13 @@ func releaseOptions() []ansible.Option {
 		{
 			Name: "on_failure", Type: ansible.String, Choices: []string{"keep", release.Rollback}, Default: "keep",
 			Doc: "`rollback`: if the revision or its workloads fail, or its pods are not ready at the timeout, collect " +
-				"the evidence, roll back under a second `timeout`, and still fail the task.",
+				"the evidence, roll back under a second `timeout`, and still fail the task. Only a revision that is new, " +
+				"or never came up, is undone.",
 		},
 		{
 			Name: "rollback_to", Type: ansible.Int,
-			Doc: "The revision that `repair: rollback` or `on_failure: rollback` goes to, in place of the last good one.",
+			Doc: "The revision that `repair: rollback` or `on_failure: rollback` goes to, in place of the last good " +
+				"one. With it, `on_failure` also undoes a revision that has long served.",
 		},
 		{
 			Name: "driver", Type: ansible.String, Default: "secret", Env: []string{"HELM_DRIVER"},
@@ -163,7 +165,7 @@ func releaseReturns() []ansible.Return {
 					{Name: "namespace", Type: "str", Doc: "Its namespace. Empty if it has none."},
 					{Name: "name", Type: "str", Doc: "Its name."},
 					{Name: "fields", Type: "list", Doc: "Up to 10 paths that were changed, or spared."},
-					{Name: "why", Type: "str", Doc: "Why something was spared, or which hook it is."},
+					{Name: "why", Type: "str", Doc: "Why it or some of its fields were spared, or which hook it is."},
 				},
 			},
 		}},

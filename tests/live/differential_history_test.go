@@ -25,12 +25,12 @@ var (
 	kills = []fate{killedInHook, killedInApply, killedAfterApply}
 	fates = append([]fate{succeeds, failsInPreHook, failsInApply, failsInPostHook}, kills...)
 
-	keptItem = item{"ConfigMap", "kept"}
+	keptItem, setItem = item{"ConfigMap", "kept"}, item{setKind, "db"}
 	// cast has every object that a revision may list, in the order in which Helm applies them.
 	cast = []item{
 		{"Secret", "login"}, {"Secret", "token"}, {"ConfigMap", "extra"}, keptItem, {"ConfigMap", "settings"},
 		{claimKind, "cache"}, {claimKind, "data"}, {"Service", "web"}, {"Deployment", "web"}, {"Deployment", "worker"},
-		{"Gadget", "left"}, {"Gadget", "right"},
+		setItem, {"Gadget", "left"}, {"Gadget", "right"},
 	}
 	chartSlots = []string{"one", "two", "label", "note"}
 )
@@ -52,7 +52,9 @@ type turn struct {
 // The values that they write begin with "app" and "other", and the chart's with "v", so each field shows its writer.
 type meddling struct {
 	item
-	taken      bool
+	taken bool
+	// owns, if set, is a claim or a Secret that an operator creates two levels below the object.
+	owns       item
 	slots      slots
 	ingredient string
 }
@@ -93,6 +95,7 @@ func allIngredients() []string {
 		"Helm 3", "Helm 4", "Helm 3 after server-side apply", "added", "dropped", "changed", "rollback hooks",
 		"added claim", "added keep", "taken", "app key in ConfigMap", "app key in Secret", "app key in Gadget",
 		"app key in Deployment", "app label", "app annotation", "app over the chart",
+		"app fills a blank", "added Secret", "scaled up", "owned " + claimKind, "owned Secret",
 	}
 	for _, f := range fates {
 		all = append(all, string(f))
@@ -155,6 +158,14 @@ func (a *author) fresh(i item, number int) slots {
 	if i == keptItem {
 		made["policy"] = "keep"
 	}
+	switch i.kind {
+	case "ConfigMap", "Secret":
+		made["blank"] = "" // for the application to fill in
+	case setKind:
+		made["replicas"] = fmt.Sprint(1 + a.IntN(3))
+		made["whenScaled"] = oneOf(a, []string{"Retain", "Delete", "Delete"})
+		made["whenDeleted"] = oneOf(a, []string{"Retain", "Delete"})
+	}
 	return made
 }
 
@@ -171,6 +182,8 @@ func (a *author) edit(r *turn, base turn) {
 			r.objects[i], did = a.fresh(i, r.number), "added"
 			if i.kind == claimKind {
 				r.ingredients = append(r.ingredients, "added claim")
+			} else if i.kind == "Secret" {
+				r.ingredients = append(r.ingredients, "added Secret")
 			} else if i == keptItem {
 				r.ingredients = append(r.ingredients, "added keep")
 			}
@@ -186,6 +199,9 @@ func (a *author) edit(r *turn, base turn) {
 		case had:
 			r.objects[i] = old
 		}
+		if good := a.good().objects[i]; good["whenScaled"] == "Delete" && r.objects[i]["replicas"] > good["replicas"] {
+			r.ingredients = append(r.ingredients, "scaled up")
+		}
 		if did != "" {
 			r.ingredients = append(r.ingredients, did)
 		}
@@ -195,11 +211,16 @@ func (a *author) edit(r *turn, base turn) {
 func (a *author) meddle(r *turn) {
 	m := meddling{item: oneOf(a, sortedItems(a.good().objects, r.objects))}
 	value := fmt.Sprint("app", r.number)
-	switch roll := a.IntN(12); {
+	switch roll := a.IntN(16); {
 	case roll < 2 && !a.taken[m.item]:
 		a.taken[m.item], m.taken, m.ingredient = true, true, "taken"
 		m.slots = slots{"other": "other", "other-label": "other"}
 		maps.Copy(m.slots, r.objects[m.item])
+	case roll >= 14 && (m.kind == "ConfigMap" || m.kind == "Secret"):
+		m.slots, m.ingredient = slots{"blank": value}, "app fills a blank"
+	case roll >= 12 && m.kind != "Service":
+		m.owns = item{oneOf(a, []string{claimKind, "Secret"}), fmt.Sprint("owned-", r.number, "-", len(r.then))}
+		m.ingredient = "owned " + m.owns.kind
 	case roll < 4:
 		m.slots, m.ingredient = slots{oneOf(a, chartSlots): value}, "app over the chart"
 	case roll < 5:

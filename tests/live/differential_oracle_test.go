@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // oracle says what a repair may have done, from the story and from snapshots alone.
@@ -17,6 +19,8 @@ type oracle struct {
 	recorded map[int]time.Time
 	// atGood is as the good revision left things. before and after are around the repair.
 	atGood, before, after map[item]sighting
+	// data has the lineage of each claim and Secret before the repair.
+	data map[item][]types.UID
 	// named is the action that the result gives for each object.
 	named map[item]string
 	// rules counts the objects that the rarer rules were tried on.
@@ -48,6 +52,44 @@ func (o oracle) foreign(i item, path string) bool {
 		}
 	}
 	return false
+}
+
+// differs reports whether one of the revisions has the object, and has a field otherwise than the good one.
+func (o oracle) differs(i item, path string, revisions story) bool {
+	good := leavesOf(i.with(o.good().objects[i]))[path]
+	return slices.ContainsFunc(revisions, func(r turn) bool {
+		return r.objects[i] != nil && leavesOf(i.with(r.objects[i]))[path] != good
+	})
+}
+
+const (
+	replicasPath   = ".spec.replicas"
+	whenScaledPath = ".spec.persistentVolumeClaimRetentionPolicy.whenScaled"
+)
+
+// mustStay says why a field of an object that is restored may not change, or returns "".
+func (o oracle) mustStay(i item, path string) string {
+	live, good := o.before[i].leaves, leavesOf(i.with(o.good().objects[i]))
+	isKey := i.kind == "Secret" && strings.HasPrefix(path, ".data.")
+	shrinks := good[whenScaledPath] == "Delete" && good[replicasPath] < live[replicasPath]
+	switch {
+	case live[path] == "" || live[path] == good[path]:
+	case isKey && (good[path] == "" || o.foreign(i, path)):
+		return "it is a key in a Secret"
+	case !o.differs(i, path, o.listing(i, failsInPreHook)):
+		return "no undone revision differs in it"
+	case o.foreign(i, path) && !o.differs(i, path, o.story[len(o.story)-1:]):
+		return "others wrote it after the revision that differs"
+	case shrinks && ((path == replicasPath && live[whenScaledPath] == "Delete") || path == whenScaledPath):
+		return "claims would go"
+	}
+	return ""
+}
+
+func (o oracle) ownsData(i item) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(o.data)), func(lineage []types.UID) bool {
+		return slices.Contains(lineage[1:], o.before[i].uid)
+	})
 }
 
 func (o oracle) isHook(i item) bool {
@@ -137,6 +179,10 @@ func (o oracle) checkLeftover(i item) {
 		o.mustSpare(i, "it belongs to another release")
 	case i.kind == claimKind:
 		o.mustSpare(i, "it is a claim")
+	case i.kind == "Secret":
+		o.mustSpare(i, "it is a Secret")
+	case o.ownsData(i) || before.leaves[".spec.persistentVolumeClaimRetentionPolicy.whenDeleted"] == "Delete":
+		o.mustSpare(i, "data would go with it")
 	case before.leaves[".metadata.annotations.helm.sh/resource-policy"] != "":
 		o.mustSpare(i, "it has a resource policy")
 	case before.created.Before(o.recorded[listing[0].number]):
@@ -174,15 +220,18 @@ func (o oracle) checkRestored(i item) {
 		return
 	}
 	for _, path := range wrong(after) {
-		// Like Helm 3, a repair gives a custom resource only the difference of its manifests.
-		if i.kind == "Gadget" && o.foreign(i, path) && after.leaves[path] == before.leaves[path] {
-			continue
+		if !before.exists() || (o.mustStay(i, path) == "" && o.differs(i, path, o.listing(i, failsInPreHook))) {
+			o.t.Errorf("%s %s is %q, but the good revision has %q", i, path, after.leaves[path], want[path])
 		}
-		o.t.Errorf("%s %s is %q, but the good revision has %q", i, path, after.leaves[path], want[path])
 	}
 	for _, path := range slices.Sorted(maps.Keys(before.leaves)) {
 		was, is := before.leaves[path], after.leaves[path]
-		switch {
+		switch why := o.mustStay(i, path); {
+		case why != "" && (want[path] != "" || i.kind == "Secret"):
+			o.rules.add("field kept as " + why)
+			if is != was {
+				o.t.Errorf("%s %s was %q and is now %q, but %s", i, path, was, is, why)
+			}
 		case want[path] != "":
 		case o.foreign(i, path):
 			if is != was {
@@ -230,6 +279,8 @@ func (o oracle) checkTwinFields(i item, theirs sighting) (explained []string) {
 		switch is := ours.leaves[path]; {
 		case o.foreign(i, path) && is == before.leaves[path]:
 			explained = append(explained, "foreign kept")
+		case is == before.leaves[path] && (o.mustStay(i, path) != "" || !o.differs(i, path, o.listing(i, failsInPreHook))):
+			explained = append(explained, "field kept")
 		case is == "" && o.added(i, path) && !o.foreign(i, path):
 			explained = append(explained, "leftover removed")
 		case is != "" && is == before.leaves[path] && !o.writtenByUndone(i, path):

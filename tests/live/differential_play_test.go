@@ -9,12 +9,15 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 )
 
 var (
 	helmPrograms      = map[int]string{3: helm3, 4: helm4}
 	rollbackHookItems = []item{{"ConfigMap", "pre-rollback"}, {"ConfigMap", "post-rollback"}}
+	// scratchItem is a pre-rollback hook too, and exists before the repair.
+	scratchItem = item{claimKind, "scratch"}
 )
 
 // manifest renders a revision, with whatever it takes to meet its fate.
@@ -26,6 +29,7 @@ func (r turn) manifest() (objects []args) {
 		for _, i := range rollbackHookItems {
 			objects = append(objects, asHook(i.with(slots{"one": fmt.Sprint("v", r.number)}), i.name, ""))
 		}
+		objects = append(objects, asHook(unlisted(scratchItem.with(nil)), "pre-rollback", ""))
 	}
 	// Only the server sees what is wrong with this label, so Helm gets as far as creating the object.
 	invalid := slots{"label": "not valid"}
@@ -92,6 +96,9 @@ func (s site) play(h story) (ingredients []string, atGood map[item]sighting) {
 	}
 	if h.good().rollbackHooks {
 		ingredients = append(ingredients, "rollback hooks")
+		scratch := &unstructured.Unstructured{Object: unlisted(scratchItem.with(nil))}
+		_, err := s.resource(claimKind).Create(s.t.Context(), scratch, metav1.CreateOptions{})
+		check(s.t, err)
 	}
 	if h.good().number > 1 {
 		ingredients = append(ingredients, string(succeeds))
@@ -140,6 +147,9 @@ func (s site) meddle(m meddling) bool {
 		name := strings.ToLower("other-" + m.kind + "-" + m.name)
 		check(s.t, s.run(helm3, s.deploying(name, []args{m.with(m.slots)}, "--take-ownership")...))
 		return true
+	}
+	if m.owns.name != "" {
+		return s.createBelow(m.item, item{"ConfigMap", m.owns.name}.with(nil), m.owns.with(nil))
 	}
 	patch, err := json.Marshal(m.patch(m.slots))
 	check(s.t, err)

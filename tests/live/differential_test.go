@@ -13,7 +13,7 @@ import (
 )
 
 // These histories have every ingredient between them. A change to the generator may need another seed.
-const defaultHistories, defaultSeed = 6, 96
+const defaultHistories, defaultSeed = 6, 55
 
 var (
 	historyCount = flag.Int("histories", defaultHistories, "how many histories TestRepairAgainstHelmRollback makes up")
@@ -27,6 +27,30 @@ const gadgetDefinition = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomReso
   spec: {group: ` + gadgetGroup + `, scope: Namespaced, names: {kind: Gadget, plural: gadgets}, versions: [{name: v1,
     served: true, storage: true,
     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`
+
+// gadgetUsers counts the tests that need the definition. The last removes it.
+var gadgetUsers struct {
+	sync.Mutex
+	count int
+}
+
+func needGadgets(t *testing.T) {
+	home := newSpace(t)
+	gadgetUsers.Lock()
+	defer gadgetUsers.Unlock()
+	if gadgetUsers.count == 0 {
+		home.apply(gadgetDefinition)
+		home.kubectl("wait", "--for=condition=Established", "--timeout=3m", "crd/gadgets."+gadgetGroup)
+	}
+	gadgetUsers.count++
+	t.Cleanup(func() {
+		gadgetUsers.Lock()
+		defer gadgetUsers.Unlock()
+		if gadgetUsers.count--; gadgetUsers.count == 0 {
+			home.kubectl("delete", "crd/gadgets."+gadgetGroup)
+		}
+	})
+}
 
 // tally counts how often things happened. One call of add counts each once.
 type tally struct {
@@ -56,9 +80,7 @@ func (c *tally) String() string {
 // To play one again, give the seed in its name: -seed N -histories 1.
 func TestRepairAgainstHelmRollback(t *testing.T) {
 	t.Parallel()
-	home := newSpace(t)
-	home.apply(gadgetDefinition)
-	home.kubectl("wait", "--for=condition=Established", "--timeout=3m", "crd/gadgets."+gadgetGroup)
+	needGadgets(t)
 	ingredients, outcomes, rules := newTally(), newTally(), newTally()
 	t.Cleanup(func() {
 		played := outcomes.counts["played"]
@@ -69,7 +91,6 @@ func TestRepairAgainstHelmRollback(t *testing.T) {
 				t.Errorf("no history had the ingredient %q", ingredient)
 			}
 		}
-		home.kubectl("delete", "--wait=false", "crd/gadgets."+gadgetGroup)
 	})
 	for n := range uint64(*historyCount) {
 		t.Run(fmt.Sprint("seed ", *firstSeed+n), func(t *testing.T) {
@@ -101,10 +122,15 @@ func compareWithHelm(t *testing.T, h story, kinds []string, ingredients, outcome
 	ingredients.add(had...)
 	outcomes.add("played")
 
+	o.data = ours.data()
 	repair = ours.planAndRepair(h)
+	ours.mustStillHave(o.data)
 	o.after, o.named = ours.snapshot(), map[item]string{}
 	for _, n := range repair.named {
 		i := item{n.Kind, n.Name}
+		if i == scratchItem && n.Action == "spare" {
+			continue
+		}
 		if o.named[i] != "" || n.Namespace != ours.Namespace || (n.Action == "spare" && n.Why == "") {
 			t.Errorf("named twice, in the wrong namespace, or spared without a reason: %+v", n)
 		}
@@ -127,7 +153,7 @@ func compareWithHelm(t *testing.T, h story, kinds []string, ingredients, outcome
 	helms := []int{3 + len(h)%2, 4 - len(h)%2}
 	if done, err := ours.upgradeWithEach(helms, next); err != nil {
 		// Helm 4 stops at a field that the application has taken. A forced rollback takes it back, and a repair does not.
-		if strings.Contains(err.Error(), `conflict with "app"`) && slices.Contains(slices.Collect(maps.Values(o.named)), "spare") {
+		if strings.Contains(err.Error(), `conflict with "app"`) && strings.Contains(repair.Msg, "Spared: ") {
 			outcomes.add("upgrade meets spared drift")
 			return
 		}

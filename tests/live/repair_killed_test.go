@@ -110,7 +110,7 @@ func TestARepairKilledAtEveryWriteIsFinished(t *testing.T) {
 				s.killedInstall(helm4, dataItem.with(nil), passingHook("pre-delete"), passingHook("post-delete"))
 			},
 			options: uninstallRepair, word: "ready",
-			holds: map[item]string{dataItem: ""}, hooks: []string{"pre-delete", "post-delete"},
+			holds: map[item]string{dataItem: "", loginItem: "v1"}, hooks: []string{"pre-delete", "post-delete"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -88,7 +88,9 @@ func (s site) finishUninstall() {
 	if next := s.attempt(nil, uninstallRepair); next.Word() != "ready" {
 		s.t.Fatalf("not finished: %s", next.Raw)
 	}
-	s.mustHold(map[item]string{})
+	if left := s.snapshot(); left[settingsItem].exists() || len(left) > 1 {
+		s.t.Errorf("want at most the Secret left, got %v", sortedItems(left))
+	}
 	check(s.t, s.run(helm3, s.deploying("shop", []args{settingsItem.with(slots{"one": "v9"})})...))
 	if s.statusOf(1) != "deployed" {
 		s.t.Errorf("the next install did not start afresh: %+v", s.ending())

@@ -1,10 +1,12 @@
 package live_test
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,7 +21,10 @@ import (
 const (
 	recordPrefix = "sh.helm.release.v1."
 	claimKind    = "PersistentVolumeClaim"
-	gadgetGroup  = "differential.test"
+	setKind      = "StatefulSet"
+	// unlistedLabel keeps an object out of snapshots, such as a claim that a controller makes in its own time.
+	unlistedLabel = "unlisted"
+	gadgetGroup   = "differential.test"
 	// ownNamespace stands for a site's namespace, so that two sites can be compared.
 	ownNamespace = "NAMESPACE"
 )
@@ -30,6 +35,7 @@ var siteResources = map[string]schema.GroupVersionResource{
 	"Service":    {Version: "v1", Resource: "services"},
 	claimKind:    {Version: "v1", Resource: "persistentvolumeclaims"},
 	"Deployment": {Group: "apps", Version: "v1", Resource: "deployments"},
+	setKind:      {Group: "apps", Version: "v1", Resource: "statefulsets"},
 	"Gadget":     {Group: gadgetGroup, Version: "v1", Resource: "gadgets"},
 }
 
@@ -52,7 +58,7 @@ func sortedItems[V any](sets ...map[item]V) []item {
 }
 
 // slots are what varies in an object. "label", "note" and "policy" are metadata, as are "app-label" and "app-note".
-// Any other is a key, a variable, a port or a setting, as suits the kind.
+// "replicas", "whenScaled" and "whenDeleted" are a StatefulSet's. Any other is a key, a variable, a port or a setting, as suits the kind.
 type slots map[string]string
 
 var slotPorts = map[string]int{"one": 81, "two": 82, "app": 83, "other": 84}
@@ -69,6 +75,7 @@ func (i item) patch(given slots, always ...any) args {
 			part["metadata"] = args{"annotations": args{slot: value}}
 		case slot == "policy":
 			part["metadata"] = args{"annotations": args{"helm.sh/resource-policy": value}}
+		case slot == "replicas" || strings.HasPrefix(slot, "when"):
 		case i.kind == "ConfigMap":
 			part["data"] = args{slot: value}
 		case i.kind == "Secret":
@@ -77,7 +84,7 @@ func (i item) patch(given slots, always ...any) args {
 			part["spec"] = args{"settings": args{slot: value}}
 		case i.kind == "Service":
 			list = append(list, args{"name": slot, "port": slotPorts[slot], "appProtocol": value})
-		case i.kind == "Deployment":
+		case i.kind == "Deployment" || i.kind == setKind:
 			list = append(list, args{"name": slot, "value": value})
 		}
 		object = merged(object, part)
@@ -87,7 +94,7 @@ func (i item) patch(given slots, always ...any) args {
 		if list != nil {
 			object["spec"] = args{"ports": list}
 		}
-	case "Deployment":
+	case "Deployment", setKind:
 		container := args{"name": "app", "image": kit.Image(1)}
 		if list != nil {
 			container["env"] = list
@@ -97,7 +104,7 @@ func (i item) patch(given slots, always ...any) args {
 	return object
 }
 
-// with renders the whole object. None of them makes a pod.
+// with renders the whole object. Only a StatefulSet makes pods, whose claims are never bound.
 func (i item) with(given slots) args {
 	object := args{
 		"apiVersion": siteResources[i.kind].GroupVersion().String(), "kind": i.kind, "metadata": args{"name": i.name},
@@ -112,6 +119,17 @@ func (i item) with(given slots) args {
 			"replicas": 0, "selector": args{"matchLabels": labels},
 			"template": args{"metadata": args{"labels": labels}},
 		}
+	case setKind:
+		labels := args{"app": i.name}
+		replicas, _ := strconv.Atoi(given["replicas"]) // 0 without the slot
+		claim := unlisted(args{"metadata": args{"name": "data"}, "spec": item{claimKind, "data"}.with(nil)["spec"]})
+		object["spec"] = args{
+			"replicas": replicas, "selector": args{"matchLabels": labels}, "template": args{"metadata": args{"labels": labels}},
+			"podManagementPolicy": "Parallel", "updateStrategy": args{"type": "OnDelete"}, "volumeClaimTemplates": []any{claim},
+			"persistentVolumeClaimRetentionPolicy": args{
+				"whenScaled": cmp.Or(given["whenScaled"], "Retain"), "whenDeleted": cmp.Or(given["whenDeleted"], "Retain"),
+			},
+		}
 	case claimKind:
 		object["spec"] = args{
 			"storageClassName": "", "accessModes": []any{"ReadWriteOnce"},
@@ -121,6 +139,10 @@ func (i item) with(given slots) args {
 		object["spec"] = args{"size": 1}
 	}
 	return merged(object, i.patch(given))
+}
+
+func unlisted(object args) args {
+	return merged(object, args{"metadata": args{"labels": args{unlistedLabel: "true"}}})
 }
 
 // asHook makes an object a hook. An empty policy is Helm's default, which leaves it in place after its run.
@@ -222,7 +244,7 @@ func (s site) snapshotOf(kinds ...string) (all map[item]sighting) {
 	s.until("deleted objects are gone", func() bool {
 		all = map[item]sighting{}
 		for _, kind := range kinds {
-			list, err := s.resource(kind).List(s.t.Context(), metav1.ListOptions{LabelSelector: "owner!=helm"})
+			list, err := s.resource(kind).List(s.t.Context(), metav1.ListOptions{LabelSelector: "owner!=helm,!" + unlistedLabel})
 			check(s.t, err)
 			for _, o := range list.Items {
 				if o.GetDeletionTimestamp() != nil {
