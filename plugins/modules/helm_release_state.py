@@ -143,7 +143,8 @@ options:
     default: keep
     description: 'C(rollback): if the revision or its workloads fail, or its pods
       are not ready at the timeout, collect the evidence, roll back under a second
-      C(timeout), and still fail the task.'
+      C(timeout), and still fail the task. Only a revision that is new, or never came
+      up, is undone.'
     type: str
   owned:
     default: true
@@ -205,7 +206,8 @@ options:
     type: int
   rollback_to:
     description: 'The revision that C(repair: rollback) or C(on_failure: rollback)
-      goes to, in place of the last good one.'
+      goes to, in place of the last good one. With it, C(on_failure) also undoes a
+      revision that has long served.'
     type: int
   rules:
     description: 'Your own rules for kinds: a list of C({apiVersion, kind, current,
@@ -393,7 +395,8 @@ repair:
           returned: always
           type: str
         why:
-          description: Why something was spared, or which hook it is.
+          description: Why it or some of its fields were spared, or which hook it
+            is.
           returned: always
           type: str
       description: What it did to each object, in order. It holds no values.
