@@ -16,6 +16,8 @@ import (
 
 // catalog is what some pages of discovery say.
 type catalog struct {
+	// groups are in the server's order of preference.
+	groups []string
 	// served has a group's preferred version before its others.
 	served []served
 	broken []schema.GroupVersion
@@ -29,11 +31,12 @@ type served struct {
 	// Resource is the registry's for a kind that is known, and listed is always the server's.
 	object.Resource
 	listed object.Resource
-	names  []string // short and singular
+	names  []string // the singular, and then the short ones
 }
 
 func join(parts ...catalog) (all catalog) {
 	for _, part := range parts {
+		all.groups = append(all.groups, part.groups...)
 		all.served = append(all.served, part.served...)
 		all.broken = append(all.broken, part.broken...)
 		all.notFound = append(all.notFound, part.notFound...)
@@ -81,6 +84,7 @@ func parseIndex(body []byte) (found catalog, err error) {
 		found.unread = append(found.unread, schema.GroupVersion{Version: version})
 	}
 	for _, group := range index.Groups {
+		found.groups = append(found.groups, group.Name)
 		first := len(found.unread)
 		for _, version := range group.Versions {
 			at := len(found.unread)
@@ -102,8 +106,10 @@ func parseIndex(body []byte) (found catalog, err error) {
 // addAggregated relies on the versions being in order of preference.
 func (c *catalog) addAggregated(group apidiscovery.APIGroupDiscovery) {
 	isStatus := func(sub apidiscovery.APISubresourceDiscovery) bool { return sub.Subresource == "status" }
+	c.groups = append(c.groups, group.Name)
 	for _, version := range group.Versions {
-		if version.Freshness == apidiscovery.DiscoveryFreshnessStale {
+		// A version is empty, and not stale, if its server answers but has not installed it (handler_discovery.go).
+		if version.Freshness == apidiscovery.DiscoveryFreshnessStale || len(version.Resources) == 0 {
 			c.broken = append(c.broken, schema.GroupVersion{Group: group.Name, Version: version.Version})
 			continue
 		}

@@ -150,7 +150,7 @@ func onBothServers(t *testing.T, name string, test func(*testing.T, *apiServer, 
 func TestWhatASpellingResolvesTo(t *testing.T) {
 	for spelling, want := range map[string]string{
 		"Thing": "found v1 things true true", "twins.b.test": "found b.test/v1 twins true true",
-		"Twin": "one of: a.test/v1, b.test/v1", "Twin.v2.a.test": "only in a.test/v1",
+		"Twin": "found a.test/v1 twins", "Twin.v2.a.test": "only in a.test/v1",
 		"Twim.a.test": `did you mean "Twin"? misspelt true, down false`, "Twin.c.test": "misspelt true",
 		"Widget3.g3.test": "(no answer from g3.test/v1)", "Other.g3.test": "down true",
 	} {

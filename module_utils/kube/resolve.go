@@ -1,12 +1,14 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/phrase"
@@ -14,26 +16,31 @@ import (
 	"settled.k8s/module_utils/registry"
 )
 
-// Resolve finds a kind by discovery. Groups that fail to answer do not hide the others.
+// Resolve finds a kind by discovery. It returns both a resource and an error for a bare name if an unrelated group,
+// which would be preferred if it had the name too, does not answer.
 func (c *Client) Resolve(ctx context.Context, kind object.Kind) (object.Resource, error) {
 	booted := c.kinds.hasBooted()
-	_, group, _, qualified := kind.Parts()
-	var found catalog
-	var err error
-	if group == "" {
-		found, err = c.everything(ctx, freshFor)
-	} else {
-		found, err = c.groupOf(ctx, group)
-	}
+	name, group, _, qualified := kind.Parts()
+	found, err := c.candidates(ctx, kind)
 	if err != nil {
 		return object.Resource{}, c.link.classify(c.Address(), err)
 	}
-	resource, err := choose(kind, found.served)
-	if err != nil || resource.Kind != "" {
-		return resource, err
+	resource, err := choose(kind, found)
+	down, likely := found.only(group).broken, true
+	if !qualified {
+		down, likely = found.hiding(name, resource)
 	}
-	booting := qualified && !booted
-	if booting && c.Serving(ctx) {
+	switch {
+	case resource.Kind != "" && (qualified || len(down) == 0):
+		return resource, nil
+	case resource.Kind != "" && likely:
+		return object.Resource{}, outranked(kind, resource, down)
+	case resource.Kind != "":
+		return resource, outranked(kind, resource, down)
+	case err != nil && len(down) == 0:
+		return object.Resource{}, err
+	}
+	if !booted && c.Serving(ctx) {
 		c.kinds.noteBooted()
 		return c.Resolve(ctx, kind)
 	}
@@ -45,38 +52,57 @@ func (c *Client) Resolve(ctx context.Context, kind object.Kind) (object.Resource
 		}
 		found = join(found, others.without(func(other string) bool { return other == group }))
 	}
-	return object.Resource{}, unknown(kind, found.served, found.broken, booting)
+	why := object.NotServed{Booting: !booted, GroupIsDown: len(down) > 0}
+	if !why.GroupIsDown {
+		down = found.broken
+	}
+	return object.Resource{}, unknown(kind, found.served, down, why)
 }
 
-// choose returns the resource that kind means, or a zero one if there is nothing of that name.
-func choose(kind object.Kind, all []served) (object.Resource, error) {
+// candidates returns the groups that may have a kind.
+func (c *Client) candidates(ctx context.Context, kind object.Kind) (found catalog, err error) {
 	name, group, version, qualified := kind.Parts()
-	var matches []object.Resource
+	if group == "" {
+		found, err = c.everything(ctx, freshFor)
+	} else {
+		found, err = c.groupOf(ctx, group)
+	}
+	if !qualified {
+		group, version = registry.AggregatedGroupOf(name), ""
+	}
+	if err == nil && len(validation.IsDNS1123Subdomain(group)) == 0 && found.only(group).isEmpty() {
+		found = join(found, c.probe(ctx, group, version))
+	}
+	return found, err
+}
+
+// choose returns the resource that kind means, or a zero one if there is nothing of that name. As with kubectl,
+// a full name goes before a short one, and then the group that discovery lists first.
+func choose(kind object.Kind, all catalog) (object.Resource, error) {
+	name, group, version, qualified := kind.Parts()
+	var matches []served
 	var otherVersions []string
-	for _, each := range all {
-		if !object.Spells(name, each.Resource, each.names) || (qualified && each.Group != group) {
-			continue
-		}
-		if qualified && version != "" && each.Version != version {
+	for _, each := range all.served {
+		switch {
+		case !object.Spells(name, each.Resource, each.names) || (qualified && each.Group != group):
+		case qualified && version != "" && each.Version != version:
 			otherVersions = append(otherVersions, each.APIVersion())
-			continue
-		}
-		// A kind need not be in its group's preferred version.
-		if !slices.ContainsFunc(matches, func(r object.Resource) bool { return r.Group == each.Group }) {
-			matches = append(matches, each.Resource)
+		default:
+			matches = append(matches, each)
 		}
 	}
-	switch {
-	case len(matches) == 1 || (len(matches) > 1 && matches[0].Group == ""):
-		return matches[0], nil
-	case len(matches) > 1:
-		var choices []string
-		for _, match := range matches {
-			choices = append(choices, match.APIVersion())
+	shortness := func(s served) int {
+		if object.Spells(name, s.Resource, s.names[:1]) {
+			return 0
 		}
-		return object.Resource{}, reason.InvalidArguments.Errorf(
-			"kind %q is in several groups; set api_version to one of: %s", kind.Name, strings.Join(choices, ", "),
-		)
+		return 1
+	}
+	switch {
+	case len(matches) > 0:
+		// Of equals the first is taken, which is in its group's most preferred version.
+		return slices.MinFunc(matches, func(a, b served) int {
+			return cmp.Or(shortness(a)-shortness(b), all.rank(a.listed.Group)-all.rank(b.listed.Group))
+		}).Resource, nil
 	case len(otherVersions) > 0:
 		return object.Resource{}, reason.UnknownKind.Errorf(
 			"the server has the kind %q only in %s", kind.Name, strings.Join(otherVersions, ", "),
@@ -85,32 +111,44 @@ func choose(kind object.Kind, all []served) (object.Resource, error) {
 	return object.Resource{}, nil
 }
 
-func unknown(kind object.Kind, all []served, broken []schema.GroupVersion, booting bool) error {
-	name, group, _, _ := kind.Parts()
-	err := object.NotServed{Booting: booting}
-	err.GroupIsDown = slices.ContainsFunc(broken, func(version schema.GroupVersion) bool { return version.Group == group })
+func outranked(kind object.Kind, match object.Resource, down []schema.GroupVersion) error {
+	message := fmt.Sprintf("the kind %q may be that of %s, which does not answer; if you mean that of %s, set api_version",
+		kind.Name, someVersions(down), match.APIVersion())
+	return reason.UnknownKind.Errorf("%w", object.NotServed{Message: message, GroupIsDown: true})
+}
+
+func unknown(kind object.Kind, all []served, down []schema.GroupVersion, err object.NotServed) error {
+	name, group, _, qualified := kind.Parts()
 	kinds := registry.Names()
 	for _, each := range all {
 		kinds = append(kinds, each.Kind)
-		slipInKind := each.Group == group && (phrase.IsSlip(name, each.Kind) || phrase.IsSlip(name, each.Plural))
+		slipInKind := (each.Group == group || !qualified) &&
+			(phrase.IsSlip(name, each.Kind) || phrase.IsSlip(name, each.Plural))
 		slipInGroup := object.Spells(name, each.Resource, nil) && phrase.IsSlip(group, each.Group)
 		err.Misspelt = err.Misspelt || slipInKind || slipInGroup
+	}
+	if !qualified && err.Misspelt && registry.AggregatedGroupOf(name) == "" {
+		err.GroupIsDown = false // a slip is likelier than a kind of whichever group is down
 	}
 	var where string
 	if kind.APIVersion != "" {
 		where = " in " + kind.APIVersion
 	}
-	if len(broken) > 0 {
-		var silent []string
-		for _, version := range broken {
-			silent = append(silent, version.String())
-		}
-		slices.Sort(silent)
-		where += " (no answer from " + phrase.Some(silent, 3) + ")"
+	if len(down) > 0 {
+		where += " (no answer from " + someVersions(down) + ")"
 	}
 	kinds = slices.DeleteFunc(kinds, func(other string) bool { return strings.EqualFold(other, name) })
 	suggestion := phrase.Suggest(name, kinds)
 	err.Suggests = suggestion != "" && slices.ContainsFunc(all, func(each served) bool { return each.Group == group })
 	err.Message = fmt.Sprintf("the server has no kind %q%s%s", kind.Name, where, suggestion)
 	return reason.UnknownKind.Errorf("%w", err)
+}
+
+func someVersions(versions []schema.GroupVersion) string {
+	var names []string
+	for _, version := range versions {
+		names = append(names, version.String())
+	}
+	slices.Sort(names)
+	return phrase.Some(names, 3)
 }

@@ -26,6 +26,8 @@ type Query struct {
 	After string
 	// Once asks for one read and no watch.
 	Once bool
+	// ByName asks for the named object itself, where a list is not to be believed. It is polled.
+	ByName bool
 	// Optional marks a resource that many clusters do not serve, so its absence is not polled.
 	Optional bool
 	// Quiet marks a query that few users have the right to make, so that its denial is no warning.
@@ -64,7 +66,9 @@ type Seen struct {
 	Gone []Object
 	// APIVersion is set if the server has the resource only in an older one than was asked for.
 	APIVersion string
-	// Err explains Denied and Unserved.
+	// ByName is set if the object was asked for by its name, and not in a list.
+	ByName bool
+	// Err explains Denied and Unserved. Beside a kind that was resolved, it says that another may be meant.
 	Err error
 }
 
@@ -92,7 +96,7 @@ type NotServed struct {
 	Message string
 	// Misspelt is set if a kind that is served differs by a slip of the finger.
 	Misspelt bool
-	// GroupIsDown is set if the server of its group did not answer, so that nothing is known.
+	// GroupIsDown is set if the server of a group that may have it did not answer, so that nothing is known.
 	GroupIsDown bool
 	// Booting is set if the server may have yet to load its CRDs.
 	Booting bool

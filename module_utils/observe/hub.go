@@ -60,7 +60,7 @@ func (h *Hub) Warnings() []string { return h.warnings }
 // Refusals says what could not be read at all, for lack of a right.
 func (h *Hub) Refusals() []string { return h.refusals }
 
-// Lags reports whether there has been too much to poll, so that some mirrors may be far behind.
+// Lags reports whether there has been too much to poll, or a watch has gone deaf, so that some mirrors may be far behind.
 func (h *Hub) Lags() bool { return h.server.lags.Load() }
 
 // Refresh reads everything again. Readers are Busy until their part has arrived.
@@ -100,22 +100,22 @@ func (h *Hub) Serve() {
 	clear(h.idle)
 }
 
-// open makes a mirror: a shared one for the queries that fit, or else one for q alone.
-func (h *Hub) open(q object.Query, fits *fit) *mirror {
+// open makes a mirror: a shared one for the queries of a coverage, or else one for q alone.
+func (h *Hub) open(q object.Query, shared *coverage) *mirror {
 	m := &mirror{
-		hub: h, query: q, fits: fits, learned: &learned{},
+		hub: h, query: q, coverage: shared, learned: &learned{},
 		items: map[key]object.Object{}, byLabel: index[key]{}, subscribers: index[*subscription]{},
 	}
 	h.mirrors[m], h.idle[m] = struct{}{}, struct{}{}
 	in := h.scopeOf(q)
-	if fits == nil {
+	if shared == nil {
 		h.own[q] = m
 	} else {
 		in.shared = append(in.shared, m)
 	}
 	h.count(q, 1)
 	// A role may allow a list of some names only. The first few find out, and the others spare the server.
-	m.learned.cannotList.Store(fits == nil && in.unlistable && in.streams > streamsPerNamespace && byName(q))
+	m.learned.cannotList.Store(shared == nil && in.unlistable && in.streams > streamsPerNamespace && byName(q))
 	if q.Once && q.Name != "" && q.After != "" {
 		h.batch.reading = append(h.batch.reading, m)
 	}
@@ -129,7 +129,7 @@ func (h *Hub) close(m *mirror) {
 	delete(h.idle, m)
 	h.count(m.query, -1)
 	in := h.scopeOf(m.query)
-	if m.fits == nil {
+	if m.coverage == nil {
 		delete(h.own, m.query)
 	}
 	in.shared = slices.DeleteFunc(in.shared, func(other *mirror) bool { return other == m })
@@ -142,7 +142,7 @@ func (h *Hub) close(m *mirror) {
 func (h *Hub) covering(s *subscription) *mirror {
 	q := s.ownQuery()
 	s.byExpectation = false
-	if m := h.own[q]; m != nil || q.Once {
+	if m := h.own[q]; m != nil || q.Once || q.ByName {
 		return m
 	}
 	unnamed := q
@@ -159,8 +159,8 @@ func (h *Hub) covering(s *subscription) *mirror {
 		return nil
 	}
 	for _, m := range slices.Concat(h.scopeOf(q).shared, h.scopeOf(clusterWide(q)).shared) {
-		if m.state != object.Denied && m.fits.covers(s) {
-			s.byExpectation = len(m.fits.labels) > 0 && s.expected != nil
+		if m.state != object.Denied && m.coverage.covers(s) {
+			s.byExpectation = len(m.coverage.labels) > 0 && s.expected != nil
 			return m
 		}
 	}
@@ -170,9 +170,10 @@ func (h *Hub) covering(s *subscription) *mirror {
 func (h *Hub) start(m *mirror) {
 	ctx, stop := context.WithCancel(h.ctx)
 	m.stop = stop
-	s := &stream{server: h.server, query: m.query, learned: m.learned, spawn: h.spawn}
-	if m.fits != nil {
-		s.narrower = &m.fits.example
+	s := &stream{server: h.server, learned: m.learned, spawn: h.spawn}
+	s.filter, s.query = filterFor(m.query)
+	if m.coverage != nil {
+		s.narrower = &m.coverage.example
 	}
 	if m.state != object.Loading {
 		s.query.AtMost = 0

@@ -11,6 +11,9 @@ import (
 	"settled.k8s/module_utils/registry"
 )
 
+// A kind that was found while a preferred group was down is looked up again this often.
+const resolveAgainEvery = 10 * time.Second
+
 // lookup is the discovery of one kind.
 type lookup struct {
 	resource object.Resource
@@ -36,7 +39,7 @@ func (r *Reader) Discover(kind object.Kind) (object.Resource, object.Seen) {
 		hub.lookups[kind] = l
 		hub.spawn(func() { hub.discover(hub.ctx, kind, l) })
 	}
-	if l.seen.State != object.Loaded {
+	if l.seen.State != object.Loaded || l.seen.Err != nil {
 		l.waiting[r] = struct{}{}
 	}
 	r.note(l.seen.State == object.Loading, l.lost)
@@ -54,8 +57,8 @@ func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 		h.post(ctx, func() {
 			l.lost = nil
 			switch code, final := reason.Of(err); {
-			case err == nil:
-				l.resource, l.seen = resource, object.Seen{State: object.Loaded}
+			case resource.Kind != "":
+				l.resource, l.seen = resource, object.Seen{State: object.Loaded, Err: err}
 			case code == reason.UnknownKind:
 				l.seen = object.Seen{State: object.Unserved, Err: err}
 			case final:
@@ -68,12 +71,14 @@ func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 			}
 			clear(l.waiting)
 		})
-		if err == nil {
+		switch {
+		case err == nil:
 			return
-		}
-		if pause < longestRetry {
+		case resource.Kind != "":
+			sleep(ctx, resolveAgainEvery)
+		case pause < longestRetry:
 			sleep(ctx, pause)
-		} else {
+		default:
 			// All lookups wake at the same moments, and so share one read.
 			sleep(ctx, time.Until(time.Now().Truncate(pause).Add(pause)))
 		}

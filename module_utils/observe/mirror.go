@@ -20,16 +20,18 @@ func keyOf(o object.Object) key { return key{o.GetNamespace(), o.GetName()} }
 type mirror struct {
 	hub   *Hub
 	query object.Query
-	// fits is set for a mirror that was made for several queries.
-	fits    *fit
-	learned *learned
-	stop    context.CancelFunc
+	// coverage is set for a mirror that was made for several queries.
+	coverage *coverage
+	learned  *learned
+	stop     context.CancelFunc
 
 	state object.ReadState
 	err   error
 	// lost is why the copy cannot be trusted now; refreshing, that a new read is under way.
 	lost       error
 	refreshing bool
+	// byName is set if its last read was no list.
+	byName bool
 
 	items       map[key]object.Object
 	byLabel     index[key]
@@ -105,6 +107,13 @@ func (m *mirror) remove(last object.Object) {
 	})
 }
 
+// drop removes an object that its query no longer matches, if it ever did.
+func (m *mirror) drop(o object.Object) {
+	if m.items[keyOf(o)] != nil {
+		m.remove(o)
+	}
+}
+
 func (m *mirror) unlabel(o object.Object) {
 	for label, value := range o.GetLabels() {
 		m.byLabel.remove(tag{label, value}, keyOf(o))
@@ -125,7 +134,9 @@ func (m *mirror) replace(items []object.Object) {
 	listed := make(map[key]bool, len(items))
 	for _, o := range items {
 		listed[keyOf(o)] = true
-		if old := m.items[keyOf(o)]; old == nil || old.GetResourceVersion() != o.GetResourceVersion() {
+		// An aggregated server need not give its objects a version.
+		if old, version := m.items[keyOf(o)], o.GetResourceVersion(); old == nil || version == "" ||
+			old.GetResourceVersion() != version {
 			m.put(o)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"settled.k8s/module_utils/registry"
 )
 
 const (
@@ -13,6 +15,22 @@ const (
 	// What only explains is polled this seldom.
 	advisoryPollEvery = 5 * time.Second
 )
+
+// neverWatches is set for a stream that polls on any server, which is worth no warning.
+func (s *stream) neverWatches() bool {
+	return s.query.ByName || registry.HasUnreliableList(s.query.Resource)
+}
+
+// awaitRecheck returns when an absence is to be confirmed again. A list and its watch are expected to end it sooner.
+func (s *stream) awaitRecheck(ctx context.Context) {
+	s.stopPolling()
+	await(ctx, s.server.following)
+	sleep(ctx, quietFor)
+	for s.need(ctx).Settled {
+		sleep(ctx, quietFor)
+	}
+	sleep(ctx, s.server.rechecks.Reserve().Delay())
+}
 
 // whyPolling is empty for a stream that can watch.
 func (s *stream) whyPolling() string {

@@ -141,7 +141,7 @@ func (r *Reader) read(q object.Query, membersOnly bool) object.Seen {
 	if m.state == object.Denied && !q.Quiet {
 		r.hub.warnDenied(q)
 	}
-	seen := object.Seen{State: m.state, Items: m.matching(s), Gone: s.gone, Err: m.err}
+	seen := object.Seen{State: m.state, Items: m.matching(s), Gone: s.gone, ByName: m.byName, Err: m.err}
 	if served := r.hub.server.as(q.Resource); served != q.Resource {
 		seen.APIVersion = served.APIVersion()
 	}

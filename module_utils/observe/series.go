@@ -60,7 +60,7 @@ func (s *stream) getSeries(ctx context.Context) error {
 		return apierrors.NewForbidden(resource, "", fmt.Errorf(message, s.query.Series, seriesStart))
 	}
 	s.learned.series.Store(found)
-	s.loaded(slices.Collect(maps.Values(found)))
+	s.loaded(slices.Collect(maps.Values(found)), true)
 	return nil
 }
 

@@ -26,7 +26,7 @@ type server struct {
 	following <-chan struct{}
 	watchdog  watchdog
 
-	polls, rechecks *rate.Limiter
+	polls, rechecks, audits *rate.Limiter
 	// pollers counts the requests of one poll of every stream. lags is set once they were more than a second allows.
 	pollers atomic.Int64
 	lags    atomic.Bool
@@ -40,7 +40,7 @@ func newServer(source Source, following <-chan struct{}) *server {
 	return &server{
 		versioned: &versioned{Source: source}, following: following,
 		polls: rate.NewLimiter(pollsPerSecond, pollsPerSecond), rechecks: rate.NewLimiter(rechecksPerSecond, 10),
-		watchdog: watchdog{failed: make(chan struct{})},
+		audits: rate.NewLimiter(auditsPerSecond, 20), watchdog: watchdog{failed: make(chan struct{})},
 	}
 }
 
@@ -80,6 +80,12 @@ func (s *server) noteBooted(at time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.bootedAt = at
+}
+
+// noteDeaf makes all streams poll until a trial passes. Any of them may be behind, so a success needs a fresh read.
+func (s *server) noteDeaf() {
+	s.lags.Store(true)
+	s.watchdog.record(false)
 }
 
 // noteLost forgets that the server was up, since it may be booting when it next answers.

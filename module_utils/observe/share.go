@@ -64,7 +64,7 @@ func (h *Hub) count(q object.Query, streams int) {
 
 // shareable reports whether one stream may answer many queries like q.
 func shareable(q object.Query) bool {
-	return !q.Once && q.Fields == "" && (q.Detail == object.Metadata || !registry.Of(q.Resource).Bulky)
+	return !q.Once && !q.ByName && q.Fields == "" && (q.Detail == object.Metadata || !registry.Of(q.Resource).Bulky)
 }
 
 // byName reports whether q can be answered without the right to list.
@@ -146,8 +146,8 @@ func (h *Hub) shareInNamespace(group []*subscription) {
 	if streams >= streamsPerNamespace && !isOrdered(group[0]) && h.openShared(all, group, true) {
 		return
 	}
-	f, _ := fitFor(group)
-	worthIt := len(group) > 1 && (len(f.labels) > 0 || streams+len(group) > streamsPerNamespace)
+	c, _ := coverageOf(group)
+	worthIt := len(group) > 1 && (len(c.labels) > 0 || streams+len(group) > streamsPerNamespace)
 	if !worthIt || h.openShared(all, group, false) || len(group) <= valuesPerSelector {
 		return
 	}
@@ -164,17 +164,17 @@ func (h *Hub) openShared(all object.Query, group []*subscription, broad bool) bo
 	if len(group) == 0 || in.unlistable || in.unshareable {
 		return false
 	}
-	f, exact := fitFor(group)
+	c, exact := coverageOf(group)
 	wanted := len(group)
 	switch {
 	case broad:
-		maps.DeleteFunc(f.labels, func(label string, _ map[string]bool) bool { return !in.common.Has(label) })
+		maps.DeleteFunc(c.labels, func(label string, _ map[string]bool) bool { return !in.common.Has(label) })
 		wanted, exact = wanted+in.streams, false
 	case wanted < streamsPerNamespace && all.Namespace != group[0].query.Namespace:
-		clear(f.labels) // so few tell nothing of the labels in the other namespaces
+		clear(c.labels) // so few tell nothing of the labels in the other namespaces
 		wanted, exact = wanted+in.streams, false
 	}
-	all.Selector = f.selector()
+	all.Selector = c.selector()
 	switch named, bulky := group[0].query.Name != "", registry.Of(all.Resource).Bulky; {
 	case bulky && all.Selector == "" && wanted < manyBulky:
 		return false
@@ -188,7 +188,7 @@ func (h *Hub) openShared(all object.Query, group []*subscription, broad bool) bo
 	if all.AtMost > 0 && all.AtMost <= 2*in.crowded[all.Selector] {
 		return false
 	}
-	h.open(all, f)
+	h.open(all, c)
 	return true
 }
 

@@ -22,6 +22,7 @@ type Source interface {
 	Get(ctx context.Context, q object.Query) (object.Object, error)
 	Watch(ctx context.Context, q object.Query, resourceVersion string) (watch.Interface, error)
 	// Resolve finds a kind by discovery. It fails with the reason UnknownKind if there is none.
+	// With both a resource and that error, the resource holds only until a group that does not answer is back.
 	Resolve(ctx context.Context, kind object.Kind) (object.Resource, error)
 	// Serving reports whether the server has finished booting, and so means what it says.
 	Serving(ctx context.Context) bool

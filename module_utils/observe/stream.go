@@ -12,6 +12,7 @@ import (
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/registry"
 )
 
 const (
@@ -35,6 +36,7 @@ type learned struct {
 type stream struct {
 	server *server
 	query  object.Query
+	filter fieldFilter
 	// narrower is set for a shared stream, to one of the queries that it serves. They take over if it is denied.
 	narrower *object.Query
 	learned  *learned
@@ -44,8 +46,8 @@ type stream struct {
 	deniedSince time.Time
 	// booted is set if the server has said so since deniedSince.
 	booted bool
-	// sample is one of the objects, if there is any.
-	sample *key
+	// missing is set if the last read by name found nothing.
+	missing bool
 	// readTook is how long the last read did. polls is set once one has been repeated, to the requests that it takes.
 	readTook time.Duration
 	polls    int
@@ -81,7 +83,9 @@ func (s *stream) run(ctx context.Context) {
 			} else if answered && pause >= longestRetry {
 				s.server.takeTurns(ctx, 1)
 			}
-		case s.whyPolling() != "":
+		case s.query.ByName && s.missing && !registry.HasUnreliableList(s.query.Resource):
+			s.awaitRecheck(ctx)
+		case s.neverWatches() || s.whyPolling() != "":
 			s.awaitPoll(ctx)
 		default:
 			s.stopPolling()
@@ -92,7 +96,7 @@ func (s *stream) run(ctx context.Context) {
 
 // cycle reads once, and then watches for as long as it can.
 func (s *stream) cycle(ctx context.Context) error {
-	if s.query.Name != "" && s.query.Once {
+	if s.query.ByName || (s.query.Name != "" && s.query.Once) {
 		return s.get(ctx)
 	}
 	if s.learned.cannotList.Load() {
@@ -124,27 +128,33 @@ func (s *stream) getByName(ctx context.Context) error {
 
 func (s *stream) get(ctx context.Context) error {
 	found, err := s.server.Get(ctx, s.query)
-	switch {
-	case apierrors.IsNotFound(err):
-		s.loaded(nil)
-	case err != nil:
+	if err != nil && (!apierrors.IsNotFound(err) || resourceMissing(err)) {
 		return err
-	default:
-		s.loaded([]object.Object{found})
 	}
+	var items []object.Object
+	if s.missing = err != nil || !s.filter.passes(found); !s.missing {
+		items = append(items, found)
+	}
+	s.loaded(items, true)
 	return nil
 }
 
 // listAndWatch opens no watch until something has to be waited for: a target that is ready must cost none.
 // It does the work of client-go's Reflector, which hides the errors, and whose package slows every start.
 func (s *stream) listAndWatch(ctx context.Context) error {
-	version, err := s.list(ctx)
-	if err != nil || s.query.Once || !await(ctx, s.server.following) {
+	list, err := s.list(ctx)
+	if err != nil || s.query.Once || s.neverWatches() || !await(ctx, s.server.following) {
 		return err
 	}
 	s.listedAt = time.Now()
+	version, audit, q := list.ResourceVersion, newAudit(list.Items), s.query
+	auditing, stop := context.WithCancel(ctx)
+	defer stop()
+	if !q.Advisory {
+		s.spawn(func() { audit.run(auditing, s.server, q) })
+	}
 	for s.whyPolling() == "" && ctx.Err() == nil {
-		version, err = s.watch(ctx, version)
+		version, err = s.watch(ctx, version, audit)
 		if version == "" {
 			break
 		}
@@ -153,29 +163,26 @@ func (s *stream) listAndWatch(ctx context.Context) error {
 		s.warnOfPolling(why)
 	}
 	if s.server.watchdog.broken() {
-		s.tryWatch(ctx)
+		s.tryWatch(ctx, audit)
 	}
 	return err
 }
 
-func (s *stream) list(ctx context.Context) (version string, err error) {
+func (s *stream) list(ctx context.Context) (*metainternalversion.List, error) {
 	began := time.Now()
 	list, err := s.listShared(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	objects := make([]object.Object, 0, len(list.Items))
 	for _, item := range list.Items {
-		if o, ok := item.(object.Object); ok {
+		if o, ok := item.(object.Object); ok && s.filter.passes(o) {
 			objects = append(objects, o)
 		}
 	}
-	s.query.AtMost, s.readTook, s.sample = 0, time.Since(began), nil
-	if len(objects) > 0 {
-		s.sample = new(keyOf(objects[0]))
-	}
-	s.loaded(objects)
-	return list.ResourceVersion, nil
+	s.query.AtMost, s.readTook = 0, time.Since(began)
+	s.loaded(objects, false)
+	return list, nil
 }
 
 var errUnshareable = errors.New("a list fails where a narrower one works")
@@ -244,9 +251,12 @@ func (s *stream) unreadable(unserved bool, err error) time.Duration {
 	return lookAgainEvery
 }
 
-func (s *stream) loaded(items []object.Object) {
+func (s *stream) loaded(items []object.Object, byName bool) {
 	s.deniedSince, s.booted = time.Time{}, false
-	s.send(func(m *mirror) { m.replace(items) })
+	s.send(func(m *mirror) {
+		m.byName = byName
+		m.replace(items)
+	})
 }
 
 func refused(err error) bool {

@@ -35,12 +35,18 @@ func inAnyVersion[T any](v *versioned, q object.Query, read func(object.Query) (
 	q.Resource = first
 	found, err := read(q)
 	for _, q.Resource = range registry.Versions(asked) {
-		if q.Resource == first || !resourceMissing(err) {
+		// RBAC refuses a group before the server says that it lacks it, and a role may allow the kind's former group.
+		denied := apierrors.IsForbidden(err) && q.Group != first.Group
+		if q.Resource == first || (!resourceMissing(err) && !denied) {
 			continue
 		}
-		found, err = read(q)
-		if err == nil || (apierrors.IsNotFound(err) && !resourceMissing(err)) {
+		older, failure := read(q)
+		if failure == nil || (apierrors.IsNotFound(failure) && !resourceMissing(failure)) {
 			v.served.Store(asked, q.Resource)
+			return older, failure
+		}
+		if !denied {
+			err = failure
 		}
 	}
 	return found, err

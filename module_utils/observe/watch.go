@@ -65,6 +65,9 @@ func (w *watchdog) record(works bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.proven = works
+	if works {
+		w.heard.Store(true)
+	}
 	if works && isClosed(w.failed) {
 		w.failed = make(chan struct{})
 	} else if !works && !isClosed(w.failed) {
@@ -83,6 +86,15 @@ func (w *watchdog) begin() bool {
 	return true
 }
 
+// doubt makes a trial due again, unless one has only just been made.
+func (w *watchdog) doubt() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if time.Since(w.triedAt) >= watchPatience {
+		w.proven, w.triedAt = false, time.Time{}
+	}
+}
+
 func (w *watchdog) end() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -90,13 +102,12 @@ func (w *watchdog) end() {
 }
 
 // tryWatch makes a trial with one of the stream's objects, if one is due. An error proves nothing either way.
-func (s *stream) tryWatch(ctx context.Context) {
-	if s.sample == nil || !s.server.watchdog.begin() {
+func (s *stream) tryWatch(ctx context.Context, audit *audit) {
+	sample, has := audit.sample()
+	if !has || !s.server.watchdog.begin() {
 		return
 	}
-	q := object.Query{
-		Resource: s.query.Resource, Namespace: s.sample.namespace, Name: s.sample.name, Detail: object.Metadata,
-	}
+	q := object.Query{Resource: s.query.Resource, Namespace: sample.namespace, Name: sample.name, Detail: object.Metadata}
 	s.spawn(func() {
 		defer s.server.watchdog.end()
 		trial, cancel := context.WithTimeout(ctx, watchPatience)
@@ -114,8 +125,9 @@ func (s *stream) tryWatch(ctx context.Context) {
 		if proven, _ := s.server.watchdog.state(); proven || trial.Err() == nil {
 			return
 		}
-		if list, err := s.server.List(ctx, q); err == nil && len(list.Items) > 0 {
-			s.server.watchdog.record(false)
+		// Either the trial has not brought an object that exists, or the stream has not heard that it is gone.
+		if list, err := s.server.List(ctx, q); err == nil && (len(list.Items) > 0 || audit.holds(sample)) {
+			s.server.noteDeaf()
 		}
 	})
 }
@@ -148,7 +160,7 @@ func (s *stream) cannotWatch(ctx context.Context, err error) error {
 }
 
 // watch passes on the changes after a version. It returns the version to go on from, or "" if a list is needed.
-func (s *stream) watch(ctx context.Context, version string) (string, error) {
+func (s *stream) watch(ctx context.Context, version string, audit *audit) (string, error) {
 	watching, cancel := context.WithCancel(ctx)
 	defer cancel()
 	events, err := s.openWatch(watching, cancel, version)
@@ -173,12 +185,18 @@ func (s *stream) watch(ctx context.Context, version string) (string, error) {
 			}
 			version, delivered = o.GetResourceVersion(), true
 			dog.heard.Store(true)
+			audit.hear(event.Type, o)
 			s.pass(event.Type, o)
 			if time.Since(s.listedAt) > trialAfter {
-				s.tryWatch(ctx) // it may have had no object to try with
+				s.tryWatch(ctx, audit) // it may have had no object to try with
 			}
 		case <-trial:
-			s.tryWatch(ctx)
+			s.tryWatch(ctx, audit)
+		case <-audit.trialDue:
+			dog.doubt()
+			s.tryWatch(ctx, audit)
+		case <-audit.reopen:
+			return version, nil
 		case <-blind:
 			if proven, _ := dog.state(); !proven && !dog.heard.Load() {
 				s.server.takeTurns(ctx, 2)
@@ -193,11 +211,13 @@ func (s *stream) watch(ctx context.Context, version string) (string, error) {
 }
 
 func (s *stream) pass(change watch.EventType, o object.Object) {
-	switch change {
-	case watch.Added, watch.Modified:
-		s.sample = new(keyOf(o))
-		s.send(func(m *mirror) { m.put(o) })
-	case watch.Deleted:
+	switch {
+	case change == watch.Bookmark:
+	case !s.filter.passes(o):
+		s.send(func(m *mirror) { m.drop(o) })
+	case change == watch.Deleted:
 		s.send(func(m *mirror) { m.remove(o) })
+	default:
+		s.send(func(m *mirror) { m.put(o) })
 	}
 }

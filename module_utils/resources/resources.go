@@ -51,10 +51,18 @@ type Options struct {
 var errTooLarge = reason.InvalidArguments.Errorf(
 	"include: the resources are larger than the limit of %d MiB; select fewer, or use hidden_fields", MaxBytes>>20)
 
+// identity has the name too, because the tags of an ImageStream all have its UID.
+type identity struct {
+	uid  types.UID
+	name string
+}
+
+func identityOf(o object.Object) identity { return identity{o.GetUID(), o.GetName()} }
+
 type reader struct {
 	Options
 	mu    sync.Mutex
-	whole map[types.UID]map[string]any
+	whole map[identity]map[string]any
 	bytes int
 }
 
@@ -62,15 +70,15 @@ type reader struct {
 func Read(ctx context.Context, source Source, results []*wait.Result, options Options) ([]map[string]any, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	r := &reader{Options: options, whole: map[types.UID]map[string]any{}}
+	r := &reader{Options: options, whole: map[identity]map[string]any{}}
 	var found []*verdict.Found
 	groups := map[object.Query][]string{}
 	for _, result := range wait.Flatten(results) {
 		if result.Found == nil {
 			continue
 		}
-		if _, listed := r.whole[result.Found.GetUID()]; !listed {
-			found, r.whole[result.Found.GetUID()] = append(found, result.Found), nil
+		if _, listed := r.whole[identityOf(result.Found)]; !listed {
+			found, r.whole[identityOf(result.Found)] = append(found, result.Found), nil
 			groups[result.Found.Among] = append(groups[result.Found.Among], result.Found.GetName())
 		}
 	}
@@ -84,7 +92,7 @@ func Read(ctx context.Context, source Source, results []*wait.Result, options Op
 	}
 	all := make([]map[string]any, len(found))
 	for i, f := range found {
-		if r.whole[f.GetUID()] == nil {
+		if r.whole[identityOf(f)] == nil {
 			last := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object.Fields(f.Object))}
 			last.SetGroupVersionKind(f.Among.GroupVersionKind())
 			last.SetManagedFields(nil) // only their times were kept
@@ -92,7 +100,7 @@ func Read(ctx context.Context, source Source, results []*wait.Result, options Op
 				return nil, err
 			}
 		}
-		all[i] = r.whole[f.GetUID()]
+		all[i] = r.whole[identityOf(f)]
 	}
 	return all, nil
 }
@@ -113,10 +121,10 @@ func (r *reader) readGroup(ctx context.Context, source Source, q object.Query, n
 }
 
 func (r *reader) keep(o *unstructured.Unstructured) error {
-	uid := o.GetUID()
+	id := identityOf(o)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if before, wanted := r.whole[uid]; !wanted || before != nil {
+	if before, wanted := r.whole[id]; !wanted || before != nil {
 		return nil
 	}
 	if registry.Spelled(object.Kind{Name: o.GetKind(), APIVersion: o.GetAPIVersion()}).Private && !r.SecretData {
@@ -126,7 +134,7 @@ func (r *reader) keep(o *unstructured.Unstructured) error {
 		hide(o.Object, path)
 	}
 	data, _ := json.Marshal(o.Object) // it came from JSON
-	r.whole[uid], r.bytes = o.Object, r.bytes+len(data)
+	r.whole[id], r.bytes = o.Object, r.bytes+len(data)
 	if r.bytes > MaxBytes {
 		return errTooLarge
 	}

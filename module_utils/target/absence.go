@@ -23,7 +23,7 @@ func (t *tracker) awaitAbsence(scene verdict.Scene) verdict.Verdict {
 	v.JudgedBy = verdict.ByExistence
 	resource, seen := t.inAnyVersion(scene, func(resource object.Resource) object.Seen {
 		v.Subject = resource.Ref(t.Namespace, t.Name)
-		return scene.Read(t.query(resource))
+		return t.read(scene, resource)
 	})
 	t.wasServed = t.wasServed || seen.State == object.Loaded
 	switch o := seen.One(); {
@@ -47,6 +47,9 @@ func (t Target) inAnyVersion(view object.View, read func(object.Resource) object
 		kind = object.Kind{Name: name, APIVersion: group}
 	}
 	resource, seen := view.Resolve(kind)
+	if seen.State == object.Loaded && seen.Err != nil {
+		seen.State = object.Unserved // what is missing here may exist in the group that is meant
+	}
 	if seen.State != object.Loaded {
 		return resource, seen
 	}

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"errors"
 	"time"
 
 	"settled.k8s/module_utils/object"
@@ -19,9 +20,12 @@ func (t Target) ref() object.Ref {
 func (t Target) unresolved(scene verdict.Scene, seen object.Seen) verdict.Verdict {
 	v := verdict.About(t.ref())
 	v.JudgedBy, v.Indirect = verdict.ByExistence, t.Indirect
-	switch {
+	switch doubt, _ := errors.AsType[object.NotServed](seen.Err); {
 	case seen.State != object.Unserved:
 		return v.Unread(seen)
+	case doubt.GroupIsDown:
+		return v.Wait(reason.Unreachable, "cannot be read: %s", seen.Err)
+	case doubt.Booting:
 	case scene.Role.WasInstalled() && registry.BuiltIn(t.Kind):
 		return removedKind(v)
 	case !t.Kind.Qualified():

@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,6 +29,8 @@ type Selection struct {
 	MinCount         int
 
 	members map[string]verdict.Part
+	// matched are the objects of the last look, for a custom kind.
+	matched []types.NamespacedName
 	// wasServed is set once the kind has been read.
 	wasServed bool
 }
@@ -49,10 +52,10 @@ func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
 		return s.conclude(v, members)
 	}
 	member, resolved := s.Target, false
-	member.selector, member.fields = s.Selector, s.Fields
+	member.selector, member.fields, member.selected = s.Selector, s.Fields, true
 	list := func(resource object.Resource) object.Seen {
 		v.Subject, resolved = resource.Ref(s.Namespace, ""), true
-		return scene.Members(member.query(resource))
+		return s.withUnlisted(scene, member, resource, scene.Members(member.query(resource)))
 	}
 	resource, seen := s.lookUp(scene, list)
 	v.Subject.APIVersion = cmp.Or(seen.APIVersion, v.Subject.APIVersion)
@@ -121,7 +124,8 @@ func (s *Selection) listWorkloads(scene verdict.Scene, kind *registry.Kind) obje
 	})
 	// RBAC refuses a kind that the server does not have, such as OpenShift's, before the server says so.
 	if seen.State == object.Denied && !registry.BuiltIn(kind.Spelling()) && kind.Group != "" {
-		if _, served := scene.Discover(kind.Spelling()); served.State != object.Loaded {
+		_, served := scene.Discover(kind.Spelling())
+		if doubt, _ := errors.AsType[object.NotServed](served.Err); served.State != object.Loaded && !doubt.GroupIsDown {
 			return served
 		}
 	}

@@ -31,6 +31,7 @@ type Target struct {
 
 	// selector and fields are what the object was found by, so that it needs no stream of its own.
 	selector, fields string
+	selected         bool
 	// labels are those that a manifest gives it, as a selector.
 	labels string
 }
@@ -74,7 +75,7 @@ func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
 		return t.unresolved(scene, seen)
 	}
 	kind := registry.Of(resource)
-	seen = scene.Read(t.query(resource))
+	seen = t.read(scene, resource)
 	c := &rule.Context{Scene: scene, Policy: t.Policy, Resource: resource}
 	c.Base = verdict.About(resource.Ref(t.Namespace, t.Name))
 	c.Base.JudgedBy, c.Base.Indirect = t.defaultJudge(resource), t.Indirect

@@ -46,6 +46,11 @@ var All = []Fault{
 	{"4 s of 503", false, func(t *trial) error { return burst(t, http.StatusServiceUnavailable) }},
 	{"4 s of 403 while the server boots", false, func(t *trial) error { return burst(t, http.StatusForbidden) }},
 	{"4 s of 404 while the server boots", false, func(t *trial) error { return burst(t, http.StatusNotFound) }},
+	{"4 s of a proxy's 404 page", false, func(t *trial) error { return noRoute(t, kit.Args{}) }},
+	{"The same, with only get", false, func(t *trial) error {
+		user, err := t.userWho("get")
+		return errors.Join(err, noRoute(t, user))
+	}},
 	{"A broken aggregated API in discovery", false, brokenDiscovery},
 	{"A token file rotates", false, func(t *trial) error {
 		return rotation(t, func(file string) kit.Args { return kit.Args{"tokenFile": file} })

@@ -276,9 +276,9 @@ func TestACurrentServerIsAskedOnceForAKindWithOlderVersions(t *testing.T) {
 		}
 		s.rollout(merged(proxy.Args(), args{"name": k.kind + "/shop", "wait": false}), want)
 		proxy.Stop()
-		// A missing object's events and namespace may be read too.
+		// A missing object is read by name too, and so may its events and its namespace be.
 		requests := slices.DeleteFunc(proxy.Requests(), func(request string) bool {
-			return want != "ready" && strings.HasPrefix(request, "GET /api/v1/")
+			return want != "ready" && (strings.HasPrefix(request, "GET /api/v1/") || strings.HasSuffix(request, "/shop"))
 		})
 		if len(requests) != 1 || strings.Contains(requests[0], "beta") || !strings.Contains(requests[0], "/"+k.plural+"?") {
 			t.Errorf("%s took %q", k.kind, requests)

@@ -41,6 +41,8 @@ type Cluster struct {
 	Logs map[string]string
 	// Watches says what a proxy does to them.
 	Watches Watches
+	// HoldsBack, if set, reports whether a proxy keeps an event from a watch. Both times count from the start.
+	HoldsBack func(q object.Query, opened, at time.Duration) bool
 	// Before, if set, may delay or fail each request. It is told how long the history has run.
 	Before func(verb string, q object.Query, at time.Duration) (delay time.Duration, _ error)
 	// Trouble befalls its reads and watches.
@@ -194,84 +196,6 @@ func (c *Cluster) Get(ctx context.Context, q object.Query) (object.Object, error
 	}
 	o, _ := list.Items[0].(object.Object)
 	return o, nil
-}
-
-// Watch implements wait.Source.
-func (c *Cluster) Watch(ctx context.Context, q object.Query, resourceVersion string) (watch.Interface, error) {
-	l, err := c.admit(ctx, "watch", q)
-	if err != nil {
-		return nil, err
-	}
-	events := make(chan watch.Event)
-	switch c.Watches {
-	case Unanswered:
-		<-ctx.Done()
-		return nil, ctx.Err()
-	case CutShort:
-		time.AfterFunc(2*time.Second, func() { close(events) })
-		return watch.NewProxyWatcher(events), nil
-	case Swallowed:
-		return watch.NewProxyWatcher(events), nil
-	}
-	if resourceVersion == "" {
-		return c.watchFromNow(q), nil
-	}
-	from, err := strconv.Atoi(resourceVersion)
-	if err != nil {
-		return nil, err
-	}
-	go func() {
-		if !c.stream(ctx, q, from, l, events) {
-			return
-		}
-		c.mu.Lock()
-		c.troubles.Drops++
-		c.mu.Unlock()
-		if event, has := l.lastWords(); has {
-			send(ctx, events, event)
-		}
-		close(events)
-	}()
-	return watch.NewProxyWatcher(events), nil
-}
-
-// watchFromNow sends only the objects as they are, which is all that such a watch is used for.
-func (c *Cluster) watchFromNow(q object.Query) watch.Interface {
-	list := c.current(q)
-	events := make(chan watch.Event, len(list.Items))
-	for _, item := range list.Items {
-		events <- watch.Event{Type: watch.Added, Object: item}
-	}
-	return watch.NewProxyWatcher(events)
-}
-
-// stream sends the changes from an index on, until ctx ends or the watch is dropped.
-func (c *Cluster) stream(ctx context.Context, q object.Query, from int, l luck, to chan<- watch.Event) (dropped bool) {
-	matches, drop := matcher(q), l.drop()
-	for i := from; ; i++ {
-		var due <-chan time.Time // never, after the last change
-		if i < len(c.Changes) {
-			if !matches(c.Changes[i]) {
-				continue
-			}
-			due = time.After(c.Changes[i].At + c.Lag[q.Kind] + l.delay() - time.Since(c.began))
-		}
-		select {
-		case <-due:
-			send(ctx, to, watch.Event{Type: c.Changes[i].Type, Object: c.served(i, q)})
-		case <-drop:
-			return true
-		case <-ctx.Done():
-			return false
-		}
-	}
-}
-
-func send(ctx context.Context, to chan<- watch.Event, event watch.Event) {
-	select {
-	case to <- event:
-	case <-ctx.Done():
-	}
 }
 
 // Resolve implements wait.Source.

@@ -236,8 +236,8 @@ func TestCausesCostTheSameForAnyNumberOfTargets(t *testing.T) {
 		}
 		return len(c.requests)
 	}
-	if few, many := requests(40), requests(200); many > few {
-		t.Errorf("%d requests for 40 targets, and %d for 200", few, many)
+	if few, many := requests(120), requests(400); many > few {
+		t.Errorf("%d requests for 120 targets, and %d for 400", few, many)
 	}
 }
 

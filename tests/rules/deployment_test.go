@@ -181,7 +181,8 @@ func TestAnIdleWaitDoesNotPoll(t *testing.T) {
 		play(t, cluster, wait.Options{Timeout: timeout}, named("deploy", "shop", "web").Goal())
 		return len(slices.DeleteFunc(cluster.Requests(), func(r string) bool { return strings.HasPrefix(r, "watch") }))
 	}
-	if short, long := requests(time.Second), requests(10*time.Minute); short != long {
+	// Each of its three watches is audited three times a minute.
+	if short, long := requests(time.Second), requests(10*time.Minute); long > short+10*3*3 {
 		t.Errorf("%d reads in a second, but %d in ten minutes", short, long)
 	}
 }

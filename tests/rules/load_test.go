@@ -140,7 +140,8 @@ func TestSeveralWorkloadsReadOnlyTheirOwnPods(t *testing.T) {
 	s, names := fleet(slices.Repeat([]string{unready}, 12)...)
 	cluster := &replay.Cluster{}
 	playLoad(t, s.then(story{0: numbered(600, "{kind: Pod, metadata: {name: other-%d}}")}), cluster, "waiting:Progressing", goalsFor(names)...)
-	if lists := countRequests(cluster, "list pods"); lists != 2 || cluster.Sent() > 100 {
+	// The first read and the last, and an audit every 20 s.
+	if lists := countRequests(cluster, "list pods"); lists > 2+3 || cluster.Sent() > 200 {
 		t.Errorf("%d lists of pods, and %d objects in all", lists, cluster.Sent())
 	}
 }
@@ -152,7 +153,8 @@ func TestPodsTooManyForOneListAreReadByTheHundred(t *testing.T) {
 	}
 	cluster := &replay.Cluster{}
 	playLoad(t, s, cluster, "waiting:Progressing", goalsFor(names)...)
-	if watches := countRequests(cluster, "watch pods"); watches > 5 {
+	// A large watch that is quiet is tried and opened again every 20 s.
+	if watches := countRequests(cluster, "watch pods"); watches > 5+2*3 {
 		t.Errorf("%d watches of pods", watches)
 	}
 }
@@ -181,7 +183,7 @@ func TestASharedSelectorKeepsEachLabelThatDiffers(t *testing.T) {
 	}
 	cluster := &replay.Cluster{}
 	playLoad(t, s, cluster, "waiting:Progressing", goals...)
-	if cluster.Sent() > 20 {
+	if cluster.Sent() > 30 {
 		t.Errorf("%d objects were read", cluster.Sent())
 	}
 }

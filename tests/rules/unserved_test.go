@@ -40,7 +40,7 @@ func TestVersionsThatTheServerLacks(t *testing.T) {
 			if a.word() != c.want || a.Targets[len(a.Targets)-1].APIVersion != c.version {
 				t.Errorf("got %s, want %s in %s: %+v", a.word(), c.want, c.version, a.Targets)
 			}
-			if got := cluster.Requests(); c.unserved == nil && !slices.Equal(got, []string{"list cronjobs", "watch cronjobs"}) {
+			if got := slices.Sorted(slices.Values(cluster.Requests())); c.unserved == nil && !slices.Equal(got, []string{"get cronjobs", "list cronjobs", "watch cronjobs"}) {
 				t.Errorf("it took %q", got)
 			}
 		})

@@ -48,3 +48,19 @@
     (!has(self.tag) || self.tag == null || self.tag.?from.?kind.orValue('') != 'DockerImage' ||
       self.tag.?reference.orValue(false) || self.generation >= self.tag.generation)
   message: "verdict == '' ? 'its image has not been imported yet' : describe(self, 'ImportSuccess')"
+
+# Unlike an ImageStreamTag, it exists before its first import. Its spec is null if the image was pushed.
+- apiVersion: image.openshift.io/v1
+  kind: ImageTag
+  source: openshift/api image/v1/types.go
+  description: It has an image, which is that of the tag's latest change
+  owned: false
+  failed: >-
+    isFalse('ImportSuccess') && status.conditions.exists(c, c.generation >= spec.generation) &&
+    !spec.?importPolicy.?scheduled.orValue(false)
+  degraded: isFalse('ImportSuccess') && status.conditions.exists(c, c.generation >= spec.generation)
+  current: >-
+    has(status.items) && status.items != null && size(status.items) > 0 &&
+    (!has(self.spec) || self.spec == null || spec.?from.?kind.orValue('') != 'DockerImage' ||
+      spec.?reference.orValue(false) || status.items[0].generation >= spec.generation)
+  message: "verdict == '' ? 'its image has not been imported yet' : describe('ImportSuccess')"

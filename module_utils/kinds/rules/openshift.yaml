@@ -107,3 +107,11 @@
     isTrue('Progressing') ? describe('Progressing') :
     !isTrue('Available') ? describe('Available') :
     'only %d of its routers are available'.format([status.availableReplicas])
+
+- apiVersion: project.openshift.io/v1
+  kind: Project
+  source: openshift/api project/v1/types.go
+  description: Its phase is Active
+  owned: false
+  current: status.phase == 'Active'
+  message: "'its phase is ' + status.phase"

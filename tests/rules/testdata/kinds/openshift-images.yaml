@@ -65,3 +65,20 @@
     - name: an older import failed
       patch: {generation: 1, conditions: [{type: ImportSuccess, status: 'False', generation: 1}]}
       want: waiting:NotReady
+
+- apiVersion: image.openshift.io/v1
+  kinds: [ImageTag]
+  ready:
+    spec: {name: v2, generation: 2, from: {kind: DockerImage, name: app}}
+    status: {tag: v2, items: [{generation: 2, image: 'sha256:2'}]}
+  states:
+    - {name: pushed, patch: {spec: null}, want: ready}
+    - {name: before its first import, patch: {status: null}, want: 'waiting:NotReady'}
+    - {name: an older import, patch: {spec: {generation: 3}}, want: 'waiting:NotReady', says: not been imported}
+    - name: the first import failed
+      patch: {status: {items: null, conditions: [{type: ImportSuccess, status: 'False', generation: 2, message: denied}]}}
+      want: OperationFailed
+      says: denied
+    - name: an older import failed
+      patch: {status: {items: null, conditions: [{type: ImportSuccess, status: 'False', generation: 1}]}}
+      want: waiting:NotReady

@@ -157,3 +157,9 @@
       conditions: {Admitted: False Invalid the domain is taken}
       want: waiting:Degraded
       says: the domain is taken
+
+- apiVersion: project.openshift.io/v1
+  kinds: [Project]
+  ready: {status: {phase: Active}}
+  states:
+    - {name: terminating, patch: {status: {phase: Terminating}}, want: 'waiting:NotReady', says: Terminating}
