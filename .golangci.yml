@@ -13,6 +13,9 @@ linters:
           files: ["**/module_utils/**"]
           deny:
             - {pkg: settled.k8s/modules, desc: modules import module_utils and not the other way}
+        product:
+          files: ["**/module_utils/**", "!$test"]
+          deny:
             - {pkg: settled.k8s/tests, desc: the product does not import its tests}
         protocol:
           files: ["**/module_utils/{ansible,jsonlimit,logline,phrase,reason,redact,textfile}/**"]

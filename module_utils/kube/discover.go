@@ -81,6 +81,9 @@ func (c *Client) groupOf(ctx context.Context, group string) (catalog, error) {
 func (c *Client) Served(ctx context.Context, group string) ([]object.Resource, []schema.GroupVersion, error) {
 	var all []object.Resource
 	found, err := c.groupOf(ctx, group)
+	if err == nil && found.isEmpty() {
+		found = c.probe(ctx, group, "")
+	}
 	for _, each := range found.served {
 		all = append(all, each.listed)
 	}

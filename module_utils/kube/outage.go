@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/registry"
@@ -19,6 +20,9 @@ const probeEvery = 15 * time.Second
 
 // probe looks for a group that the index lacks. The path of one that is registered and down answers 503, not 404.
 func (c *Client) probe(ctx context.Context, group, version string) catalog {
+	if len(validation.IsDNS1123Subdomain(group)) > 0 {
+		return catalog{}
+	}
 	guess := schema.GroupVersion{Group: group, Version: cmp.Or(version, "v1")}
 	own, err := c.index(ctx, "/apis/"+group, probeEvery)
 	if apierrors.IsForbidden(err) {

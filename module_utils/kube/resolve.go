@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"settled.k8s/module_utils/object"
 	"settled.k8s/module_utils/phrase"
@@ -70,7 +69,7 @@ func (c *Client) candidates(ctx context.Context, kind object.Kind) (found catalo
 	if !qualified {
 		group, version = registry.AggregatedGroupOf(name), ""
 	}
-	if err == nil && len(validation.IsDNS1123Subdomain(group)) == 0 && found.only(group).isEmpty() {
+	if err == nil && found.only(group).isEmpty() {
 		found = join(found, c.probe(ctx, group, version))
 	}
 	return found, err

@@ -60,7 +60,7 @@ func (h *Hub) Warnings() []string { return h.warnings }
 // Refusals says what could not be read at all, for lack of a right.
 func (h *Hub) Refusals() []string { return h.refusals }
 
-// Lags reports whether there has been too much to poll, or a watch has gone deaf, so that some mirrors may be far behind.
+// Lags reports whether some mirrors may be far behind: there has been too much to poll, or a watch has gone deaf.
 func (h *Hub) Lags() bool { return h.server.lags.Load() }
 
 // Refresh reads everything again. Readers are Busy until their part has arrived.

@@ -181,6 +181,15 @@ func TestAWaitOutlastsTheLie(t *testing.T) {
 	}
 }
 
+func TestARepairIsToldOfAGroupThatIsDown(t *testing.T) {
+	client := connect(t, &mock{down: openShift, omitsDown: true})
+	for group, want := range map[string]int{"image.openshift.io": 1, "never.test": 0} {
+		if all, down, err := client.Served(t.Context(), group); err != nil || len(all) > 0 || len(down) != want {
+			t.Errorf("%s has %v, and %v are down: %v", group, all, down, err)
+		}
+	}
+}
+
 func TestTagsOfOneStreamAreReturnedApart(t *testing.T) {
 	m := &mock{}
 	client := connect(t, m)
