@@ -212,7 +212,7 @@ func TestRolesShowNoSecretAndUseOneCluster(t *testing.T) {
 			output := s.playbook(program, "testdata/playbooks/secrets.yml", env,
 				"-vvv", "-e", "@"+dir+"/vars.json", "-e", "ansible_python_interpreter="+python)
 			hidesCanaries(t, "the playbook", output)
-			contains(t, output, "rescued=5")
+			contains(t, output, "rescued=7")
 		})
 	}
 }

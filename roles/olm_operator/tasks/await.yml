@@ -11,6 +11,8 @@
         current: "{{ _olm_operator_until }}"
         message: "{{ _olm_operator_complaint }}"
     include: [resources]
+    # A failure prints the result, and spec.config may hold a password.
+    hidden_fields: [spec, metadata.annotations]
     timeout: "{{ _olm_operator_patience | default(olm_operator_timeout) }}"
   register: olm_operator_result
 

@@ -1,10 +1,18 @@
 ---
+# A Subscription's config may hold a password, such as a proxy's.
 - name: Read the namespace's Subscriptions
   kubernetes.core.k8s_info:
     api_version: operators.coreos.com/v1alpha1
     kind: Subscription
     namespace: "{{ olm_operator_namespace }}"
+  no_log: true
+  failed_when: false
   register: _olm_operator_subscriptions
+
+- name: Stop if they cannot be read
+  ansible.builtin.fail:
+    msg: "Cannot read the Subscriptions: {{ _olm_operator_subscriptions.msg | settled.k8s.mask_values([]) }}"
+  when: _olm_operator_subscriptions.resources is not defined
 
 - name: Stop if the cluster has no OLM
   ansible.builtin.fail:
@@ -83,4 +91,15 @@
   when: not (_olm_operator_checking and _olm_operator_namespace is changed)
   # OLM writes the status at any time, which the module would take for a change.
   changed_when: _olm_operator_applied.result.spec | default({}) != _olm_operator_before.spec | default({})
+  no_log: true
+  failed_when: false
   register: _olm_operator_applied
+
+- name: Stop if that was refused
+  ansible.builtin.fail:
+    msg: >-
+      Cannot apply the Subscription: {{ _olm_operator_applied.msg | default('')
+      | settled.k8s.mask_values([olm_operator_config], [_olm_operator_name, olm_operator_namespace]) }}
+  when:
+    - _olm_operator_applied is not skipped
+    - _olm_operator_applied.result is not defined or _olm_operator_applied.error is defined

@@ -77,3 +77,35 @@
       rescue:
         - name: Check the cause
           ansible.builtin.assert: {that: "'not found' in ansible_failed_result.msg"}
+
+    - name: Subscribe with a password in the config
+      vars:
+        olm_operator_package: none
+        olm_operator_source: none
+        olm_operator_context: "{{ test_context }}"
+        olm_operator_version: 9.9.9
+        olm_operator_timeout: 1
+        olm_operator_grace: 1
+        olm_operator_config: {env: [{name: PROXY_PASSWORD, value: "{{ test_password }}"}]}
+      block:
+        - name: Wait for a package that does not exist
+          block:
+            - name: Subscribe
+              ansible.builtin.import_role: {name: settled.k8s.olm_operator}
+              vars:
+                olm_operator_namespace: "{{ test_namespace }}"
+          rescue:
+            - name: Check the cause
+              ansible.builtin.assert: {that: "'OLM has made no plan' in ansible_failed_result.msg"}
+
+        - name: Make a Subscription that the server refuses
+          block:
+            - name: Subscribe
+              ansible.builtin.import_role: {name: settled.k8s.olm_operator}
+              vars:
+                olm_operator_namespace: "{{ test_namespace }}"
+                olm_operator_package: Not_A_Name
+          rescue:
+            - name: Check the cause
+              ansible.builtin.assert:
+                that: ansible_failed_result.msg is search('Cannot apply the Subscription.*RFC 1123')
