@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -42,18 +43,23 @@ type mock struct {
 	// noRoute makes a proxy answer everything with a 404 page.
 	noRoute bool
 	onlyGet bool
-	// script is called before each request is answered.
-	script func(m *mock, r *http.Request)
+	// changes are made before the request of that number is answered.
+	changes map[int]func(*mock)
 
 	mu       sync.Mutex
 	requests []string
 }
 
+// incidental requests are not counted, since they come in any order.
+var incidental = regexp.MustCompile(`^/(readyz|api/|apis/(apps|batch|argoproj))`)
+
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.mu.Lock()
-	m.requests = append(m.requests, r.URL.RequestURI())
-	if m.script != nil {
-		m.script(m, r)
+	if !incidental.MatchString(r.URL.Path) {
+		m.requests = append(m.requests, r.URL.RequestURI())
+		if change := m.changes[len(m.requests)]; change != nil {
+			change(m)
+		}
 	}
 	code, answer := m.answer(r)
 	m.mu.Unlock()

@@ -2,7 +2,6 @@ package faults_test
 
 import (
 	"cmp"
-	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -133,15 +132,6 @@ func TestOneLookAtAnUntruthfulServer(t *testing.T) {
 	}
 }
 
-// steps makes each change when the server has had that many requests.
-func steps(changes map[int]func(*mock)) func(*mock, *http.Request) {
-	return func(m *mock, _ *http.Request) {
-		if change := changes[len(m.requests)]; change != nil {
-			change(m)
-		}
-	}
-}
-
 func TestAWaitOutlastsTheLie(t *testing.T) {
 	type changes = map[int]func(*mock)
 	remove := func(key string) func(*mock) { return func(m *mock) { delete(m.objects, key) } }
@@ -165,12 +155,12 @@ func TestAWaitOutlastsTheLie(t *testing.T) {
 		}},
 		"no route at the start":            {"build/web-1", "ready", 6, changes{1: noRoute, 6: routed}},
 		"no route to an absence":           {"-project/shop", "ready", 12, changes{4: noRoute, 10: routed, 12: remove(shop)}},
-		"no route in mid-wait, with get":   {"build/web-2", "ready", 16, changes{1: onlyGet, 10: noRoute, 16: complete}},
-		"a deletion in mid-wait, with get": {"build/web-2", "Deleted", 10, changes{1: onlyGet, 10: remove(build)}},
+		"no route in mid-wait, with get":   {"build/web-2", "ready", 12, changes{1: onlyGet, 6: noRoute, 12: complete}},
+		"a deletion in mid-wait, with get": {"build/web-2", "Deleted", 6, changes{1: onlyGet, 6: remove(build)}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			m := &mock{script: steps(c.changes)}
+			m := &mock{changes: c.changes}
 			expect(t, m, wait.Options{Timeout: time.Minute}, c.ask, c.want)
 			m.mu.Lock()
 			defer m.mu.Unlock()
