@@ -125,6 +125,10 @@ func TestWhatARollbackMakesOfAnObject(t *testing.T) {
 			"Deployment", pod("image: a"), []string{pod("image: b, env: [{name: B}]")}, pod("image: b, env: [{name: B, value: mine}]"),
 			inApp(`"f:env": {"k:{\"name\":\"B\"}": {"f:value": {}}}`), "change keeps", pod("image: a, env: [{name: B, value: mine}]"),
 		},
+		"a variable that was set by hand, and then by the chart": {
+			"Deployment", pod("image: a"), []string{pod("image: a, env: [{name: B, value: z}]")}, pod("image: a, env: [{name: B, value: z}]"),
+			inApp(`"f:env": {"k:{\"name\":\"B\"}": {".": {}, "f:name": {}}}`), "change", pod("image: a"),
+		},
 		"a probe goes with its defaults": {
 			"Deployment", pod("image: a"), []string{pod("image: a, livenessProbe: {exec: {}}")}, pod("image: a, livenessProbe: {exec: {}, timeoutSeconds: 1}"),
 			"", "change", pod("image: a"),

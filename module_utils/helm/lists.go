@@ -77,6 +77,15 @@ func (l keyedList) keysOf(list any) (keys []string) {
 	return keys
 }
 
+func (l keyedList) onlyKey(item fieldSet) bool {
+	for element := range item {
+		if element != "." && !slices.Contains(l.fields, strings.TrimPrefix(element, "f:")) {
+			return false
+		}
+	}
+	return len(item) > 0
+}
+
 // item returns the node of one item of the list at n. The server fills items with defaults, so their values never
 // show who wrote them.
 func (l keyedList) item(n node, key string) node {
@@ -97,6 +106,9 @@ func (l keyedList) item(n node, key string) node {
 	item := node{
 		path: n.path + "[" + key + "]", live: in(n.live), good: in(n.good),
 		managed: managedIn(n.managed), theirs: managedIn(n.theirs),
+	}
+	if len(asMap(item.live)) > len(l.fields) && len(l.fields) > 0 && l.onlyKey(item.theirs) {
+		item.theirs = nil // another has made the item, but Helm has since written all that is in it
 	}
 	for _, each := range n.undone {
 		item.undone = append(item.undone, in(each))
