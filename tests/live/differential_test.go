@@ -13,7 +13,7 @@ import (
 )
 
 // These histories have every ingredient between them. A change to the generator may need another seed.
-const defaultHistories, defaultSeed = 6, 55
+const defaultHistories, defaultSeed = 8, 55
 
 var (
 	historyCount = flag.Int("histories", defaultHistories, "how many histories TestRepairAgainstHelmRollback makes up")
