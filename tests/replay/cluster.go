@@ -207,7 +207,10 @@ func (c *Cluster) Resolve(_ context.Context, kind object.Kind) (object.Resource,
 }
 
 // Log implements wait.Source.
-func (c *Cluster) Log(_ context.Context, _ object.Ref, options *corev1.PodLogOptions) (io.ReadCloser, error) {
+func (c *Cluster) Log(ctx context.Context, pod object.Ref, options *corev1.PodLogOptions) (io.ReadCloser, error) {
+	if err := c.Trouble.luckOf(pod.Name+options.Container, 0).travel(ctx); err != nil {
+		return nil, err
+	}
 	lines := slices.Collect(strings.Lines(c.Logs[options.Container]))
 	return io.NopCloser(strings.NewReader(strings.Join(lines[max(0, len(lines)-int(*options.TailLines)):], ""))), nil
 }

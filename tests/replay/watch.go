@@ -74,7 +74,7 @@ func (c *Cluster) stream(ctx context.Context, q object.Query, from int, l luck, 
 			if !matches(c.Changes[i]) {
 				continue
 			}
-			due = time.After(c.Changes[i].At + c.Lag[q.Kind] + l.delay() - time.Since(c.began))
+			due = time.After(max(1, c.Changes[i].At+c.Lag[q.Kind]+l.delay()-time.Since(c.began)))
 		}
 		select {
 		case <-due:

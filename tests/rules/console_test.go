@@ -56,6 +56,7 @@ func consoleOf(t *testing.T, cluster *replay.Cluster, kubectl report.Kubectl, go
 			}
 			*lines = append(*lines, fmt.Sprintf("%d %s", time.Since(began)/time.Second, line))
 		}, timeout)
+		cluster.Trouble.Latency = tieBreaker
 		cluster.Begin()
 		c.Result = reporter.Result(wait.Run(t.Context(), cluster, goals, wait.Options{
 			Timeout: timeout, LogLines: 5, Observe: reporter.Progress(show), ObserveEvery: report.ProgressEvery,
@@ -64,6 +65,7 @@ func consoleOf(t *testing.T, cluster *replay.Cluster, kubectl report.Kubectl, go
 		stop()
 	})
 	c.requests = cluster.Requests()
+	pin(t, answer{Result: c.Result, progress: c.progress})
 	return c
 }
 

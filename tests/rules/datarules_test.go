@@ -17,6 +17,7 @@ import (
 
 	"settled.k8s/module_utils/datarule"
 	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )
@@ -65,7 +66,8 @@ func TestOperatorsKinds(t *testing.T) {
 		for _, kind := range f.Kinds {
 			for _, state := range append([]fixtureState{{Name: "ready", Want: "ready"}}, f.States...) {
 				t.Run(f.groupKind(kind).String()+"/"+state.Name, func(t *testing.T) {
-					a := playObject(t, f.object(t, kind, state), wait.Options{Timeout: 5 * time.Minute})
+					cluster, goal := alone(f.object(t, kind, state))
+					a := playPinned(t, cluster, wait.Options{Timeout: 5 * time.Minute}, goal)
 					said := a.Msg + "\n" + strings.Join(a.Warnings, "\n")
 					if a.word() != state.Want || !strings.Contains(said, state.Says) {
 						t.Errorf("got %s: %s\nwant %s, saying %q", a.word(), said, state.Want, state.Says)
@@ -172,9 +174,14 @@ func withConditions(conditions any, changes map[string]*string) (result []any) {
 	return result
 }
 
-// playObject waits for an object that is alone in its cluster, and never changes.
 func playObject(t *testing.T, o *unstructured.Unstructured, options wait.Options) answer {
 	t.Helper()
+	cluster, goal := alone(o)
+	return play(t, cluster, options, goal)
+}
+
+// alone returns a cluster in which an object is alone and never changes, and the wait for it.
+func alone(o *unstructured.Unstructured) (*replay.Cluster, verdict.Goal) {
 	kind := o.GroupVersionKind()
 	cluster := &replay.Cluster{
 		History: replay.History{Start: start, Changes: []replay.Change{{Type: watch.Added, Kind: kind.Kind, Object: o}}},
@@ -185,5 +192,5 @@ func playObject(t *testing.T, o *unstructured.Unstructured, options wait.Options
 	}
 	asked := named(kind.Kind, o.GetNamespace(), o.GetName())
 	asked.Kind.APIVersion = o.GetAPIVersion()
-	return play(t, cluster, options, asked.Goal())
+	return cluster, asked.Goal()
 }

@@ -2,6 +2,7 @@
 package rules_test
 
 import (
+	"fmt"
 	"os"
 	"testing"
 	"testing/synctest"
@@ -22,7 +23,13 @@ import (
 
 func TestMain(m *testing.M) {
 	klog.SetLogger(logr.Discard())
-	os.Exit(m.Run())
+	code := m.Run()
+	if *update {
+		if err := writeGoldenFiles(); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(code)
 }
 
 // named returns a target with the modules' default options.
@@ -36,6 +43,8 @@ func named(kind, namespace, name string) target.Target {
 type answer struct {
 	report.Result
 	outcome wait.Outcome
+	// progress has each line of the console after the second in which it was shown.
+	progress []string
 }
 
 // word is the answer as the traces spell it.
@@ -56,5 +65,25 @@ func play(t *testing.T, cluster *replay.Cluster, options wait.Options, goals ...
 		a.outcome = wait.Run(t.Context(), cluster, goals, options)
 		a.Result = report.Reporter{Secrets: &redact.Secrets{}, Once: options.Once}.Result(a.outcome)
 	})
+	return a
+}
+
+// playPinned is play with the console on, as it is in a playbook. All that is shown and returned must be as in the
+// test's golden file.
+func playPinned(t *testing.T, cluster *replay.Cluster, options wait.Options, goals ...verdict.Goal) (a answer) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		reporter := report.Reporter{Secrets: &redact.Secrets{}, Once: options.Once, Kubectl: &report.Kubectl{}}
+		options.Secrets, options.ObserveEvery = reporter.Secrets, report.ProgressEvery
+		options.Observe = reporter.Progress(func(line string) {
+			a.progress = append(a.progress, fmt.Sprintf("%d %s", time.Since(began)/time.Second, line))
+		})
+		cluster.Trouble.Latency = tieBreaker
+		cluster.Begin()
+		a.outcome = wait.Run(t.Context(), cluster, goals, options)
+		a.Result = reporter.Result(a.outcome)
+	})
+	pin(t, a)
 	return a
 }

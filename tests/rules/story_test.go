@@ -139,7 +139,7 @@ func (s scenario) play(t *testing.T) answer {
 		goals = []verdict.Goal{asked.Goal()}
 	}
 	cluster := &replay.Cluster{History: s.story.history(t), Kinds: extraKinds, Forbidden: s.forbidden}
-	return play(t, cluster, wait.Options{Timeout: 300 * time.Second, Once: s.once, LogLines: 20}, goals...)
+	return playPinned(t, cluster, wait.Options{Timeout: 300 * time.Second, Once: s.once, LogLines: 20}, goals...)
 }
 
 func run(t *testing.T, scenarios []scenario) {
