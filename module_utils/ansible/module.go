@@ -94,7 +94,7 @@ func Fail(err error, secrets *redact.Secrets) Failure {
 }
 
 // How long a module has to answer once its context has ended.
-const lastWords = 3 * time.Second
+const answerGrace = 3 * time.Second
 
 // Execute parses the arguments and runs the module. It returns a result whatever happens:
 // an error, a panic, a step that outlasts the timeout, or a module that ignores the end of ctx.
@@ -143,7 +143,7 @@ func (m Module) execute(ctx context.Context, arguments map[string]any, call Call
 	select {
 	case result := <-answer:
 		return result
-	case <-time.After(lastWords):
+	case <-time.After(answerGrace):
 		return Fail(reason.Interrupted.Errorf("%w", context.Cause(ctx)), call.Secrets)
 	}
 }

@@ -29,8 +29,8 @@ func (f *Finder) Explain(v verdict.Verdict) verdict.Verdict {
 	for i := range min(len(v.Findings), findingsPerVerdict) {
 		v.Findings[i] = f.explainFinding(v.Findings[i])
 	}
-	slices.SortStableFunc(v.Findings, func(a, b verdict.Finding) int { return cmp.Compare(a.Doubt(), b.Doubt()) })
-	if len(v.Findings) == 0 || v.Findings[0].Doubt() == verdict.Vague || awaitsReplacement(v) {
+	slices.SortStableFunc(v.Findings, func(a, b verdict.Finding) int { return cmp.Compare(a.EffectiveCertainty(), b.EffectiveCertainty()) })
+	if len(v.Findings) == 0 || v.Findings[0].EffectiveCertainty() == verdict.Vague || awaitsReplacement(v) {
 		v = f.explainByOwnEvents(v)
 	}
 	if len(v.Findings) == 0 {
@@ -48,16 +48,16 @@ func (f *Finder) Explain(v verdict.Verdict) verdict.Verdict {
 
 // awaitsReplacement reports whether all that is known of a wait is how a former pod ended.
 func awaitsReplacement(v verdict.Verdict) bool {
-	lives := func(f verdict.Finding) bool { return f.Seen == nil || !pods.Ended(f.Seen) }
+	lives := func(f verdict.Finding) bool { return f.Snapshot == nil || !pods.Ended(f.Snapshot) }
 	return v.Reason == reason.Progressing && !slices.ContainsFunc(v.Findings, lives)
 }
 
 func (f *Finder) explainFinding(finding verdict.Finding) verdict.Finding {
-	if finding.Seen == nil || finding.Stage == verdict.Explained {
+	if finding.Snapshot == nil || finding.Stage == verdict.Explained {
 		return finding
 	}
 	// The node of a pod that has ended, or whose fault has failed the wait, is beside the point.
-	if finding.Gone || finding.Due || (finding.Stage != verdict.Stopping && !pods.Alive(finding.Seen)) {
+	if finding.Gone || finding.Due || (finding.Stage != verdict.Stopping && !pods.Alive(finding.Snapshot)) {
 		return f.byStage(finding)
 	}
 	trouble, silent := f.nodeTrouble(finding)
@@ -66,7 +66,7 @@ func (f *Finder) explainFinding(finding verdict.Finding) verdict.Finding {
 	}
 	// A kubelet that says that it is not ready still runs pods, such as the one that is to bring its network.
 	if !silent && finding.Stage != verdict.Stopping {
-		if own := f.byStage(finding); own.Doubt() != verdict.Vague {
+		if own := f.byStage(finding); own.EffectiveCertainty() != verdict.Vague {
 			return own
 		}
 	}
@@ -91,7 +91,7 @@ func (f *Finder) byStage(finding verdict.Finding) verdict.Finding {
 
 // named returns the finding with its cause. A pod that only stands in the way keeps the effect that it has.
 func named(finding verdict.Finding, effect, msg string) verdict.Finding {
-	finding.Effect, finding.Msg, finding.Clarity = cmp.Or(finding.Effect, effect), msg, verdict.Cause
+	finding.Effect, finding.Msg, finding.Certainty = cmp.Or(finding.Effect, effect), msg, verdict.Cause
 	return finding
 }
 

@@ -54,9 +54,9 @@ func (f *Finder) Look(view object.View, final bool) {
 }
 
 // within makes the query unless that would pass the budget for its sort.
-func (f *Finder) within(budget int, sort, q object.Query) (seen object.Seen, made bool) {
+func (f *Finder) within(budget int, sort, q object.Query) (seen object.ReadResult, made bool) {
 	if f.refused(q.Resource, q.Namespace) {
-		return object.Seen{State: object.Denied}, false
+		return object.ReadResult{State: object.Denied}, false
 	}
 	if !slices.Contains(f.read[sort], q) {
 		if len(f.read[sort]) >= budget || !f.mayBegin(sort, q, budget) {
@@ -99,7 +99,7 @@ func (f *Finder) few(resource object.Resource) int {
 }
 
 // get reads one object. Unless the answer is Loaded, nothing is known of it.
-func (f *Finder) get(resource object.Resource, namespace, name string) object.Seen {
+func (f *Finder) get(resource object.Resource, namespace, name string) object.ReadResult {
 	q := object.Query{Resource: resource, Namespace: namespace, Name: name}
 	seen, _ := f.within(f.few(resource), object.Query{Resource: resource}, q)
 	return seen
@@ -154,7 +154,7 @@ func (f *Finder) warningsIn(namespace string) map[string][]*corev1.Event {
 
 // lingers reports whether the finding's pod is worth requests of its own.
 func (f *Finder) lingers(finding verdict.Finding) bool {
-	return f.final || f.view.ServerTime().Sub(finding.Seen.CreationTimestamp.Time) >= lingering
+	return f.final || f.view.ServerTime().Sub(finding.Snapshot.CreationTimestamp.Time) >= lingering
 }
 
 func (f *Finder) podEvents(finding verdict.Finding) []*corev1.Event {

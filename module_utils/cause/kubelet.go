@@ -14,7 +14,7 @@ import (
 
 // creating explains a pod that has a node, and whose status says no more than ContainerCreating.
 func (f *Finder) creating(finding verdict.Finding) verdict.Finding {
-	if finding.Clarity != verdict.Vague {
+	if finding.Certainty != verdict.Vague {
 		return finding
 	}
 	events := withoutAttachments(f.podEvents(finding))
@@ -27,7 +27,7 @@ func (f *Finder) creating(finding verdict.Finding) verdict.Finding {
 		return finding // the container's status is about to say it better
 	case event.Reason == "Pulling":
 		finding.Effect = cmp.Or(finding.Effect, "is still pulling an image")
-		finding.Msg, finding.Clarity = words(event), verdict.Hint
+		finding.Msg, finding.Certainty = words(event), verdict.Hint
 		return finding
 	case withReason("FailedMount", "FailedAttachVolume", "FailedMapVolume")(event):
 		// A volume that another node holds is reported only once. And old kubelets add a timeout for all volumes to
@@ -62,7 +62,7 @@ func withoutAttachments(events []*corev1.Event) []*corev1.Event {
 }
 
 func onNode(finding verdict.Finding, msg string) string {
-	if node := finding.Seen.Spec.NodeName; node != "" {
+	if node := finding.Snapshot.Spec.NodeName; node != "" {
 		return msg + " (on node " + node + ")"
 	}
 	return msg
@@ -71,10 +71,10 @@ func onNode(finding verdict.Finding, msg string) string {
 // awaitsHook finds a container that has started although its status does not say so. The kubelet reports nothing
 // until the postStart hook has returned (kubernetes pkg/kubelet/kuberuntime, startContainer).
 func awaitsHook(finding verdict.Finding, events []*corev1.Event) verdict.Finding {
-	for _, c := range slices.Concat(finding.Seen.Spec.InitContainers, finding.Seen.Spec.Containers) {
+	for _, c := range slices.Concat(finding.Snapshot.Spec.InitContainers, finding.Snapshot.Spec.Containers) {
 		own := ofContainer(events, c.Name)
 		if c.Lifecycle == nil || c.Lifecycle.PostStart == nil || newest(own, withReason("Started")) == nil ||
-			pods.IsUp(finding.Seen, c.Name) {
+			pods.IsUp(finding.Snapshot, c.Name) {
 			continue
 		}
 		finding.Container = c.Name
@@ -87,9 +87,9 @@ func awaitsHook(finding verdict.Finding, events []*corev1.Event) verdict.Finding
 func (f *Finder) pulling(finding verdict.Finding) verdict.Finding {
 	events := ofContainer(f.events(finding.Pod, false), finding.Container)
 	failure := newest(events, saying("Failed to pull image"))
-	if failure != nil && finding.Clarity == verdict.Vague {
-		image := pods.Spec(finding.Seen, finding.Container).Image
-		finding = named(finding, "", pods.PullFailure(finding.Seen, image, failure.Message))
+	if failure != nil && finding.Certainty == verdict.Vague {
+		image := pods.Spec(finding.Snapshot, finding.Container).Image
+		finding = named(finding, "", pods.PullFailure(finding.Snapshot, image, failure.Message))
 	}
 	if secrets := newest(events, withReason("FailedToRetrieveImagePullSecret")); secrets != nil {
 		missing, _, _ := strings.Cut(secrets.Message, "; attempting")

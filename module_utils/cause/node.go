@@ -17,7 +17,7 @@ const nodeIsGone = "does not exist"
 // nodeTrouble says what is wrong with the pod's node, or returns "". If the node is silent, the pod's status is only
 // the last that was heard.
 func (f *Finder) nodeTrouble(finding verdict.Finding) (trouble string, silent bool) {
-	name := finding.Seen.Spec.NodeName
+	name := finding.Snapshot.Spec.NodeName
 	if name == "" || (finding.Stage != verdict.Bound && finding.Stage != verdict.Stopping && !f.lingers(finding)) {
 		return "", false
 	}
@@ -44,7 +44,7 @@ func (f *Finder) nodeTrouble(finding verdict.Finding) (trouble string, silent bo
 }
 
 func blameNode(finding verdict.Finding, trouble string) verdict.Finding {
-	name := finding.Seen.Spec.NodeName
+	name := finding.Snapshot.Spec.NodeName
 	msg := fmt.Sprintf("its node %s %s", name, trouble)
 	if finding.Stage == verdict.Stopping {
 		msg = "is terminating, but " + msg

@@ -19,7 +19,7 @@ func (f *Finder) scheduling(finding verdict.Finding) verdict.Finding {
 		if withClaim, found := f.unboundClaim(finding); found {
 			return withClaim
 		}
-		if claims := claimsOf(finding.Seen); len(claims) > 0 && finding.Reason != reason.Progressing {
+		if claims := claimsOf(finding.Snapshot); len(claims) > 0 && finding.Reason != reason.Progressing {
 			finding.Msg += "; it uses the claim " + strings.Join(claims, ", ")
 		}
 	}
@@ -54,7 +54,7 @@ func claimsOf(pod *corev1.Pod) (names []string) {
 // unboundClaim blames the first of the pod's claims that has no volume, for a reason of its own.
 func (f *Finder) unboundClaim(finding verdict.Finding) (verdict.Finding, bool) {
 	namespace := finding.Pod.Namespace
-	for _, name := range claimsOf(finding.Seen) {
+	for _, name := range claimsOf(finding.Snapshot) {
 		seen := f.get(object.PersistentVolumeClaims, namespace, name)
 		claim, _ := seen.One().(*corev1.PersistentVolumeClaim)
 		var why string

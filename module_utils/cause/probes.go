@@ -48,17 +48,17 @@ func (f *Finder) running(finding verdict.Finding) verdict.Finding {
 		return finding
 	}
 	all := f.podEvents(finding)
-	for _, name := range pods.Unready(finding.Seen) {
+	for _, name := range pods.Unready(finding.Snapshot) {
 		each, events := finding, ofContainer(all, name)
 		each.Container = name
-		exit := pods.LastExit(finding.Seen, name)
+		exit := pods.LastExit(finding.Snapshot, name)
 		if killer := killerOf(each, events); killer != "" && f.view.ServerTime().Sub(exit.FinishedAt.Time) < killMatters {
 			return named(each, "is being restarted", "was "+killer)
 		}
 		// Of the pods that are merely progressing, only one with a sidecar waits for a probe. A Job's does not.
-		sidecar := pods.Spec(finding.Seen, name).RestartPolicy != nil
+		sidecar := pods.Spec(finding.Snapshot, name).RestartPolicy != nil
 		failure := probeFailure(events, "Readiness", "Startup")
-		if pods.Started(finding.Seen, name) {
+		if pods.Started(finding.Snapshot, name) {
 			failure = probeFailure(events, "Readiness")
 		}
 		if failure != nil && (each.Reason != reason.Progressing || sidecar) {
@@ -73,7 +73,7 @@ func (f *Finder) crashed(finding verdict.Finding) verdict.Finding {
 	if obstacle := f.obstacleToRestart(finding); obstacle != nil {
 		return named(finding, "cannot start its pods again", onNode(finding, quote(obstacle)))
 	}
-	spec, exit := pods.Spec(finding.Seen, finding.Container), pods.LastExit(finding.Seen, finding.Container)
+	spec, exit := pods.Spec(finding.Snapshot, finding.Container), pods.LastExit(finding.Snapshot, finding.Container)
 	var events []*corev1.Event
 	if spec.LivenessProbe != nil || spec.StartupProbe != nil || spec.Lifecycle != nil {
 		events = ofContainer(f.podEvents(finding), finding.Container)
@@ -101,8 +101,8 @@ func (f *Finder) crashed(finding verdict.Finding) verdict.Finding {
 // obstacleToRestart returns the warning, if any, that has kept a container down since it was lost with its sandbox,
 // as in a restart of its node.
 func (f *Finder) obstacleToRestart(finding verdict.Finding) *corev1.Event {
-	exit := pods.LastExit(finding.Seen, finding.Container)
-	if exit == nil || finding.Gone || !pods.Alive(finding.Seen) || pods.IsUp(finding.Seen, finding.Container) ||
+	exit := pods.LastExit(finding.Snapshot, finding.Container)
+	if exit == nil || finding.Gone || !pods.Alive(finding.Snapshot) || pods.IsUp(finding.Snapshot, finding.Container) ||
 		(!stoppedBySignal(exit) && exit.Reason != "Unknown") {
 		return nil
 	}
@@ -122,7 +122,7 @@ func stoppedBySignal(exit *corev1.ContainerStateTerminated) bool {
 // killerOf says which probe or hook ended the container's last run, or returns "". After 25 normal events of a pod
 // the kubelet sends one in five minutes, so an older one counts too if the exit agrees with it.
 func killerOf(finding verdict.Finding, events []*corev1.Event) string {
-	exit := pods.LastExit(finding.Seen, finding.Container)
+	exit := pods.LastExit(finding.Snapshot, finding.Container)
 	if exit == nil || exit.Reason == "OOMKilled" {
 		return ""
 	}

@@ -38,7 +38,7 @@ func widget(t *testing.T, spec, status string) *unstructured.Unstructured {
 }
 
 func judge(o object.Object) verdict.Verdict {
-	c := &rule.Context{Scene: verdict.Scene{View: clock{}, Now: now}, FirstSeen: now}
+	c := &rule.Context{Input: verdict.Input{View: clock{}, Now: now}, FirstSeen: now}
 	c.Resource.HasStatus, c.FailFast, c.Grace, c.Explain = true, true, time.Minute, true
 	return new(rule.Memory).Look(convention.Judge, c, o)
 }

@@ -21,12 +21,12 @@ import (
 // compiled is a rule whose expressions are ready to run.
 type compiled struct {
 	expressions   map[string]*expression.Expression
-	judge         verdict.Judge
+	judge         verdict.Authority
 	ownGeneration bool
 }
 
 // Compile returns the rule. judge says whose it is: the user's, or built in.
-func (s Spec) Compile(judge verdict.Judge) (rule.Func, error) {
+func (s Spec) Compile(judge verdict.Authority) (rule.Func, error) {
 	r := compiled{map[string]*expression.Expression{}, judge, s.ownGeneration}
 	for _, key := range slices.Concat(tests, texts) {
 		source, compile := s.expressions[key], expression.CompileTest

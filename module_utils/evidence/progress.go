@@ -73,7 +73,7 @@ func (c *Collector) Shown(ctx context.Context, subjects []Subject, explained []v
 func containerWords(v verdict.Verdict, logs Logs) string {
 	var words []string
 	for _, f := range v.Findings {
-		if log := logs.Of(f); f.Clarity != verdict.Vague || log != (Log{}) {
+		if log := logs.Of(f); f.Certainty != verdict.Vague || log != (Log{}) {
 			words = append(words, f.Msg, log.Recent, log.TerminationMessage)
 		}
 	}

@@ -54,12 +54,12 @@ func (s Subject) secretSources() (sources []secretSource) {
 		if !mayQuoteContainer(f) {
 			continue
 		}
-		if quotes = true; f.Seen == nil {
+		if quotes = true; f.Snapshot == nil {
 			continue
 		}
-		for _, name := range pods.SecretNames(f.Seen) {
-			if q := (object.Query{Resource: object.Secrets, Namespace: f.Seen.Namespace, Name: name}); !listed[q] {
-				sources, listed[q] = append(sources, secretSource{query: q, pod: f.Seen}), true
+		for _, name := range pods.SecretNames(f.Snapshot) {
+			if q := (object.Query{Resource: object.Secrets, Namespace: f.Snapshot.Namespace, Name: name}); !listed[q] {
+				sources, listed[q] = append(sources, secretSource{query: q, pod: f.Snapshot}), true
 			}
 		}
 	}
@@ -77,9 +77,9 @@ func (s Subject) secretSources() (sources []secretSource) {
 // maskInline masks the passwords in the specs of the subject's pods, which takes no request.
 func (c *Collector) maskInline(s Subject) {
 	for _, f := range s.Findings {
-		if f.Seen != nil && mayQuoteContainer(f) {
-			if found := pods.InlineSecrets(f.Seen); len(found) > 0 {
-				c.secrets.AddUnlessIn(pods.PublicNames(f.Seen), found...)
+		if f.Snapshot != nil && mayQuoteContainer(f) {
+			if found := pods.InlineSecrets(f.Snapshot); len(found) > 0 {
+				c.secrets.AddUnlessIn(pods.PublicNames(f.Snapshot), found...)
 			}
 		}
 	}

@@ -19,14 +19,14 @@ func (c *Client) CredentialPlugin() string {
 	return c.config.ExecProvider.Command
 }
 
-type rehearsal struct{}
+type dryRun struct{}
 
 var errRehearsed = errors.New("the request was not meant to be sent")
 
 // RunCredentialPlugin gets the credentials without a request, so that a slow plugin is not taken for a slow server.
 // client-go runs the plugin only on a request's way out, so one is sent that far.
 func (c *Client) RunCredentialPlugin(ctx context.Context) error {
-	request, err := http.NewRequestWithContext(context.WithValue(ctx, rehearsal{}, true), http.MethodGet, c.Address(), nil)
+	request, err := http.NewRequestWithContext(context.WithValue(ctx, dryRun{}, true), http.MethodGet, c.Address(), nil)
 	if err != nil {
 		return err
 	}
@@ -40,13 +40,13 @@ func (c *Client) RunCredentialPlugin(ctx context.Context) error {
 	return c.link.classify(c.Address(), err)
 }
 
-// rehearsalTransport lies under the layers that add credentials.
-type rehearsalTransport struct{ next http.RoundTripper }
+// dryRunTransport lies under the layers that add credentials.
+type dryRunTransport struct{ next http.RoundTripper }
 
-func (t rehearsalTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
+func (t dryRunTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
 
-func (t rehearsalTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Context().Value(rehearsal{}) != nil {
+func (t dryRunTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Context().Value(dryRun{}) != nil {
 		return nil, errRehearsed
 	}
 	return t.next.RoundTrip(request)
@@ -100,7 +100,7 @@ func httpClientFor(config *rest.Config) (*http.Client, error) {
 		os.Stderr = relayedStderr()
 		defer func() { os.Stderr = own }()
 	}
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return rehearsalTransport{next} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return dryRunTransport{next} })
 	transport, err := rest.TransportFor(config)
 	if config.ExecProvider != nil || config.AuthProvider != nil {
 		transport = impatientTransport{transport}

@@ -50,7 +50,7 @@ func Telling(log string) []string {
 	if told := story(all); len(told) > 0 {
 		return told
 	}
-	return lastWords(all)
+	return lastLine(all)
 }
 
 // story returns the last failure that the program did not survive, after the errors that led up to it.
@@ -128,8 +128,8 @@ func prepend(says, told []string) []string {
 	return told
 }
 
-// lastWords returns the last line. A notice that the program has exited gives way to a bare line above it.
-func lastWords(all []entry) []string {
+// lastLine returns the last line. A notice that the program has exited gives way to a bare line above it.
+func lastLine(all []entry) []string {
 	all = slices.DeleteFunc(all, func(e entry) bool { return len(e.says) == 0 })
 	if len(all) == 0 {
 		return nil

@@ -58,8 +58,8 @@ const (
 	Unserved                  // the server has no such resource
 )
 
-// Seen is the answer to a query.
-type Seen struct {
+// ReadResult is the answer to a query.
+type ReadResult struct {
 	State ReadState
 	Items []Object
 	// Gone holds the last states of matching objects deleted since the previous look.
@@ -73,7 +73,7 @@ type Seen struct {
 }
 
 // One returns the only item, or nil.
-func (s Seen) One() Object {
+func (s ReadResult) One() Object {
 	if len(s.Items) == 0 {
 		return nil
 	}
@@ -81,7 +81,7 @@ func (s Seen) One() Object {
 }
 
 // Items returns the items of s that have the type T.
-func Items[T Object](s Seen) []T {
+func Items[T Object](s ReadResult) []T {
 	items := make([]T, 0, len(s.Items))
 	for _, item := range s.Items {
 		if typed, ok := item.(T); ok {
@@ -109,12 +109,12 @@ func (e NotServed) Error() string { return e.Message }
 // View is all that a rule can see of a cluster. It never blocks.
 // What a rule reads is kept current, and the rule runs again when it changes.
 type View interface {
-	Read(Query) Seen
+	Read(Query) ReadResult
 	// Members is Read for a caller that cares only which objects match, not what they hold.
-	Members(Query) Seen
-	Resolve(Kind) (Resource, Seen)
+	Members(Query) ReadResult
+	Resolve(Kind) (Resource, ReadResult)
 	// Discover is Resolve that asks the server even about a kind that is known.
-	Discover(Kind) (Resource, Seen)
+	Discover(Kind) (Resource, ReadResult)
 	// ServerTime is the API server's clock, which stamps the objects. It may be up to a second behind.
 	ServerTime() time.Time
 }

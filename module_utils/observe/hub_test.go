@@ -33,12 +33,12 @@ type observed struct {
 	*Hub
 	queries []object.Query
 	readers []*Reader
-	seen    []object.Seen
+	seen    []object.ReadResult
 }
 
 func observing(t *testing.T, cluster *replay.Cluster, queries ...object.Query) *observed {
 	cluster.Begin()
-	o := &observed{Hub: NewHub(t.Context(), cluster), queries: queries, seen: make([]object.Seen, len(queries))}
+	o := &observed{Hub: NewHub(t.Context(), cluster), queries: queries, seen: make([]object.ReadResult, len(queries))}
 	for range queries {
 		o.readers = append(o.readers, o.NewReader(func() {}))
 	}

@@ -17,21 +17,21 @@ const resolveAgainEvery = 10 * time.Second
 // lookup is the discovery of one kind.
 type lookup struct {
 	resource object.Resource
-	seen     object.Seen
+	seen     object.ReadResult
 	lost     error
 	waiting  map[*Reader]struct{}
 }
 
 // Resolve implements object.View. A kind that is not served is asked for again, as its CRD may be on the way.
-func (r *Reader) Resolve(kind object.Kind) (object.Resource, object.Seen) {
+func (r *Reader) Resolve(kind object.Kind) (object.Resource, object.ReadResult) {
 	if known, ok := registry.Known(kind); ok {
-		return known.Resource, object.Seen{State: object.Loaded}
+		return known.Resource, object.ReadResult{State: object.Loaded}
 	}
 	return r.Discover(kind)
 }
 
 // Discover implements object.View.
-func (r *Reader) Discover(kind object.Kind) (object.Resource, object.Seen) {
+func (r *Reader) Discover(kind object.Kind) (object.Resource, object.ReadResult) {
 	hub := r.hub
 	l := hub.lookups[kind]
 	if l == nil {
@@ -58,9 +58,9 @@ func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 			l.lost = nil
 			switch code, final := reason.Of(err); {
 			case resource.Kind != "":
-				l.resource, l.seen = resource, object.Seen{State: object.Loaded, Err: err}
+				l.resource, l.seen = resource, object.ReadResult{State: object.Loaded, Err: err}
 			case code == reason.UnknownKind:
-				l.seen = object.Seen{State: object.Unserved, Err: err}
+				l.seen = object.ReadResult{State: object.Unserved, Err: err}
 			case final:
 				h.fail(err)
 			default:

@@ -109,15 +109,15 @@ func (r *Reader) Look(judge func(object.View)) Freshness {
 func (r *Reader) Close() { r.Look(func(object.View) {}) }
 
 // Read implements object.View.
-func (r *Reader) Read(q object.Query) object.Seen { return r.read(q, false) }
+func (r *Reader) Read(q object.Query) object.ReadResult { return r.read(q, false) }
 
 // Members implements object.View.
-func (r *Reader) Members(q object.Query) object.Seen { return r.read(q, true) }
+func (r *Reader) Members(q object.Query) object.ReadResult { return r.read(q, true) }
 
 // ServerTime implements object.View.
 func (r *Reader) ServerTime() time.Time { return r.hub.server.ServerTime() }
 
-func (r *Reader) read(q object.Query, membersOnly bool) object.Seen {
+func (r *Reader) read(q object.Query, membersOnly bool) object.ReadResult {
 	if !q.Namespaced {
 		q.Namespace = ""
 	}
@@ -135,13 +135,13 @@ func (r *Reader) read(q object.Query, membersOnly bool) object.Seen {
 	m := s.mirror
 	if m == nil {
 		r.freshness.Busy = true
-		return object.Seen{}
+		return object.ReadResult{}
 	}
 	r.note(m.state == object.Loading || m.refreshing, m.lost)
 	if m.state == object.Denied && !q.Quiet {
 		r.hub.warnDenied(q)
 	}
-	seen := object.Seen{State: m.state, Items: m.matching(s), Gone: s.gone, ByName: m.byName, Err: m.err}
+	seen := object.ReadResult{State: m.state, Items: m.matching(s), Gone: s.gone, ByName: m.byName, Err: m.err}
 	if served := r.hub.server.as(q.Resource); served != q.Resource {
 		seen.APIVersion = served.APIVersion()
 	}

@@ -24,7 +24,7 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 		summary := kind.Summary(o)
 		m.rolling = (m.rolling && summary.Available < summary.Desired) || summary.Rolling
 		down := summary.Available == 0 && summary.Desired > 0
-		if c.Role == verdict.Supports && !m.rolling && !down && !workload.Watch(c).OnProbation(c.Now) {
+		if c.Role == verdict.Supports && !m.rolling && !down && !workload.Tracker(c).OnProbation(c.Now) {
 			return supporting(c.Base, summary)
 		}
 	}

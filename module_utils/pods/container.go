@@ -149,7 +149,7 @@ func (c container) diagnose() verdict.Finding {
 		f := c.finding(reason.ImagePullFailed, verdict.Pulling, PullFailure(c.pod, c.Image, message))
 		// Before 1.32, a back-off does not say what went wrong.
 		if Gist(message) == "" || message == "ImagePullBackOff" {
-			f.Msg, f.Clarity = PullFailure(c.pod, c.Image, c.waitingFor()), verdict.Vague
+			f.Msg, f.Certainty = PullFailure(c.pod, c.Image, c.waitingFor()), verdict.Vague
 		}
 		return f
 	case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":

@@ -22,11 +22,11 @@ func Diagnose(pod *corev1.Pod) verdict.Finding {
 }
 
 func about(pod *corev1.Pod, code reason.Code, stage verdict.Stage, msg string) verdict.Finding {
-	return verdict.Finding{Pod: verdict.Involve("Pod", pod), Seen: pod, Reason: code, Stage: stage, Msg: msg}
+	return verdict.Finding{Pod: verdict.Involve("Pod", pod), Snapshot: pod, Reason: code, Stage: stage, Msg: msg}
 }
 
 func vague(f verdict.Finding) verdict.Finding {
-	f.Clarity = verdict.Vague
+	f.Certainty = verdict.Vague
 	return f
 }
 
@@ -93,7 +93,7 @@ func (c container) runsUnready() verdict.Finding {
 	}
 	if c.init && !c.sidecar {
 		f.Msg, f.Effect = "is an init container that has not finished", "waits for an init container"
-		f.Clarity = verdict.Hint
+		f.Certainty = verdict.Hint
 	}
 	if c.lastExit() != nil {
 		f.Msg += " (its last run: " + c.exit(f.Reason).Msg + ")"

@@ -84,7 +84,7 @@ func Exits(pod *corev1.Pod, code reason.Code) []verdict.Finding {
 	for _, c := range failed {
 		f := c.exit(code)
 		if cause != "" {
-			f.Clarity = verdict.Vague // it was killed with its pod
+			f.Certainty = verdict.Vague // it was killed with its pod
 		}
 		findings = append(findings, f)
 	}
@@ -115,7 +115,7 @@ func recentlyLost(all []*corev1.Pod, now time.Time) []verdict.Finding {
 	var findings []verdict.Finding
 	for _, pod := range lost[:min(len(lost), rememberedPods)] {
 		f := about(pod, reason.Progressing, verdict.Explained, disruption(pod))
-		f.Clarity, f.Effect = verdict.Hint, "is losing pods"
+		f.Certainty, f.Effect = verdict.Hint, "is losing pods"
 		findings = append(findings, f)
 	}
 	return findings

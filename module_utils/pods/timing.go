@@ -44,7 +44,7 @@ var absentRegistry = regexp.MustCompile(
 		`unauthorized|no basic auth|authentication required|access denied|resource is denied|403 forbidden`)
 
 // update brings the record of a container up to date.
-func (w *Watch) update(ctx *rule.Context, c container, pod *podRecord) *containerRecord {
+func (t *Tracker) update(ctx *rule.Context, c container, pod *podRecord) *containerRecord {
 	r, known := pod.container(c.Name)
 	if r.ready && ctx.Now.Sub(r.upSince) > max(ctx.Grace, 2*Probation) {
 		r.fault = "" // it had recovered, so a new fault gets a new grace
@@ -59,15 +59,15 @@ func (w *Watch) update(ctx *rule.Context, c container, pod *podRecord) *containe
 		r.registryAbsent = absentRegistry.MatchString(waiting.Message)
 	}
 	// What the first look finds happened before the wait.
-	if (known || w.SawThemStart) && (c.failures() > r.failures || pullFailed) {
+	if (known || t.SawThemStart) && (c.failures() > r.failures || pullFailed) {
 		r.failedAt = ctx.Now
 	}
 	if known && c.RestartCount > r.restarts {
-		w.Restarts++
+		t.Restarts++
 	}
 	running := c.State.Running != nil
 	if running && (!r.running || c.RestartCount != r.restarts) {
-		r.upSince, r.provenAt = ctx.Now, w.probationEnd(ctx, c, known)
+		r.upSince, r.provenAt = ctx.Now, t.probationEnd(ctx, c, known)
 	}
 	r.restarts, r.failures, r.waiting = c.RestartCount, max(r.failures, c.failures()), waiting
 	r.running, r.ready = running, running && c.Ready
@@ -80,7 +80,7 @@ func pulling(waiting corev1.ContainerStateWaiting) bool {
 
 // probationEnd is for a container that is newly seen to run. One that was already up at the first
 // look gets what is left of its probation, and none if nothing ever cast doubt on it.
-func (w *Watch) probationEnd(ctx *rule.Context, c container, seenBefore bool) time.Time {
+func (t *Tracker) probationEnd(ctx *rule.Context, c container, seenBefore bool) time.Time {
 	if c.probed || !c.lasting || ctx.StableFor != nil || ctx.Once {
 		return time.Time{}
 	}
@@ -89,7 +89,7 @@ func (w *Watch) probationEnd(ctx *rule.Context, c container, seenBefore bool) ti
 	}
 	// Stamps are cut to the second, so the container may be that much younger than it seems.
 	age := ctx.ServerTime().Sub(c.State.Running.StartedAt.Time) - time.Second
-	doubted := w.SawThemStart || w.WasUnready || c.RestartCount > 0
+	doubted := t.SawThemStart || t.WasUnready || c.RestartCount > 0
 	if age >= Probation || !doubted {
 		return time.Time{}
 	}
@@ -97,7 +97,7 @@ func (w *Watch) probationEnd(ctx *rule.Context, c container, seenBefore bool) ti
 }
 
 // timedFault returns the container's fault, if it has one, with its deadline.
-func (w *Watch) timedFault(ctx *rule.Context, c container, r *containerRecord) verdict.Finding {
+func (t *Tracker) timedFault(ctx *rule.Context, c container, r *containerRecord) verdict.Finding {
 	f := c.diagnose()
 	unproven := r.running && (!c.Ready || ctx.Now.Before(r.provenAt))
 	hasCrashed := c.RestartCount > 0 && (r.fault == reason.CrashLoop || !r.failedAt.IsZero())
@@ -119,7 +119,7 @@ func (w *Watch) timedFault(ctx *rule.Context, c container, r *containerRecord) v
 	switch {
 	case f.Reason == reason.InvalidImage:
 		f.FailsAt = ctx.Now
-	case f.Reason == reason.CrashLoop && w.CrashesAreRetries:
+	case f.Reason == reason.CrashLoop && t.CrashesAreRetries:
 		f.FailsAt = time.Time{}
 	case f.Reason == reason.CrashLoop:
 		f.AwaitsRetry, certain = !triedAgain, c.down() && c.RestartCount >= CrashLoopRestarts

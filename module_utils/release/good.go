@@ -11,19 +11,19 @@ const maxSearched = 10
 
 // findGood sets the last good revision before the latest: the newest that Helm finished, and
 // that is not known never to have worked.
-func (t *tracker) findGood(scene verdict.Scene, d *Details) {
+func (t *tracker) findGood(in verdict.Input, d *Details) {
 	deployed := d.Latest.Info.Status == Deployed
-	finished, whole := t.finished(scene, func(e Entry, r *Record) bool {
+	finished, whole := t.finished(in, func(e Entry, r *Record) bool {
 		// What a deployed rollback has copied is no alternative to it.
 		copied := deployed && d.Latest.RollbackTarget() == e.Revision
-		if copied || e.GetAnnotations()[FailedWith] != "" || (r != nil && t.neverRan(scene, r)) {
+		if copied || e.GetAnnotations()[FailedWith] != "" || (r != nil && t.neverRan(in, r)) {
 			return false
 		}
 		d.Fallback = e.Revision
 		return true
 	})
 	d.NeverDeployed = whole && finished == 0 && !deployed
-	d.NeverRan = !Locked(d.Latest.Info.Status) && t.neverRan(scene, d.Latest)
+	d.NeverRan = !Locked(d.Latest.Info.Status) && t.neverRan(in, d.Latest)
 }
 
 // A revision is new for a while after Helm's last write. Backups and relabelling write to old records too, so its
@@ -31,8 +31,8 @@ func (t *tracker) findGood(scene verdict.Scene, d *Details) {
 const newAfterEnd, newAfterStart = 15 * time.Minute, time.Hour
 
 // isNew reports whether the latest revision is new, or has been at some time in this wait.
-func (t *tracker) isNew(scene verdict.Scene, d *Details) bool {
-	now, began := scene.ServerTime(), d.Latest.Info.LastDeployed
+func (t *tracker) isNew(in verdict.Input, d *Details) bool {
+	now, began := in.ServerTime(), d.Latest.Info.LastDeployed
 	recent := now.Sub(d.lastWrite()) < newAfterEnd && (began.IsZero() || now.Sub(began.Time) < newAfterStart)
 	if recent || Locked(d.Latest.Info.Status) {
 		t.newRevision = d.Entries[0].Revision
@@ -43,7 +43,7 @@ func (t *tracker) isNew(scene verdict.Scene, d *Details) bool {
 // finished offers accept the revisions before the latest that Helm finished, newest first, until it takes one.
 // It returns how many it offered, and whether it saw the whole history. It stops at a record that is out of reach, and
 // at an uninstall.
-func (t *tracker) finished(scene verdict.Scene, accept func(Entry, *Record) bool) (count int, whole bool) {
+func (t *tracker) finished(in verdict.Input, accept func(Entry, *Record) bool) (count int, whole bool) {
 	entries, searched := t.history.entries, 0
 	for i, e := range entries[1:] {
 		if e.Status == Uninstalled {
@@ -56,12 +56,12 @@ func (t *tracker) finished(scene verdict.Scene, accept func(Entry, *Record) bool
 		if searched > maxSearched {
 			return count, false
 		}
-		record, _, _ := t.history.body(scene, e)
+		record, _, _ := t.history.body(in, e)
 		if e.Status == Superseded {
 			if record == nil || record.EndsALife() {
 				return count, false
 			}
-			ended, known := t.ended(scene, record, entries[i])
+			ended, known := t.ended(in, record, entries[i])
 			if !known {
 				return count, false
 			}
@@ -79,11 +79,11 @@ func (t *tracker) finished(scene verdict.Scene, accept func(Entry, *Record) bool
 
 // ended reports whether a superseded revision's operation had succeeded. A rollback keeps one
 // description from start to end, so one that never ended shows only by the failed rollback after it.
-func (t *tracker) ended(scene verdict.Scene, r *Record, next Entry) (ended, known bool) {
+func (t *tracker) ended(in verdict.Input, r *Record, next Entry) (ended, known bool) {
 	if !r.Succeeded() || !r.IsRollback() || next.Status == Deployed {
 		return r.Succeeded(), true
 	}
-	following, _, _ := t.history.body(scene, next)
+	following, _, _ := t.history.body(in, next)
 	if following == nil {
 		return false, false
 	}
@@ -91,13 +91,13 @@ func (t *tracker) ended(scene verdict.Scene, r *Record, next Entry) (ended, know
 }
 
 // unfinished returns the records after the last good revision, the latest first.
-func (t *tracker) unfinished(scene verdict.Scene, d *Details) []*Record {
+func (t *tracker) unfinished(in verdict.Input, d *Details) []*Record {
 	records := []*Record{d.Latest}
 	for _, e := range d.Entries[1:min(len(d.Entries), maxSearched)] {
 		if e.Revision <= d.Fallback || e.Status == Uninstalled {
 			break
 		}
-		if record, _, _ := t.history.body(scene, e); record != nil {
+		if record, _, _ := t.history.body(in, e); record != nil {
 			records = append(records, record)
 		}
 	}

@@ -63,9 +63,9 @@ func (t Target) judgeChart(c *rule.Context, chart object.Object) verdict.Verdict
 		return c.Base.Fail(reason.Stalled, "asks for Helm 2, which the controller does not support")
 	case spec.Unmanaged:
 		memory.release.Version.Chart = cmp.Or(t.Version.Chart, spec.Version)
-		return memory.releaseAlone(c.Scene, c.Base).Warn("is unmanaged, so only its release was checked")
+		return memory.releaseAlone(c.Input, c.Base).Warn("is unmanaged, so only its release was checked")
 	}
-	return memory.followInstaller(c.Scene, c.Base, chart, spec)
+	return memory.followInstaller(c.Input, c.Base, chart, spec)
 }
 
 // chartRelease waits for a HelmChart's release to be unlocked or absent. The HelmChart need not exist.
@@ -73,10 +73,10 @@ type chartRelease struct{ chartTracker }
 
 func (t *chartRelease) Key() string { return "helmchart/" + t.Namespace + "/" + t.Name }
 
-func (t *chartRelease) Judge(scene verdict.Scene) verdict.Verdict {
+func (t *chartRelease) Judge(in verdict.Input) verdict.Verdict {
 	v := verdict.About(HelmCharts.Ref(t.Namespace, t.Name))
 	v.JudgedBy = verdict.ByRule
-	seen := scene.Read(object.Query{Resource: HelmCharts, Namespace: t.Namespace, Name: t.Name})
+	seen := in.Read(object.Query{Resource: HelmCharts, Namespace: t.Namespace, Name: t.Name})
 	if seen.State == object.Loading || seen.State == object.Denied {
 		return v.Unread(seen)
 	}
@@ -84,7 +84,7 @@ func (t *chartRelease) Judge(scene verdict.Scene) verdict.Verdict {
 	if chart != nil || t.release == nil {
 		t.locate(SpecOf(chart))
 	}
-	v = t.releaseAlone(scene, v)
+	v = t.releaseAlone(in, v)
 	if v.State == verdict.Ready && t.Want == WantAbsent && chart != nil {
 		return v.Wait(reason.Progressing, "still exists")
 	}
@@ -103,16 +103,16 @@ func (t *chartTracker) locate(spec ChartSpec) {
 	}
 }
 
-func (t *chartTracker) read(scene verdict.Scene, v verdict.Verdict, after string) (verdict.Verdict, *Details, bool) {
-	v, d, ok := t.release.read(scene, v, after)
+func (t *chartTracker) read(in verdict.Input, v verdict.Verdict, after string) (verdict.Verdict, *Details, bool) {
+	v, d, ok := t.release.read(in, v, after)
 	d.Owner = v.Subject.String()
 	return v, d, ok
 }
 
-func (t *chartTracker) releaseAlone(scene verdict.Scene, v verdict.Verdict) verdict.Verdict {
-	v, d, ok := t.read(scene, v, "")
+func (t *chartTracker) releaseAlone(in verdict.Input, v verdict.Verdict) verdict.Verdict {
+	v, d, ok := t.read(in, v, "")
 	if !ok {
 		return v
 	}
-	return t.release.judge(scene, v, d)
+	return t.release.judge(in, v, d)
 }

@@ -58,7 +58,7 @@ type decoded struct {
 	err     error
 }
 
-func (h *history) list(view object.View, after string) object.Seen {
+func (h *history) list(view object.View, after string) object.ReadResult {
 	q := h.query()
 	q.Detail, q.Series, q.After = object.Metadata, h.prefix(), after
 	seen := view.Read(q)
@@ -75,10 +75,10 @@ func (h *history) list(view object.View, after string) object.Seen {
 func versionOf(o object.Object) string { return string(o.GetUID()) + "/" + o.GetResourceVersion() }
 
 // body returns an entry's record. Without one or an error, it is yet to be read, or has just been deleted.
-func (h *history) body(view object.View, e Entry) (*Record, object.Seen, error) {
+func (h *history) body(view object.View, e Entry) (*Record, object.ReadResult, error) {
 	if known := cmp.Or(h.decoded[e.Revision], h.earlier[e.Revision]); known != nil && known.version == versionOf(e) {
 		h.decoded[e.Revision] = known
-		return known.record, object.Seen{State: object.Loaded}, known.err
+		return known.record, object.ReadResult{State: object.Loaded}, known.err
 	}
 	seen := view.Read(
 		object.Query{Resource: h.Driver, Namespace: h.Namespace, Name: e.GetName(), Once: true, After: versionOf(e)},

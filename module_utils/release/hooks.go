@@ -81,7 +81,7 @@ func (r *Record) lastingHooks(namespace string) (items []manifest.Item) {
 
 // hookGoals returns a goal for each object that a Job's or a pod's hook may have made since the given time.
 // One with a generateName is found by that, and the error says why it could not be.
-func (t *tracker) hookGoals(scene verdict.Scene, d *Details, h Hook, since time.Time) (goals []verdict.Goal, _ error) {
+func (t *tracker) hookGoals(in verdict.Input, d *Details, h Hook, since time.Time) (goals []verdict.Goal, _ error) {
 	item := h.item(d.ObjectNamespace())
 	kind, known := registry.Known(item.Kind)
 	if !h.awaited() || !known {
@@ -89,7 +89,7 @@ func (t *tracker) hookGoals(scene verdict.Scene, d *Details, h Hook, since time.
 	}
 	names := []string{item.Name}
 	if item.Name == "" {
-		seen := scene.Members(object.Query{Resource: kind.Resource, Namespace: item.Namespace, Detail: object.Metadata})
+		seen := in.Members(object.Query{Resource: kind.Resource, Namespace: item.Namespace, Detail: object.Metadata})
 		if seen.State == object.Denied {
 			return nil, reason.Forbidden.Errorf("cannot tell whether the hook %s* is running: %w", item.GenerateName, seen.Err)
 		}
@@ -121,21 +121,21 @@ type hookActivity struct {
 }
 
 // probeHooks looks at the hooks of every unfinished revision: one outlives the Helm that has given up on it.
-func (t *tracker) probeHooks(scene verdict.Scene, d *Details) (a hookActivity) {
+func (t *tracker) probeHooks(in verdict.Input, d *Details) (a hookActivity) {
 	var goals []verdict.Goal
 	seen := map[string]bool{}
-	for _, record := range t.unfinished(scene, d) {
+	for _, record := range t.unfinished(in, d) {
 		for _, h := range record.Hooks {
 			identity := fmt.Sprint(h.Kind, h.Name, h.Manifest)
 			if h.onlyTest() || seen[identity] {
 				continue
 			}
 			seen[identity] = true
-			more, err := t.hookGoals(scene, d, h, time.Time{})
+			more, err := t.hookGoals(in, d, h, time.Time{})
 			goals, a.err = append(goals, more...), cmp.Or(a.err, err)
 		}
 	}
-	for _, v := range t.hookProbes.judge(scene, goals) {
+	for _, v := range t.hookProbes.judge(in, goals) {
 		a.err = cmp.Or(a.err, v.Err)
 		cannotStart := v.Reason.Fault() && v.Reason != reason.CrashLoop
 		if v.State == verdict.Waiting && v.Err == nil && v.Reason != reason.NotFound && !cannotStart {

@@ -33,15 +33,15 @@ type installer struct {
 
 // readInstaller compares the Job, and what the controller gives it, with the HelmChart and its HelmChartConfig.
 // Editing the config or a Secret of values leaves the HelmChart's generation as it is.
-func readInstaller(scene verdict.Scene, chart object.Object, spec ChartSpec) (in installer, unread *object.Seen) {
-	read := func(resource object.Resource, name string, needed bool) object.Seen {
-		seen := scene.Read(object.Query{Resource: resource, Namespace: chart.GetNamespace(), Name: name, Optional: !needed})
+func readInstaller(in verdict.Input, chart object.Object, spec ChartSpec) (inst installer, unread *object.ReadResult) {
+	read := func(resource object.Resource, name string, needed bool) object.ReadResult {
+		seen := in.Read(object.Query{Resource: resource, Namespace: chart.GetNamespace(), Name: name, Optional: !needed})
 		if seen.State == object.Loading || (needed && seen.State != object.Loaded) {
 			unread = &seen
 		}
 		return seen
 	}
-	in.job, _ = read(object.Jobs, "helm-install-"+chart.GetName(), true).One().(*batchv1.Job)
+	inst.job, _ = read(object.Jobs, "helm-install-"+chart.GetName(), true).One().(*batchv1.Job)
 	config := read(HelmChartConfigs, chart.GetName(), false)
 	passed, _ := read(object.Secrets, "chart-values-"+chart.GetName(), false).One().(*corev1.Secret)
 	var content *corev1.ConfigMap
@@ -51,43 +51,43 @@ func readInstaller(scene verdict.Scene, chart object.Object, spec ChartSpec) (in
 	var inline []string
 	exact := config.State != object.Denied
 	for _, each := range []ChartSpec{spec, SpecOf(config.One())} {
-		inline, in.documents = append(inline, each.inlineValues()...), append(in.documents, each.inlineValues()...)
+		inline, inst.documents = append(inline, each.inlineValues()...), append(inst.documents, each.inlineValues()...)
 		for _, source := range each.ValuesSecrets {
 			secret, found := read(object.Secrets, source.Name, false).One().(*corev1.Secret)
 			if !found {
 				continue
 			}
 			for _, key := range source.Keys {
-				in.documents = append(in.documents, string(secret.Data[key]))
+				inst.documents = append(inst.documents, string(secret.Data[key]))
 			}
 			if !source.IgnoreUpdates {
-				in.noteInput(secret)
+				inst.noteInput(secret)
 			}
 		}
 	}
-	if in.job == nil || unread != nil {
-		return in, unread
+	if inst.job == nil || unread != nil {
+		return inst, unread
 	}
 	if exact {
-		in.values, _ = mergeValues(in.documents, in.job) // values that Helm cannot parse either match nothing
+		inst.values, _ = mergeValues(inst.documents, inst.job) // values that Helm cannot parse either match nothing
 	}
-	if passed == nil || !in.noteInput(passed) {
-		in.inputsAt = time.Time{}
+	if passed == nil || !inst.noteInput(passed) {
+		inst.inputsAt = time.Time{}
 	}
-	switch setting := spec.differsFrom(in.job); {
-	case in.job.DeletionTimestamp != nil,
-		slices.ContainsFunc(in.job.OwnerReferences, func(owner metav1.OwnerReference) bool {
+	switch setting := spec.differsFrom(inst.job); {
+	case inst.job.DeletionTimestamp != nil,
+		slices.ContainsFunc(inst.job.OwnerReferences, func(owner metav1.OwnerReference) bool {
 			return owner.Kind == HelmCharts.Kind && owner.UID != chart.GetUID()
 		}):
-		in.outdated = "spec"
+		inst.outdated = "spec"
 	case setting != "":
-		in.outdated = setting
+		inst.outdated = setting
 	case passed != nil && !holds(passed, inline, exact):
-		in.outdated = "values"
-	case content != nil && (!holdsChart(content, spec) || in.predates(scene, lastWrite(content))):
-		in.outdated = "chartContent"
+		inst.outdated = "values"
+	case content != nil && (!holdsChart(content, spec) || inst.predates(in, lastWrite(content))):
+		inst.outdated = "chartContent"
 	}
-	return in, nil
+	return inst, nil
 }
 
 func holdsChart(content *corev1.ConfigMap, spec ChartSpec) bool {
@@ -99,17 +99,17 @@ func lastWrite(o object.Object) time.Time {
 	return at
 }
 
-func (in *installer) noteInput(o object.Object) (known bool) {
+func (inst *installer) noteInput(o object.Object) (known bool) {
 	at, known := object.LastWrite(o, object.AnyWrite)
-	if at.After(in.inputsAt) {
-		in.inputsAt = at
+	if at.After(inst.inputsAt) {
+		inst.inputsAt = at
 	}
 	return known
 }
 
 // predates reports whether the Job is from before a recent change, and so is about to be replaced.
-func (in installer) predates(scene verdict.Scene, change time.Time) bool {
-	return in.job.CreationTimestamp.Time.Before(change) && scene.ServerTime().Sub(change) < replacedWithin
+func (inst installer) predates(in verdict.Input, change time.Time) bool {
+	return inst.job.CreationTimestamp.Time.Before(change) && in.ServerTime().Sub(change) < replacedWithin
 }
 
 // holds reports whether the Secret has the documents and, if exact is set, no others.
@@ -129,21 +129,21 @@ func holds(secret *corev1.Secret, documents []string, exact bool) bool {
 }
 
 // sameValues reports whether the release has exactly the values of the spec.
-func (in installer) sameValues(r *Record) bool {
-	return in.values != nil && maps.EqualFunc(in.values, r.Config, sameValue)
+func (inst installer) sameValues(r *Record) bool {
+	return inst.values != nil && maps.EqualFunc(inst.values, r.Config, sameValue)
 }
 
 // wrote reports whether the latest record is what the spec asks for. A Complete Job is no proof:
 // its script exits 0 having done nothing if the revision is not the one that it expected.
-func (in installer) wrote(spec ChartSpec, d *Details) bool {
+func (inst installer) wrote(spec ChartSpec, d *Details) bool {
 	record := d.Entries[0]
-	if hash := installerEnv(in.job)["CONFIG_HASH"]; hash != "" && record.GetLabels()[ConfigHashLabel] != hash {
+	if hash := installerEnv(inst.job)["CONFIG_HASH"]; hash != "" && record.GetLabels()[ConfigHashLabel] != hash {
 		return false
 	}
 	// Helm ignores the version for a chart that is given whole.
 	whole := spec.ChartContent != "" || slices.Contains([]string{".tgz", "r.gz"}, spec.Chart[max(0, len(spec.Chart)-4):])
-	version, created := satisfies(d.Latest.Chart.Metadata.Version, spec.Version), in.job.CreationTimestamp.Time
+	version, created := satisfies(d.Latest.Chart.Metadata.Version, spec.Version), inst.job.CreationTimestamp.Time
 	byThisJob := !record.GetCreationTimestamp().Time.Before(created)
-	currentInputs := !in.inputsAt.IsZero() && !created.Before(in.inputsAt)
-	return (version || (whole && byThisJob)) && (in.sameValues(d.Latest) || (byThisJob && currentInputs))
+	currentInputs := !inst.inputsAt.IsZero() && !created.Before(inst.inputsAt)
+	return (version || (whole && byThisJob)) && (inst.sameValues(d.Latest) || (byThisJob && currentInputs))
 }

@@ -26,7 +26,7 @@ type template struct {
 }
 
 // neverRan reports whether a workload shows that the revision's pods never came up.
-func (t *tracker) neverRan(scene verdict.Scene, r *Record) bool {
+func (t *tracker) neverRan(in verdict.Input, r *Record) bool {
 	if !t.Workloads {
 		return false
 	}
@@ -34,7 +34,7 @@ func (t *tracker) neverRan(scene verdict.Scene, r *Record) bool {
 		r.parsed.templates = templatesOf(r.Manifest, r.ObjectNamespace(t.Namespace))
 	}
 	return slices.ContainsFunc(r.parsed.templates, func(each template) bool {
-		return !registry.Excluded(t.Objects.Exclude, each.kind.Resource, each.workload.Name) && each.neverRan(scene)
+		return !registry.Excluded(t.Objects.Exclude, each.kind.Resource, each.workload.Name) && each.neverRan(in)
 	})
 }
 

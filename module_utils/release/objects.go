@@ -93,11 +93,11 @@ func (t *tracker) uninstalled(v verdict.Verdict) verdict.Verdict {
 }
 
 // explanations returns what may show why an operation has not succeeded: its unfinished hooks, or else its workloads.
-func (t *tracker) explanations(scene verdict.Scene, d *Details) []verdict.Part {
+func (t *tracker) explanations(in verdict.Input, d *Details) []verdict.Part {
 	var hooks []verdict.Goal
 	for _, h := range d.Latest.RanHooks() {
 		if h.LastRun.Phase != "Succeeded" {
-			goals, _ := t.hookGoals(scene, d, h, d.Entries[0].GetCreationTimestamp().Time) // they only explain
+			goals, _ := t.hookGoals(in, d, h, d.Entries[0].GetCreationTimestamp().Time) // they only explain
 			hooks = append(hooks, goals...)
 		}
 	}

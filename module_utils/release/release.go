@@ -84,26 +84,26 @@ func newTracker(t Target) *tracker {
 
 func (t *tracker) Key() string { return "release/" + t.Namespace + "/" + t.Name }
 
-func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
-	v, d, ok := t.read(scene, verdict.About(object.Ref{Kind: Kind, Namespace: t.Namespace, Name: t.Name}), "")
+func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
+	v, d, ok := t.read(in, verdict.About(object.Ref{Kind: Kind, Namespace: t.Namespace, Name: t.Name}), "")
 	if !ok {
 		return v
 	}
-	return t.judge(scene, v, d)
+	return t.judge(in, v, d)
 }
 
 // read looks at the history. If that gives no basis for a verdict, ok is false and v says why.
-func (t *tracker) read(scene verdict.Scene, v verdict.Verdict, after string) (_ verdict.Verdict, d *Details, ok bool) {
+func (t *tracker) read(in verdict.Input, v verdict.Verdict, after string) (_ verdict.Verdict, d *Details, ok bool) {
 	d = &Details{Storage: t.Storage}
 	v.Details = d
-	if seen := t.history.list(scene, after); seen.State != object.Loaded {
+	if seen := t.history.list(in, after); seen.State != object.Loaded {
 		return v.Unread(seen), d, false
 	}
 	d.Entries = t.history.entries
 	if len(d.Entries) == 0 {
 		return v, d, true
 	}
-	latest, seen, err := t.history.body(scene, d.Entries[0])
+	latest, seen, err := t.history.body(in, d.Entries[0])
 	if err != nil {
 		return v.Fail(reason.ReleaseUnreadable, "%s", err), d, false
 	}
@@ -115,16 +115,16 @@ func (t *tracker) read(scene verdict.Scene, v verdict.Verdict, after string) (_ 
 		return v, d, true
 	}
 	d.Latest, v.Revision = latest, int64(d.Entries[0].Revision)
-	d.New = t.isNew(scene, d)
+	d.New = t.isNew(in, d)
 	if latest.Info.Status != Deployed || t.WithFallback {
-		t.findGood(scene, d)
+		t.findGood(in, d)
 	}
 	if t.WithHooks && !Locked(latest.Info.Status) {
-		hooks := t.probeHooks(scene, d)
+		hooks := t.probeHooks(in, d)
 		d.RunningHook, v.Err = hooks.running, hooks.err
 	}
 	if t.WithHistory {
-		d.History = t.history.all(scene)
+		d.History = t.history.all(in)
 	}
 	return v, d, true
 }
@@ -134,7 +134,7 @@ func (d *Details) label() string {
 	return fmt.Sprintf("revision %d (%s)", d.Entries[0].Revision, d.Latest.ChartName())
 }
 
-func (t *tracker) judge(scene verdict.Scene, v verdict.Verdict, d *Details) verdict.Verdict {
+func (t *tracker) judge(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
 	if d.Latest == nil {
 		return t.absent(v)
 	}
@@ -142,14 +142,14 @@ func (t *tracker) judge(scene verdict.Scene, v verdict.Verdict, d *Details) verd
 	mismatch := t.Version.mismatch(d.Entries[0].Revision, d.Latest)
 	d.Counts = mismatch == ""
 	if t.Want == WantDeployed {
-		v = t.follow(scene, v, d)
+		v = t.follow(in, v, d)
 		if v.State == verdict.Failed {
 			return v
 		}
 	}
 	switch {
 	case Locked(status):
-		return t.locked(scene, v, d)
+		return t.locked(in, v, d)
 	case t.Want == WantAbsent:
 		return v.Wait(reason.Progressing, "is still installed: %s is %s", d.label(), status)
 	case t.Want == WantUnlocked:
@@ -157,7 +157,7 @@ func (t *tracker) judge(scene verdict.Scene, v verdict.Verdict, d *Details) verd
 	case !d.Counts:
 		return v.Wait(reason.VersionMismatch, "%s is %s, but %s", d.label(), status, mismatch)
 	case status != Deployed:
-		return t.failed(scene, v, d)
+		return t.failed(in, v, d)
 	}
 	return t.deployed(v, d)
 }
@@ -175,7 +175,7 @@ func (t *tracker) absent(v verdict.Verdict) verdict.Verdict {
 }
 
 // follow fails the wait if the revision that it is for has been replaced by one that does not count.
-func (t *tracker) follow(scene verdict.Scene, v verdict.Verdict, d *Details) verdict.Verdict {
+func (t *tracker) follow(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
 	latest := d.Entries[0].Revision
 	if t.followed == 0 && d.Counts && !t.Objects.Endless && d.Latest.Info.Status != Uninstalling {
 		t.followed, t.followedRollback = latest, d.Latest.IsRollback()
@@ -189,7 +189,7 @@ func (t *tracker) follow(scene verdict.Scene, v verdict.Verdict, d *Details) ver
 	if d.Latest.IsRollback() && !t.followedRollback {
 		var why string
 		if len(d.Entries) > 1 {
-			if previous, _, _ := t.history.body(scene, d.Entries[1]); previous != nil && previous.Info.Status == Failed {
+			if previous, _, _ := t.history.body(in, d.Entries[1]); previous != nil && previous.Info.Status == Failed {
 				why = previous.Info.Description
 			}
 		}
@@ -205,9 +205,9 @@ func (t *tracker) follow(scene verdict.Scene, v verdict.Verdict, d *Details) ver
 	return v.Warn("revision %d replaced revision %d during the wait, and was followed", latest, t.followed)
 }
 
-func (t *tracker) failed(scene verdict.Scene, v verdict.Verdict, d *Details) verdict.Verdict {
-	v.Parts = t.explanations(scene, d)
-	t.unfinished(scene, d) // Helm's error may quote the values of any of them
+func (t *tracker) failed(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
+	v.Parts = t.explanations(in, d)
+	t.unfinished(in, d) // Helm's error may quote the values of any of them
 	if status := d.Latest.Info.Status; status != Failed {
 		return v.Fail(reason.ReleaseFailed, "%s is %s, and no later one is deployed", d.label(), status)
 	}

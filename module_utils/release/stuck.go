@@ -33,38 +33,38 @@ const (
 const DefaultStaleAfter = 10 * time.Minute
 
 // locked judges a release whose latest record is that of an unfinished operation.
-func (t *tracker) locked(scene verdict.Scene, v verdict.Verdict, d *Details) verdict.Verdict {
+func (t *tracker) locked(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
 	status := d.Latest.Info.Status
 	v = v.Wait(reason.Progressing, "%s is %s", d.label(), status)
 	v.Starting = true
 	if t.Want == WantDeployed && status != Uninstalling {
-		v.Parts = t.explanations(scene, d)
+		v.Parts = t.explanations(in, d)
 	}
 	movedAt, patience := d.lastWrite(), t.Objects.StaleAfter
 	if d.HeldByRepair() {
 		patience = heartbeatLost
 	}
-	left := func() time.Duration { return patience - scene.ServerTime().Sub(movedAt) }
+	left := func() time.Duration { return patience - in.ServerTime().Sub(movedAt) }
 	if left() > 0 {
-		return v.Recheck(scene.Now.Add(left()))
+		return v.Recheck(in.Now.Add(left()))
 	}
-	hooks := t.probeHooks(scene, d)
+	hooks := t.probeHooks(in, d)
 	if hooks.running != "" {
 		return v.Wait(reason.Progressing, "%s, and its hook %s is running", v.Msg, hooks.running)
 	}
 	v.Err, movedAt = hooks.err, later(movedAt, hooks.movedAt)
 	if !d.HeldByRepair() {
-		for _, workload := range t.workloadProbes.judge(scene, t.workloads(d)) {
+		for _, workload := range t.workloadProbes.judge(in, t.workloads(d)) {
 			movedAt = later(movedAt, workload.MovedAt)
 		}
 	}
 	if left() > 0 {
-		return v.Recheck(scene.Now.Add(left()))
+		return v.Recheck(in.Now.Add(left()))
 	}
-	if job := t.runningInstaller(scene); job != nil {
+	if job := t.runningInstaller(in); job != nil {
 		return v.Wait(reason.Progressing, "%s, and the installer job/%s is running", v.Msg, job.Name)
 	}
-	still := scene.ServerTime().Sub(movedAt).Truncate(time.Second)
+	still := in.ServerTime().Sub(movedAt).Truncate(time.Second)
 	return v.Fail(reason.ReleaseStuck, "%s, and nothing has moved for %s", v.Msg, still)
 }
 
@@ -98,25 +98,25 @@ func (d *Details) HeldByRepair() bool {
 type probes map[string]verdict.Goal
 
 // judge keeps the memory of the goals that were judged before.
-func (p *probes) judge(scene verdict.Scene, goals []verdict.Goal) []verdict.Verdict {
+func (p *probes) judge(in verdict.Input, goals []verdict.Goal) []verdict.Verdict {
 	before := *p
-	*p, scene.Once = probes{}, true
+	*p, in.Once = probes{}, true
 	verdicts := make([]verdict.Verdict, len(goals))
 	for i, goal := range goals {
 		if known := before[goal.Key()]; known != nil {
 			goal = known
 		}
-		(*p)[goal.Key()], verdicts[i] = goal, goal.Judge(scene)
+		(*p)[goal.Key()], verdicts[i] = goal, goal.Judge(in)
 	}
 	return verdicts
 }
 
 // runningInstaller looks for a k3s installer Job of the release, where HelmCharts are usually kept.
-func (t *tracker) runningInstaller(scene verdict.Scene) *batchv1.Job {
+func (t *tracker) runningInstaller(in verdict.Input) *batchv1.Job {
 	selector := labels.Set{chartLabel: t.Name}.String()
 	for _, namespace := range []string{t.Namespace, "kube-system"} {
 		q := object.Query{Resource: object.Jobs, Namespace: namespace, Selector: selector, Quiet: namespace != t.Namespace}
-		for _, job := range object.Items[*batchv1.Job](scene.Read(q)) {
+		for _, job := range object.Items[*batchv1.Job](in.Read(q)) {
 			target := installerEnv(job)["TARGET_NAMESPACE"]
 			if (target == "" || target == t.Namespace) && !batch.JobEnded(job) {
 				return job

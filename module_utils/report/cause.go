@@ -15,7 +15,7 @@ const maxChanges = 6
 
 // hasCause reports whether more is known of r than how far it has come.
 func hasCause(r *wait.Result) bool {
-	return r.Event != "" || (len(r.Findings) > 0 && r.Findings[0].Doubt() != verdict.Vague)
+	return r.Event != "" || (len(r.Findings) > 0 && r.Findings[0].EffectiveCertainty() != verdict.Vague)
 }
 
 // telling returns the findings that a message quotes: the first, and one more if that is another cause.
@@ -27,7 +27,7 @@ func telling(r *wait.Result) []verdict.Finding {
 	for _, f := range r.Findings[1:] {
 		sameSort := f.Reason == first.Reason && f.Container == first.Container && f.Effect == first.Effect
 		repeats := strings.Contains(first.Msg, f.Msg[strings.LastIndex(f.Msg, ":")+1:])
-		if f.Clarity != verdict.Vague && !sameSort && !repeats && !first.Like(f) {
+		if f.Certainty != verdict.Vague && !sameSort && !repeats && !first.Like(f) {
 			return []verdict.Finding{first, f}
 		}
 	}

@@ -94,9 +94,9 @@ func (k *Kubectl) next(r *wait.Result) string {
 		return run("logs", pod.Name, "-c", f.Container, "--previous")
 	case f.Run == verdict.LatestRun:
 		return run("logs", pod.Name, "-c", f.Container)
-	case f.Reason == reason.Unschedulable && f.Seen != nil && len(f.Seen.Spec.SchedulingGates) == 0:
+	case f.Reason == reason.Unschedulable && f.Snapshot != nil && len(f.Snapshot.Spec.SchedulingGates) == 0:
 		return k.command(program(r), "", "describe", "nodes")
-	case f.Seen != nil:
+	case f.Snapshot != nil:
 		return run("describe", pod.Short())
 	default:
 		return run("describe", kind+"/"+subject.Name)
@@ -139,10 +139,10 @@ func (k *Kubectl) undo(r *wait.Result) string {
 // ("Forced rollback" in Kubernetes' docs). Under the Parallel policy, to delete them is what it would do itself.
 func outlastUndo(findings []verdict.Finding) (names []string) {
 	for _, f := range findings {
-		if f.Seen == nil || f.Gone || !f.Like(findings[0]) || slices.Contains(names, f.Pod.Name) {
+		if f.Snapshot == nil || f.Gone || !f.Like(findings[0]) || slices.Contains(names, f.Pod.Name) {
 			continue
 		}
-		owner := metav1.GetControllerOfNoCopy(f.Seen)
+		owner := metav1.GetControllerOfNoCopy(f.Snapshot)
 		if owner != nil && owner.Kind == "StatefulSet" && len(names) < maxPods {
 			names = append(names, f.Pod.Name)
 		}

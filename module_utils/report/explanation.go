@@ -12,11 +12,11 @@ import (
 
 // Explanation says how one object was judged.
 type Explanation struct {
-	Object   string        `json:"object"`
-	State    string        `json:"state"`
-	Reason   reason.Code   `json:"reason"`
-	Msg      string        `json:"msg"`
-	JudgedBy verdict.Judge `json:"judged_by"`
+	Object   string            `json:"object"`
+	State    string            `json:"state"`
+	Reason   reason.Code       `json:"reason"`
+	Msg      string            `json:"msg"`
+	JudgedBy verdict.Authority `json:"judged_by"`
 	// Rule and Source describe a built-in rule.
 	Rule     string   `json:"rule,omitempty"`
 	Source   string   `json:"source,omitempty"`

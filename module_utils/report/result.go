@@ -47,19 +47,19 @@ func (r Result) Failure() []string {
 
 // Target is the answer for one object.
 type Target struct {
-	Kind       string           `json:"kind"`
-	APIVersion string           `json:"api_version"`
-	Namespace  string           `json:"namespace"`
-	Name       string           `json:"name"`
-	State      string           `json:"state"`
-	Reason     reason.Code      `json:"reason"`
-	Msg        string           `json:"msg"`
-	JudgedBy   verdict.Judge    `json:"judged_by"`
-	Revision   *int64           `json:"revision"`
-	Elapsed    float64          `json:"elapsed"`
-	Replicas   verdict.Replicas `json:"replicas"`
-	Findings   []Finding        `json:"findings"`
-	Events     []evidence.Event `json:"events"`
+	Kind       string            `json:"kind"`
+	APIVersion string            `json:"api_version"`
+	Namespace  string            `json:"namespace"`
+	Name       string            `json:"name"`
+	State      string            `json:"state"`
+	Reason     reason.Code       `json:"reason"`
+	Msg        string            `json:"msg"`
+	JudgedBy   verdict.Authority `json:"judged_by"`
+	Revision   *int64            `json:"revision"`
+	Elapsed    float64           `json:"elapsed"`
+	Replicas   verdict.Replicas  `json:"replicas"`
+	Findings   []Finding         `json:"findings"`
+	Events     []evidence.Event  `json:"events"`
 	*Config
 }
 

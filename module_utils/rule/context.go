@@ -24,7 +24,7 @@ func For[T object.Object](judge func(*Context, T) verdict.Verdict) Func {
 
 // Context is one look at one object.
 type Context struct {
-	verdict.Scene
+	verdict.Input
 	Policy
 	// Base is the verdict to build on. It has only the subject.
 	Base verdict.Verdict

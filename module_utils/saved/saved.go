@@ -114,7 +114,7 @@ func (c *Cluster) ServerTime() time.Time { return cmp.Or(c.stopped, time.Now()) 
 // Rewind sets the clock to the file's last event. An event stops counting as a cause when it has not recurred for a
 // while, and in a file none can.
 func (c *Cluster) Rewind() {
-	for _, event := range object.Items[*corev1.Event](object.Seen{Items: c.objects[object.Events]}) {
+	for _, event := range object.Items[*corev1.Event](object.ReadResult{Items: c.objects[object.Events]}) {
 		if at := verdict.LastSeen(event); at.After(c.stopped) {
 			c.stopped = at
 		}

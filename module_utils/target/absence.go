@@ -18,12 +18,12 @@ import (
 
 // awaitAbsence judges a target that is to be gone. That needs proof: a read that shows it, or a
 // server that has surely stopped serving its kind.
-func (t *tracker) awaitAbsence(scene verdict.Scene) verdict.Verdict {
+func (t *tracker) awaitAbsence(in verdict.Input) verdict.Verdict {
 	v := verdict.About(t.ref())
 	v.JudgedBy = verdict.ByExistence
-	resource, seen := t.inAnyVersion(scene, func(resource object.Resource) object.Seen {
+	resource, seen := t.inAnyVersion(in, func(resource object.Resource) object.ReadResult {
 		v.Subject = resource.Ref(t.Namespace, t.Name)
-		return t.read(scene, resource)
+		return t.read(in, resource)
 	})
 	t.wasServed = t.wasServed || seen.State == object.Loaded
 	switch o := seen.One(); {
@@ -36,12 +36,12 @@ func (t *tracker) awaitAbsence(scene verdict.Scene) verdict.Verdict {
 		return v.Pass("is gone")
 	default:
 		v.Found = t.found(resource, seen, o)
-		return stillThere(scene, v, resource, o)
+		return stillThere(in, v, resource, o)
 	}
 }
 
 // inAnyVersion reads the kind in a version that is served: an object is not gone because one version of it is.
-func (t Target) inAnyVersion(view object.View, read func(object.Resource) object.Seen) (object.Resource, object.Seen) {
+func (t Target) inAnyVersion(view object.View, read func(object.Resource) object.ReadResult) (object.Resource, object.ReadResult) {
 	kind := t.Kind
 	if name, group, _, _ := kind.Parts(); group != "" {
 		kind = object.Kind{Name: name, APIVersion: group}
@@ -67,21 +67,21 @@ func (t Target) inAnyVersion(view object.View, read func(object.Resource) object
 }
 
 // kindIsGone tells a CRD that has been deleted from a slip in the kind's name.
-func (t Target) kindIsGone(v verdict.Verdict, seen object.Seen, wasServed bool) verdict.Verdict {
-	doubt, _ := errors.AsType[object.NotServed](seen.Err)
+func (t Target) kindIsGone(v verdict.Verdict, seen object.ReadResult, wasServed bool) verdict.Verdict {
+	why, _ := errors.AsType[object.NotServed](seen.Err)
 	_, known := registry.Known(t.Kind)
 	switch {
-	case doubt.Booting:
+	case why.Booting:
 		return v.Wait(reason.Unreachable, "may still exist: the server is booting, and has yet to load its kinds")
-	case doubt.GroupIsDown:
+	case why.GroupIsDown:
 		return v.Wait(reason.Unreachable, "may still exist: %s", seen.Err)
 	case wasServed:
 	case known && !t.Kind.Qualified():
 		const message = "the server has no kind %s; with api_version, that counts as absent"
 		v.Err = reason.UnknownKind.Errorf(message, v.Subject.Kind)
-	case !t.Kind.Qualified() || doubt.Misspelt || (registry.BuiltIn(t.Kind) && !known):
+	case !t.Kind.Qualified() || why.Misspelt || (registry.BuiltIn(t.Kind) && !known):
 		v.Err = seen.Err
-	case !known && doubt.Suggests:
+	case !known && why.Suggests:
 		v = v.Warn("counts as gone, but %s", seen.Err)
 	}
 	if v.Err != nil {
@@ -98,7 +98,7 @@ var heldUntil = map[string]string{
 	metav1.FinalizerDeleteDependents: " (until the objects that it owns are gone)",
 }
 
-func stillThere(scene verdict.Scene, v verdict.Verdict, resource object.Resource, o object.Object) verdict.Verdict {
+func stillThere(in verdict.Input, v verdict.Verdict, resource object.Resource, o object.Object) verdict.Verdict {
 	v.Related = []verdict.Involved{verdict.Involve(resource.Kind, o)}
 	if o.GetDeletionTimestamp() == nil {
 		if owner := metav1.GetControllerOfNoCopy(o); owner != nil {
@@ -116,7 +116,7 @@ func stillThere(scene verdict.Scene, v verdict.Verdict, resource object.Resource
 		holds = append(holds, "it is held by "+count+": "+strings.Join(finalizers, ", "))
 	}
 	if explain := registry.Of(resource).Deleting; explain != nil {
-		holds = append(holds, explain(scene, o)...)
+		holds = append(holds, explain(in, o)...)
 	}
 	if stopping := registry.Of(resource).Stopping; stopping != nil {
 		v.Findings = []verdict.Finding{stopping(o)}
@@ -129,9 +129,9 @@ type deletion struct{ Target }
 
 func (d deletion) Key() string { return fmt.Sprint("deletion/", d.Kind, "/", d.Namespace, "/", d.Name) }
 
-func (d deletion) Judge(scene verdict.Scene) verdict.Verdict {
+func (d deletion) Judge(in verdict.Input) verdict.Verdict {
 	d.State = rule.Absent
-	v := (&tracker{Target: d.Target}).awaitAbsence(scene)
+	v := (&tracker{Target: d.Target}).awaitAbsence(in)
 	if v.Reason == reason.Terminating || (v.Reason == reason.Progressing && v.Err == nil) {
 		return v
 	}

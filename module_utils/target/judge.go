@@ -85,8 +85,8 @@ func judgeByKind(c *rule.Context, o object.Object, kind *registry.Kind) verdict.
 	return v
 }
 
-// defaultJudge is what an object's verdict rests on unless its rule says otherwise.
-func (t Target) defaultJudge(resource object.Resource) verdict.Judge {
+// defaultAuthority is what an object's verdict rests on unless its rule says otherwise.
+func (t Target) defaultAuthority(resource object.Resource) verdict.Authority {
 	_, hasOwn := t.UserRule(resource)
 	switch kind := registry.Of(resource); {
 	case t.Rule == nil && (t.State == rule.Absent || (t.onlyPresence(kind) && !t.Any())):

@@ -17,16 +17,16 @@ func (t Target) ref() object.Ref {
 }
 
 // unresolved judges a kind that discovery has not found. With a group given, its CRD may be on the way.
-func (t Target) unresolved(scene verdict.Scene, seen object.Seen) verdict.Verdict {
+func (t Target) unresolved(in verdict.Input, seen object.ReadResult) verdict.Verdict {
 	v := verdict.About(t.ref())
 	v.JudgedBy, v.Indirect = verdict.ByExistence, t.Indirect
-	switch doubt, _ := errors.AsType[object.NotServed](seen.Err); {
+	switch why, _ := errors.AsType[object.NotServed](seen.Err); {
 	case seen.State != object.Unserved:
 		return v.Unread(seen)
-	case doubt.GroupIsDown:
+	case why.GroupIsDown:
 		return v.Wait(reason.Unreachable, "cannot be read: %s", seen.Err)
-	case doubt.Booting:
-	case scene.Role.WasInstalled() && registry.BuiltIn(t.Kind):
+	case why.Booting:
+	case in.Role.WasInstalled() && registry.BuiltIn(t.Kind):
 		return removedKind(v)
 	case !t.Kind.Qualified():
 		v.Err = seen.Err

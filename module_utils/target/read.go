@@ -11,7 +11,7 @@ import (
 
 // read returns the target's object. A list may come from a cache, or mishandle its selector, so an object that it
 // lacks is read by name. Only for a user who may not do that is the list believed.
-func (t Target) read(view object.View, resource object.Resource) object.Seen {
+func (t Target) read(view object.View, resource object.Resource) object.ReadResult {
 	if registry.HasUnreliableList(resource) && !t.selected {
 		// Without the right to get, a list can still show that the object exists.
 		if direct := view.Read(t.queryByName(resource)); direct.State != object.Denied || t.State == rule.Absent {
@@ -40,8 +40,8 @@ func (t Target) queryByName(resource object.Resource) object.Query {
 // those that it had before, and the one that a field selector names. Kubernetes' own kinds need no such check,
 // which would cost a request for each pod that goes.
 func (s *Selection) withUnlisted(
-	view object.View, member Target, resource object.Resource, listed object.Seen,
-) object.Seen {
+	view object.View, member Target, resource object.Resource, listed object.ReadResult,
+) object.ReadResult {
 	if listed.State != object.Loaded || !registry.Of(resource).Custom() || registry.BuiltIn(resource.Spelling()) {
 		return listed
 	}

@@ -65,15 +65,15 @@ type replaceable struct {
 	controller *metav1.OwnerReference
 }
 
-func (r replaceable) Judge(scene verdict.Scene) verdict.Verdict {
-	v := r.tracker.Judge(scene)
+func (r replaceable) Judge(in verdict.Input) verdict.Verdict {
+	v := r.tracker.Judge(in)
 	if v.Reason != reason.NotFound && v.Reason != reason.Deleted {
 		return v
 	}
 	owner := r.controller
 	// An old ReplicaSet is ready with no pods, so the one to ask is the workload above it.
 	if kind, _ := registry.Known(ownerKind(*owner)); kind.Kind == "ReplicaSet" || kind.Kind == "ReplicationController" {
-		seen := scene.Read(object.Query{Resource: kind.Resource, Namespace: r.Namespace, Name: owner.Name})
+		seen := in.Read(object.Query{Resource: kind.Resource, Namespace: r.Namespace, Name: owner.Name})
 		if seen.State == object.Loading {
 			return v.Unread(seen)
 		}

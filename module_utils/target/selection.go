@@ -41,31 +41,31 @@ func (s *Selection) Key() string { return fmt.Sprint(s.Kind, "/", s.Namespace, "
 func (s *Selection) criteria() string { return strings.Trim(s.Selector+","+s.Fields, ",") }
 
 // Judge implements verdict.Goal.
-func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
+func (s *Selection) Judge(in verdict.Input) verdict.Verdict {
 	v, members := verdict.About(s.ref()), map[string]verdict.Part{}
 	v.JudgedBy = verdict.ByExistence
 	if strings.EqualFold(s.Kind.Name, AllWorkloads) {
 		v.Subject.Kind = "Workloads"
-		if unread := s.addWorkloads(scene, members); unread != nil {
+		if unread := s.addWorkloads(in, members); unread != nil {
 			return v.Unread(*unread)
 		}
 		return s.conclude(v, members)
 	}
 	member, resolved := s.Target, false
 	member.selector, member.fields, member.selected = s.Selector, s.Fields, true
-	list := func(resource object.Resource) object.Seen {
+	list := func(resource object.Resource) object.ReadResult {
 		v.Subject, resolved = resource.Ref(s.Namespace, ""), true
-		return s.withUnlisted(scene, member, resource, scene.Members(member.query(resource)))
+		return s.withUnlisted(in, member, resource, in.Members(member.query(resource)))
 	}
-	resource, seen := s.lookUp(scene, list)
+	resource, seen := s.lookUp(in, list)
 	v.Subject.APIVersion = cmp.Or(seen.APIVersion, v.Subject.APIVersion)
 	switch {
 	case seen.State == object.Unserved && s.State == rule.Absent:
 		return s.kindIsGone(v, seen, s.wasServed)
 	case !resolved:
-		return s.unresolved(scene, seen)
+		return s.unresolved(in, seen)
 	case seen.State == object.Unserved:
-		return s.unserved(&rule.Context{Scene: scene, Base: v}, registry.Of(resource))
+		return s.unserved(&rule.Context{Input: in, Base: v}, registry.Of(resource))
 	case seen.State != object.Loaded:
 		return v.Unread(seen)
 	}
@@ -74,7 +74,7 @@ func (s *Selection) Judge(scene verdict.Scene) verdict.Verdict {
 	return s.conclude(v, members)
 }
 
-func (s *Selection) lookUp(view object.View, list func(object.Resource) object.Seen) (object.Resource, object.Seen) {
+func (s *Selection) lookUp(view object.View, list func(object.Resource) object.ReadResult) (object.Resource, object.ReadResult) {
 	if s.State == rule.Absent {
 		return s.inAnyVersion(view, list)
 	}
@@ -86,11 +86,11 @@ func (s *Selection) lookUp(view object.View, list func(object.Resource) object.S
 }
 
 // addWorkloads reads only metadata, since most pods and ReplicaSets are another's.
-func (s *Selection) addWorkloads(scene verdict.Scene, members map[string]verdict.Part) (unread *object.Seen) {
+func (s *Selection) addWorkloads(in verdict.Input, members map[string]verdict.Part) (unread *object.ReadResult) {
 	kinds, exists := registry.RunningPods(), map[types.UID]bool{}
 	found := make([][]object.Object, len(kinds))
 	for i, kind := range kinds {
-		seen := s.listWorkloads(scene, kind)
+		seen := s.listWorkloads(in, kind)
 		if seen.State == object.Denied || (seen.State == object.Loading && unread == nil) {
 			unread = &seen
 		}
@@ -117,15 +117,15 @@ func (s *Selection) addWorkloads(scene verdict.Scene, members map[string]verdict
 	return nil
 }
 
-func (s *Selection) listWorkloads(scene verdict.Scene, kind *registry.Kind) object.Seen {
-	seen := scene.Members(object.Query{
+func (s *Selection) listWorkloads(in verdict.Input, kind *registry.Kind) object.ReadResult {
+	seen := in.Members(object.Query{
 		Resource: kind.Resource, Namespace: s.Namespace, Selector: s.Selector, Fields: s.Fields,
 		Detail: object.Metadata, Optional: true, Quiet: true,
 	})
 	// RBAC refuses a kind that the server does not have, such as OpenShift's, before the server says so.
 	if seen.State == object.Denied && !registry.BuiltIn(kind.Spelling()) && kind.Group != "" {
-		_, served := scene.Discover(kind.Spelling())
-		if doubt, _ := errors.AsType[object.NotServed](served.Err); served.State != object.Loaded && !doubt.GroupIsDown {
+		_, served := in.Discover(kind.Spelling())
+		if why, _ := errors.AsType[object.NotServed](served.Err); served.State != object.Loaded && !why.GroupIsDown {
 			return served
 		}
 	}

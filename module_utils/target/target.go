@@ -66,21 +66,21 @@ func (t *tracker) Key() string {
 	return fmt.Sprint(t.Kind, "/", t.Namespace, "/", t.Name, "/", t.After)
 }
 
-func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
+func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
 	if t.State == rule.Absent {
-		return t.awaitAbsence(scene)
+		return t.awaitAbsence(in)
 	}
-	resource, seen := scene.Resolve(t.Kind)
+	resource, seen := in.Resolve(t.Kind)
 	if seen.State != object.Loaded {
-		return t.unresolved(scene, seen)
+		return t.unresolved(in, seen)
 	}
 	kind := registry.Of(resource)
-	seen = t.read(scene, resource)
-	c := &rule.Context{Scene: scene, Policy: t.Policy, Resource: resource}
+	seen = t.read(in, resource)
+	c := &rule.Context{Input: in, Policy: t.Policy, Resource: resource}
 	c.Base = verdict.About(resource.Ref(t.Namespace, t.Name))
-	c.Base.JudgedBy, c.Base.Indirect = t.defaultJudge(resource), t.Indirect
+	c.Base.JudgedBy, c.Base.Indirect = t.defaultAuthority(resource), t.Indirect
 	if seen.State == object.Loading && t.followsOwned(resource) && !t.Any() {
-		owned.ReadAhead(scene, c.Base.Subject.Namespace)
+		owned.ReadAhead(in, c.Base.Subject.Namespace)
 	}
 	if seen.APIVersion != "" {
 		c.Base.Subject.APIVersion = seen.APIVersion
@@ -88,7 +88,7 @@ func (t *tracker) Judge(scene verdict.Scene) verdict.Verdict {
 	o := seen.One()
 	c.Base.Found = t.found(resource, seen, o)
 	switch {
-	case seen.State == object.Denied && scene.Role.WasInstalled() && kind.Inert:
+	case seen.State == object.Denied && in.Role.WasInstalled() && kind.Inert:
 		return c.Base.Pass("may not be read, so it was not checked")
 	case seen.State == object.Unserved:
 		return t.unserved(c, kind)
@@ -109,13 +109,13 @@ func (t Target) query(resource object.Resource) object.Query {
 	kind := registry.Of(resource)
 	explainsDeletion := t.State == rule.Absent && (kind.Deleting != nil || kind.Stopping != nil)
 	needsFields := t.FailWhen != nil || len(t.Images) > 0 || explainsDeletion
-	if t.defaultJudge(resource) == verdict.ByExistence && !needsFields {
+	if t.defaultAuthority(resource) == verdict.ByExistence && !needsFields {
 		q.Detail = object.Metadata
 	}
 	return q
 }
 
-func (t Target) found(resource object.Resource, seen object.Seen, o object.Object) *verdict.Found {
+func (t Target) found(resource object.Resource, seen object.ReadResult, o object.Object) *verdict.Found {
 	if !t.KeepObject || o == nil {
 		return nil
 	}
@@ -132,7 +132,7 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 		t.current, t.outcome = instance{uid: o.GetUID(), firstSeen: c.Now}, nil
 	}
 	c.FirstSeen, c.SawItStart = t.current.firstSeen, t.sawItStart
-	c.Base.Found = cmp.Or(c.Base.Found, t.found(c.Resource, object.Seen{}, o))
+	c.Base.Found = cmp.Or(c.Base.Found, t.found(c.Resource, object.ReadResult{}, o))
 	c.Base.Related, c.Base.Managed = []verdict.Involved{verdict.Involve(c.Resource.Kind, o)}, object.Managed(o)
 	kind := registry.Of(c.Resource)
 	if err := t.checkOptions(c.Resource, c.Base.Subject); err != nil {

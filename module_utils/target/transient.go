@@ -36,23 +36,23 @@ var jobFailures = []string{
 	batchv1.JobReasonMaxFailedIndexesExceeded, batchv1.JobReasonFailedIndexes,
 }
 
-func (t *transient) Judge(scene verdict.Scene) verdict.Verdict {
-	v := t.tracker.Judge(scene)
+func (t *transient) Judge(in verdict.Input) verdict.Verdict {
+	v := t.tracker.Judge(in)
 	if v.Reason != reason.NotFound && v.Reason != reason.Deleted {
 		t.missingSince = time.Time{}
 		return v
 	}
-	t.missingSince = cmp.Or(t.missingSince, scene.Now)
+	t.missingSince = cmp.Or(t.missingSince, in.Now)
 	if v.Subject.Kind != object.Jobs.Kind {
 		return v.Pass("is a hook that has been deleted, or was not due")
 	}
 	job := verdict.Involved{Kind: v.Subject.Kind, Namespace: v.Subject.Namespace, Name: v.Subject.Name}
-	seen := scene.Read(job.Events())
+	seen := in.Read(job.Events())
 	if seen.State == object.Loading {
 		return v.Unread(seen)
 	}
 	run := t.lastRun(seen)
-	if end := slices.IndexFunc(run, endsJob); end >= 0 && t.removedInTime(scene, run[end]) {
+	if end := slices.IndexFunc(run, endsJob); end >= 0 && t.removedInTime(in, run[end]) {
 		return endedBy(v, job, run[end])
 	}
 	switch due := t.missingSince.Add(eventLag); {
@@ -60,7 +60,7 @@ func (t *transient) Judge(scene verdict.Scene) verdict.Verdict {
 		return v
 	case !t.optional:
 		return v.Wait(reason.NotFound, "does not exist, and no event says that it has ended and its TTL has removed it")
-	case len(run) > 0 && !scene.Once && scene.Now.Before(due):
+	case len(run) > 0 && !in.Once && in.Now.Before(due):
 		return v.Wait(reason.Progressing, "is gone, and no event says yet how it ended").Recheck(due)
 	}
 	const note = "is gone, as a TTL or a hook's delete policy allows"
@@ -69,7 +69,7 @@ func (t *transient) Judge(scene verdict.Scene) verdict.Verdict {
 
 // lastRun returns the events of the last Job that had the name. Where the wait has seen one, only that one or a later
 // counts, and not even that one if it had other images than were asked for.
-func (t *transient) lastRun(seen object.Seen) []*corev1.Event {
+func (t *transient) lastRun(seen object.ReadResult) []*corev1.Event {
 	events := slices.DeleteFunc(object.Items[*corev1.Event](seen), func(event *corev1.Event) bool {
 		return event.InvolvedObject.Kind != object.Jobs.Kind || event.InvolvedObject.Name != t.Name
 	})
@@ -91,8 +91,8 @@ func endsJob(event *corev1.Event) bool {
 }
 
 // removedInTime is false for a Job that somebody deleted before the wait and its TTL: it is about to be replaced.
-func (t *transient) removedInTime(scene verdict.Scene, end *corev1.Event) bool {
-	missingAt := scene.ServerTime().Add(-scene.Now.Sub(t.missingSince))
+func (t *transient) removedInTime(in verdict.Input, end *corev1.Event) bool {
+	missingAt := in.ServerTime().Add(-in.Now.Sub(t.missingSince))
 	return t.optional || t.wanted || !missingAt.Add(eventLag).Before(verdict.LastSeen(end).Add(t.ttl))
 }
 

@@ -20,13 +20,13 @@ type Finding struct {
 	Msg       string
 	Restarts  int32
 	ExitCode  *int32
-	// Seen is the pod as it was then, and Stage how far it had come. They say where to look for more of the cause.
-	Seen  *corev1.Pod
-	Stage Stage
+	// Snapshot is the pod as it was then, and Stage how far it had come. They say where to look for more of the cause.
+	Snapshot *corev1.Pod
+	Stage    Stage
 	// Gone is set once the pod has been deleted.
 	Gone bool
-	// Clarity says whether Msg is a cause.
-	Clarity Clarity
+	// Certainty says whether Msg is a cause.
+	Certainty Certainty
 	// Effect, if set, says more closely than Reason what the finding does to a rollout: "waits for an old pod".
 	Effect string
 	// AtFault is set if the cause lies with another object than the pod, such as its node. It has no name if that
@@ -61,14 +61,14 @@ const (
 	Stopping
 )
 
-// Clarity is how well a finding explains a wait.
-type Clarity int
+// Certainty is how well a finding explains a wait.
+type Certainty int
 
-// The degrees of clarity, the best first.
+// The degrees of certainty, the best first.
 const (
-	Cause Clarity = iota
-	Hint          // it may be the cause: a pod that was evicted, a pull that takes long
-	Vague         // it says only how far the pod has come
+	Cause Certainty = iota
+	Hint            // it may be the cause: a pod that was evicted, a pull that takes long
+	Vague           // it says only how far the pod has come
 )
 
 // Run is a run of a container.
@@ -110,12 +110,12 @@ func (f Finding) rank() int {
 	return len(symptoms) - 1
 }
 
-// Doubt is its Clarity, except that a fault counts as a cause however little is known of it.
-func (f Finding) Doubt() Clarity {
+// EffectiveCertainty is its Certainty, except that a fault counts as a cause however little is known of it.
+func (f Finding) EffectiveCertainty() Certainty {
 	if f.Reason.Fault() {
 		return Cause
 	}
-	return f.Clarity
+	return f.Certainty
 }
 
 // Symptom is a phrase such as "cannot pull its image".
@@ -142,6 +142,6 @@ func SortFindings(findings []Finding) {
 			}
 			return 1
 		}
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Clarity, b.Clarity))
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Certainty, b.Certainty))
 	})
 }

@@ -11,11 +11,11 @@ import (
 type Goal interface {
 	// Key identifies the goal among the parts of one verdict. While the key stays, so does the goal's memory.
 	Key() string
-	Judge(Scene) Verdict
+	Judge(Input) Verdict
 }
 
-// Scene is the cluster and the wait at one moment, as one goal sees them.
-type Scene struct {
+// Input is the cluster and the wait at one moment, as one goal sees them.
+type Input struct {
 	object.View
 	Now time.Time
 	// Role is the goal's, in the verdict that it is a part of.

@@ -48,7 +48,7 @@ type Answer struct {
 	// Conclusive is set if Msg has the whole cause, so that an event could only repeat it.
 	Conclusive bool
 	// JudgedBy says what the answer rests on.
-	JudgedBy Judge
+	JudgedBy Authority
 	// Basis has the evidence, line by line, if it was asked for.
 	Basis []string
 	Rollout
@@ -78,15 +78,15 @@ type Found struct {
 	Among object.Query
 }
 
-// Judge is what an answer rests on.
-type Judge string
+// Authority is what an answer rests on.
+type Authority string
 
 // The judges, from the strongest to the weakest.
 const (
-	ByUser       Judge = "user"
-	ByRule       Judge = "rule"
-	ByConvention Judge = "convention"
-	ByExistence  Judge = "existence"
+	ByUser       Authority = "user"
+	ByRule       Authority = "rule"
+	ByConvention Authority = "convention"
+	ByExistence  Authority = "existence"
 )
 
 // Rollout is how far a workload has come.
@@ -229,7 +229,7 @@ func (v Verdict) Recheck(at time.Time) Verdict {
 }
 
 // Unread returns v for a look that lacks the answer to a query. One that is denied is an error.
-func (v Verdict) Unread(seen object.Seen) Verdict {
+func (v Verdict) Unread(seen object.ReadResult) Verdict {
 	if seen.State == object.Denied {
 		v.Err = reason.Forbidden.Errorf("%s: %w", v.Subject, seen.Err)
 	}

@@ -80,7 +80,7 @@ func (l *loop) results(nodes []*node, now time.Time) []*Result {
 			r.Verdict = unreachable(n, "%s has not answered", l.source.Address())
 		case n.freshness.Busy && !n.fullyRead && r.State != verdict.Waiting:
 			// Another goal has ended the wait, and this verdict rests on half of its evidence.
-			r.Verdict = r.Unread(object.Seen{})
+			r.Verdict = r.Unread(object.ReadResult{})
 		case r.State != verdict.Waiting:
 			r.Elapsed = n.settledAt.Sub(l.started)
 		}

@@ -133,11 +133,11 @@ func (t *tree) judge(now time.Time) (worked bool) {
 
 func (t *tree) judgeNode(n *node, now time.Time) {
 	n.othersStarting = t.othersStarting(n)
-	scene := verdict.Scene{Now: now, Role: n.role, OthersStarting: n.othersStarting, Once: t.once}
+	in := verdict.Input{Now: now, Role: n.role, OthersStarting: n.othersStarting, Once: t.once}
 	var v verdict.Verdict
 	n.freshness = n.reader.Look(func(view object.View) {
-		scene.View = view
-		v = n.goal.Judge(scene)
+		in.View = view
+		v = n.goal.Judge(in)
 	})
 	current := n.freshness.Current()
 	// A verdict on half of the evidence is worse than the last one on all of it.

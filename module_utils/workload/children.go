@@ -42,7 +42,7 @@ func ChildQuery(resource object.Resource, namespace, selector string) object.Que
 }
 
 // Children reads what a selector matches, in the namespace of the rule's object.
-func Children(c *rule.Context, resource object.Resource, selector string) object.Seen {
+func Children(c *rule.Context, resource object.Resource, selector string) object.ReadResult {
 	return c.Read(ChildQuery(resource, c.Base.Subject.Namespace, selector))
 }
 
@@ -59,7 +59,7 @@ func Selector(selector *metav1.LabelSelector) string {
 func SelectorFor(set map[string]string) string { return labels.Set(set).String() }
 
 // Owned returns the items of type T that owner controls.
-func Owned[T object.Object](seen object.Seen, owner object.Object) []T {
+func Owned[T object.Object](seen object.ReadResult, owner object.Object) []T {
 	return slices.DeleteFunc(object.Items[T](seen), func(child T) bool { return !metav1.IsControlledBy(child, owner) })
 }
 

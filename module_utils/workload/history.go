@@ -68,7 +68,7 @@ func CheckVersion(
 	h, newest := HistoryOf(c), max(r.Number, r.Latest)
 	if h.template != nil && h.generation != o.GetGeneration() && !equality.Semantic.DeepEqual(h.template, template) {
 		h.changes++
-		Watch(c).Forget()
+		Tracker(c).Forget()
 	}
 	v = c.Base
 	v.Revision, v.Replicas, v.Disruptions = r.Number, &replicas, h.changes

@@ -24,7 +24,7 @@ func Unfinished(c *rule.Context, v verdict.Verdict, s Status, p Pods, findings [
 		findings = slices.Concat(stopping(p), UnreadyOlder(p.Held))
 	}
 	if pods.Count(p.Current, pods.Serving) < s.Replicas.Desired {
-		findings = append(findings, Watch(c).Lost...)
+		findings = append(findings, Tracker(c).Lost...)
 	}
 	v = v.Progress("%s", v.Sentence(s.Revision, what))
 	if slices.Contains([]string{IsRollingOut, IsStarting, IsRunning, awaitsAvailable}, what) {

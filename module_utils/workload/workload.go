@@ -70,13 +70,13 @@ func ReplicasOrOne(replicas *int32) int32 {
 	return *replicas
 }
 
-// Watch returns what has been seen of the workload's pods.
-func Watch(c *rule.Context) *pods.Watch { return rule.Remembered[pods.Watch](c) }
+// Tracker returns what has been seen of the workload's pods.
+func Tracker(c *rule.Context) *pods.Tracker { return rule.Remembered[pods.Tracker](c) }
 
 // NeedsPods reports whether the pods must be read. A workload that is plainly ready costs no more requests.
 func NeedsPods(c *rule.Context, s Status) bool {
-	watch := Watch(c)
-	if s.Pending != "" || s.CheckPods || watch.WasUnready || watch.Begun() || c.WaitForOldPods ||
+	tracker := Tracker(c)
+	if s.Pending != "" || s.CheckPods || tracker.WasUnready || tracker.Begun() || c.WaitForOldPods ||
 		c.Images.NeedPods(s.Spec) {
 		return true
 	}
@@ -96,20 +96,20 @@ func unprobed(spec *corev1.PodSpec) bool {
 // Judge takes success from the workload's status. The pods can only delay it, or explain a failure.
 // incomplete is set if the status itself lacks something, in which case the kind's rule may know why.
 func Judge(c *rule.Context, v verdict.Verdict, s Status, p Pods) (_ verdict.Verdict, incomplete bool) {
-	watch := Watch(c)
+	tracker := Tracker(c)
 	var sum pods.Summary
 	if p.State == object.Loaded {
-		sum = watch.Examine(c, p.Current)
+		sum = tracker.Examine(c, p.Current)
 	}
 	v = Describe(v, s, p)
-	v.Disruptions += watch.Restarts
+	v.Disruptions += tracker.Restarts
 	v, runs := JudgeRunning(c, v, s, p, sum)
 	if runs {
 		return v, false
 	}
 	needed := c.Needed(s.Replicas.Desired)
 	if s.Pending != "" && !tolerable(s, p, needed) {
-		watch.WasUnready = true
+		tracker.WasUnready = true
 		return Unfinished(c, v, s, p, sum.Findings), true
 	}
 	short := sum.Proven+pods.Count(p.Held, pods.Serving) < needed

@@ -8,7 +8,7 @@ import (
 	"settled.k8s/module_utils/verdict"
 )
 
-var judgeNames = map[verdict.Judge]string{
+var judgeNames = map[verdict.Authority]string{
 	verdict.ByUser:       "your own rule or expectations",
 	verdict.ByRule:       "a built-in rule",
 	verdict.ByConvention: "conventions, since the kind has no rule",

@@ -89,8 +89,8 @@ func (l luck) drop() <-chan time.Time {
 	return time.After(time.Duration(l.Float64() * float64(l.WatchLife)))
 }
 
-// lastWords are those of a watch that breaks. Without any, the client may resume where it was.
-func (l luck) lastWords() (watch.Event, bool) {
+// finalEvent is that of a watch that breaks. Without one, the client may resume where it was.
+func (l luck) finalEvent() (watch.Event, bool) {
 	expired := apierrors.NewResourceExpired("too old resource version").ErrStatus
 	return watch.Event{Type: watch.Error, Object: &expired}, l.IntN(2) == 0
 }

@@ -41,7 +41,7 @@ func (c *Cluster) Watch(ctx context.Context, q object.Query, resourceVersion str
 		c.mu.Lock()
 		c.troubles.Drops++
 		c.mu.Unlock()
-		if event, has := l.lastWords(); has {
+		if event, has := l.finalEvent(); has {
 			send(ctx, events, event)
 		}
 		close(events)

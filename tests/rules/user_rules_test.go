@@ -112,7 +112,7 @@ func TestUserRules(t *testing.T) {
 
 func TestJudgedBy(t *testing.T) {
 	running := thing("Widget", "size: 3", "phase: Running")
-	for want, s := range map[verdict.Judge]scenario{
+	for want, s := range map[verdict.Authority]scenario{
 		verdict.ByUser:       {ask: "widget/x", with: readyWhen("true"), story: running},
 		verdict.ByRule:       {ask: "deploy/web", story: story{0: {web(1, "web:1", counts(1, 1, 1, 1))}}},
 		verdict.ByConvention: {ask: "widget/x", story: running},

@@ -74,7 +74,7 @@ func revisionTemplate(revision *appsv1.ControllerRevision) *corev1.PodTemplateSp
 }
 
 func controllerRevisionHistory(view object.View, owner object.Ref, selector string) (all []registry.Revision) {
-	read := func(resource object.Resource) object.Seen {
+	read := func(resource object.Resource) object.ReadResult {
 		q := workload.ChildQuery(resource, owner.Namespace, selector)
 		q.Quiet = true
 		return view.Read(q)

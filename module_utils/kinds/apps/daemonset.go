@@ -96,7 +96,7 @@ func daemonSetSummary(o object.Object) registry.Summary {
 }
 
 // daemonSetPods tells the revisions apart by hash, or by template generation, as the controller does.
-func daemonSetPods(set *appsv1.DaemonSet, seen object.Seen, current *appsv1.ControllerRevision) workload.Pods {
+func daemonSetPods(set *appsv1.DaemonSet, seen object.ReadResult, current *appsv1.ControllerRevision) workload.Pods {
 	p := workload.Pods{State: seen.State}
 	generation := set.Annotations[appsv1.DeprecatedTemplateGeneration]
 	for _, pod := range workload.Owned[*corev1.Pod](seen, set) {

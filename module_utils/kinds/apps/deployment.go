@@ -74,7 +74,7 @@ func deployment(c *rule.Context, d *appsv1.Deployment) verdict.Verdict {
 	var p workload.Pods
 	if edited := workload.HistoryOf(c).Edited(d); edited || workload.NeedsPods(c, w) {
 		// A Deployment that has been ready all along needs its pods at most.
-		if w.Pending != "" || workload.Watch(c).WasUnready || edited || c.WaitForOldPods || c.Images.NeedPods(w.Spec) {
+		if w.Pending != "" || workload.Tracker(c).WasUnready || edited || c.WaitForOldPods || c.Images.NeedPods(w.Spec) {
 			sets = readReplicaSets(c, d, w.Observed)
 		}
 		p = deploymentPods(c, d, sets)

@@ -126,7 +126,7 @@ func statefulSetSummary(o object.Object) registry.Summary {
 	return s
 }
 
-func statefulSetPods(set *appsv1.StatefulSet, seen object.Seen, partition int32, observed bool) workload.Pods {
+func statefulSetPods(set *appsv1.StatefulSet, seen object.ReadResult, partition int32, observed bool) workload.Pods {
 	p := workload.Pods{State: seen.State}
 	if set.Spec.Ordinals != nil {
 		partition += set.Spec.Ordinals.Start

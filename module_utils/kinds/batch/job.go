@@ -81,7 +81,7 @@ func JobEnded(job *batchv1.Job) bool { return JobComplete(job) || JobFailure(job
 
 // A Job is ready when it is Complete. Failed pods are only retries until the Job says otherwise.
 func job(c *rule.Context, job *batchv1.Job) verdict.Verdict {
-	workload.Watch(c).CrashesAreRetries = true
+	workload.Tracker(c).CrashesAreRetries = true
 	return judgeJob(c, job, func(v verdict.Verdict) verdict.Verdict { return v })
 }
 
@@ -120,21 +120,21 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 	v.Tally = fmt.Sprintf("%d of %d complete", status.Succeeded, wanted)
 	p := workload.OwnPods(c, job, workload.Selector(job.Spec.Selector))
 	if p.State == object.Loading {
-		return v.Unread(object.Seen{})
+		return v.Unread(object.ReadResult{})
 	}
-	sum := workload.Watch(c).Examine(c, p.Current)
+	sum := workload.Tracker(c).Examine(c, p.Current)
 	if c.State == rule.Running && sum.Proven > 0 && !JobEnded(job) {
 		return v.Pass("%s", v.Sentence("", "is running"))
 	}
 	findings, tries := sum.Findings, failedTries(p.Current)
 	for i, f := range findings {
 		if f.Reason == reason.NotReady {
-			findings[i] = pods.AtWork(f.Seen) // a Job's pods need not be ready
+			findings[i] = pods.AtWork(f.Snapshot) // a Job's pods need not be ready
 		}
 	}
 	verdict.SortFindings(findings)
 	if failure := JobFailure(job); failure != nil {
-		v.Findings = slices.Concat(findings, workload.Watch(c).Departed(), tries)
+		v.Findings = slices.Concat(findings, workload.Tracker(c).Departed(), tries)
 		v.Findings = slices.DeleteFunc(v.Findings, func(f verdict.Finding) bool { return f.Reason == reason.NotReady })
 		for i, f := range v.Findings {
 			if f.Reason == reason.CrashLoop {
@@ -155,7 +155,7 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 		findings = append(findings, pods.AtWork(alive[0]))
 	}
 	if len(tries) == 0 {
-		findings = append(findings, workload.Watch(c).Lost...)
+		findings = append(findings, workload.Tracker(c).Lost...)
 	}
 	v = workload.Unfinished(c, v, workload.Status{Observed: true, Pending: activity(job)}, p, findings)
 	switch {

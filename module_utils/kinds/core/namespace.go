@@ -76,7 +76,7 @@ func namesLeft(view object.View, o object.Object, message string) string {
 	var names []string
 	for i, match := range remainingResource.FindAllStringSubmatch(message, -1) {
 		plural := strings.TrimSuffix(match[1]+"."+match[2], ".")
-		var left object.Seen
+		var left object.ReadResult
 		if i < listed {
 			if resource, seen := view.Resolve(object.Kind{Name: plural}); seen.State == object.Loaded {
 				left = view.Members(object.Query{

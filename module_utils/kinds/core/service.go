@@ -88,7 +88,7 @@ func awaitEndpoints(c *rule.Context, service *corev1.Service, has string) verdic
 
 // readyEndpoints counts each pod once, though it may be in a slice for each IP family and each set of ports.
 // A server before 1.21 has no slices, and an old role allows only Endpoints.
-func readyEndpoints(c *rule.Context, service *corev1.Service) (int, object.Seen) {
+func readyEndpoints(c *rule.Context, service *corev1.Service) (int, object.ReadResult) {
 	ready := map[string]bool{}
 	count := func(pod *corev1.ObjectReference, address string) {
 		ready[cmp.Or(cmp.Or(pod, &corev1.ObjectReference{}).Name, address)] = true

@@ -28,15 +28,15 @@ var (
 )
 
 // read reads an object by name. Without a name, there is none.
-func read(c *rule.Context, r object.Resource, namespace, name string) object.Seen {
+func read(c *rule.Context, r object.Resource, namespace, name string) object.ReadResult {
 	if name == "" {
-		return object.Seen{State: object.Loaded}
+		return object.ReadResult{State: object.Loaded}
 	}
 	return c.Read(object.Query{Resource: r, Namespace: namespace, Name: name})
 }
 
 // unverifiable is for an install whose outcome may not be read. Only a CSV says that the operator runs.
-func unverifiable(c *rule.Context, v verdict.Verdict, seen object.Seen) verdict.Verdict {
+func unverifiable(c *rule.Context, v verdict.Verdict, seen object.ReadResult) verdict.Verdict {
 	if seen.State == object.Loading {
 		return v.Unread(seen)
 	}

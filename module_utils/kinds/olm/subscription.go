@@ -69,7 +69,7 @@ func (s subscription) judge() verdict.Verdict {
 	}
 	switch {
 	case seen.State == object.Loading || plan.State == object.Loading:
-		return v.Unread(object.Seen{})
+		return v.Unread(object.ReadResult{})
 	case csv == nil || object.Text(csv, "status", "phase") != succeeded:
 		return s.installing(v, wanted, plan, seen)
 	case wanted != s.installed:
@@ -86,7 +86,7 @@ func (s subscription) judge() verdict.Verdict {
 	return v.Pass("has installed %s", wanted)
 }
 
-func (s subscription) unapproved(plan object.Seen) bool {
+func (s subscription) unapproved(plan object.ReadResult) bool {
 	if plan.One() != nil {
 		return awaitsApproval(plan.One())
 	}
@@ -95,7 +95,7 @@ func (s subscription) unapproved(plan object.Seen) bool {
 }
 
 // installing is for a Subscription whose CSV has not succeeded, or cannot be read.
-func (s subscription) installing(v verdict.Verdict, wanted string, plan, csv object.Seen) verdict.Verdict {
+func (s subscription) installing(v verdict.Verdict, wanted string, plan, csv object.ReadResult) verdict.Verdict {
 	who := "its InstallPlan " + s.planName + " "
 	if plan.One() != nil && slices.Contains(namesIn(plan.One()), wanted) {
 		if stopped, has := planStopped(s.Context, v, plan.One(), who); has {

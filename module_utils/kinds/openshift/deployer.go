@@ -35,7 +35,7 @@ func deploying(
 		c, object.Pods, workload.SelectorFor(map[string]string{openshiftv1.DeployerPodForDeploymentLabel: rc.Name}),
 	)
 	if seen.State == object.Loading || p.State == object.Loading {
-		return v.Unread(object.Seen{})
+		return v.Unread(object.ReadResult{})
 	}
 	helpers := slices.DeleteFunc(object.Items[*corev1.Pod](seen), func(pod *corev1.Pod) bool {
 		return slices.ContainsFunc(
@@ -43,9 +43,9 @@ func deploying(
 			func(owner metav1.OwnerReference) bool { return owner.Name == rc.Name && owner.UID != rc.UID },
 		)
 	})
-	workload.Watch(c).WasUnready = true
+	workload.Tracker(c).WasUnready = true
 	v = workload.Describe(v, w, p)
-	sum := workload.Watch(c).Examine(c, slices.Concat(p.Current, helpers))
+	sum := workload.Tracker(c).Examine(c, slices.Concat(p.Current, helpers))
 	if phaseOf(rc) != string(openshiftv1.DeploymentStatusFailed) {
 		// The deployer waits for readiness, and its own pod is none of the version's.
 		own, deployed := sum, w
@@ -103,7 +103,7 @@ func runningHooks(helpers []*corev1.Pod) (findings []verdict.Finding) {
 	for _, pod := range pods.Where(helpers, pods.Running) {
 		if kind, isHook := strings.CutPrefix(pod.Labels[hookTypeLabel], "hook-"); isHook {
 			f := pods.AtWork(pod)
-			f.Msg, f.Clarity = "is the "+kind+" hook, and "+f.Msg, verdict.Hint
+			f.Msg, f.Certainty = "is the "+kind+" hook, and "+f.Msg, verdict.Hint
 			findings = append(findings, f)
 		}
 	}
@@ -140,7 +140,7 @@ func deployerFailed(
 		return v.Fail(reason.HookFailed, "%s", v.Sentence(revision, "has failed in a lifecycle hook"))
 	}
 	// The controller deletes a failed version's pods, but what they showed still explains it.
-	v.Findings = slices.Concat(v.Findings, workload.Watch(c).Departed(), deployer)
+	v.Findings = slices.Concat(v.Findings, workload.Tracker(c).Departed(), deployer)
 	verdict.SortFindings(v.Findings)
 	return workload.GaveUp(v, revision, reason.DeployerFailed, "was given up by its deployer"+note)
 }

@@ -81,7 +81,7 @@ func judgeConfig(
 		return v
 	}
 	if !current {
-		workload.Watch(c).WasUnready, workload.Watch(c).SawThemStart = true, true
+		workload.Tracker(c).WasUnready, workload.Tracker(c).SawThemStart = true, true
 		return awaitVersion(c, v, dc, all, w.Observed)
 	}
 	w.Revision = r.String()
@@ -105,7 +105,7 @@ func judgeConfig(
 	return v
 }
 
-func readControllers(c *rule.Context, dc *openshiftv1.DeploymentConfig) (controllers, object.Seen) {
+func readControllers(c *rule.Context, dc *openshiftv1.DeploymentConfig) (controllers, object.ReadResult) {
 	name := fmt.Sprintf("%s-%d", dc.Name, dc.Status.LatestVersion)
 	// A controller of an earlier config with this name is not ours. One with no owner is about to be adopted.
 	ours := func(rc *corev1.ReplicationController) bool {

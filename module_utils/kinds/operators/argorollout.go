@@ -98,7 +98,7 @@ func argoRollout(c *rule.Context, o object.Object) verdict.Verdict {
 		revision.Number = revision.Latest
 	}
 	var rejection string
-	var sets object.Seen
+	var sets object.ReadResult
 	if workload.NeedsPods(c, w) && r.Spec.Selector != nil {
 		sets = workload.Children(c, object.ReplicaSets, workload.Selector(r.Spec.Selector))
 		p, rejection = r.pods(c, o, sets, observed)
@@ -124,7 +124,7 @@ func (r rollout) stable() string {
 }
 
 // lineage compares two ReplicaSets, since the Rollout's own template lacks the API server's defaults.
-func (r rollout) lineage(o object.Object, sets object.Seen, observed bool) (l workload.Lineage) {
+func (r rollout) lineage(o object.Object, sets object.ReadResult, observed bool) (l workload.Lineage) {
 	if !observed {
 		return l
 	}
@@ -207,7 +207,7 @@ func (r rollout) workload(o object.Object, observed bool) workload.Status {
 
 // pods also returns why the current ReplicaSet cannot create its own, if it cannot.
 func (r rollout) pods(
-	c *rule.Context, o object.Object, sets object.Seen, observed bool,
+	c *rule.Context, o object.Object, sets object.ReadResult, observed bool,
 ) (p workload.Pods, rejection string) {
 	seen := workload.Children(c, object.Pods, workload.Selector(r.Spec.Selector))
 	if sets.State != object.Loaded || !observed {
@@ -240,7 +240,7 @@ func (r rollout) stopped(c *rule.Context, v verdict.Verdict, revision string, s 
 		return c.FailAfterHold(v.Wait(reason.Stalled, "has an invalid spec: %s", invalid.Message), "invalid")
 	case r.Status.Abort && (r.Status.Phase == "Degraded" || progress.Reason == "RolloutAborted"):
 		// An abort removes the canary's pods, but what they showed still explains it.
-		v.Findings = slices.Concat(v.Findings, workload.Watch(c).Departed())
+		v.Findings = slices.Concat(v.Findings, workload.Tracker(c).Departed())
 		what := "was aborted: " + cmp.Or(r.Status.Message, progress.Message)
 		return v.Fail(reason.OperationFailed, "%s", v.Sentence(revision, what))
 	case v.State == verdict.Failed:

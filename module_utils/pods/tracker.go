@@ -16,8 +16,8 @@ import (
 // This many deleted pods are remembered, for what they may yet explain.
 const rememberedPods = 20
 
-// Watch follows the pods of one revision from look to look. The zero value has seen none.
-type Watch struct {
+// Tracker follows the pods of one revision from look to look. The zero value has seen none.
+type Tracker struct {
 	// SawThemStart is set if the wait has seen the cluster without the pods, so that all they do is news.
 	SawThemStart bool
 	// WasUnready is set once their workload was seen on its way, which casts doubt on a pod that has just come up.
@@ -54,11 +54,11 @@ func (p *podRecord) container(name string) (_ *containerRecord, known bool) {
 }
 
 // Begun reports whether the pods have been examined.
-func (w *Watch) Begun() bool { return w.living != nil }
+func (t *Tracker) Begun() bool { return t.living != nil }
 
 // OnProbation reports whether a container without a probe has yet to stay up for long enough.
-func (w *Watch) OnProbation(now time.Time) bool {
-	for _, pod := range w.living {
+func (t *Tracker) OnProbation(now time.Time) bool {
+	for _, pod := range t.living {
 		for _, c := range pod.containers {
 			if c.running && now.Before(c.provenAt) {
 				return true
@@ -69,11 +69,11 @@ func (w *Watch) OnProbation(now time.Time) bool {
 }
 
 // Forget drops what was seen of the pods, when their revision is no longer the current one.
-func (w *Watch) Forget() { w.living, w.departed, w.neverStarted, w.Lost = nil, nil, nil, nil }
+func (t *Tracker) Forget() { t.living, t.departed, t.neverStarted, t.Lost = nil, nil, nil, nil }
 
 // Departed returns the last findings of pods that were deleted with a fault, or before they had started.
-func (w *Watch) Departed() []verdict.Finding {
-	findings := slices.Concat(w.departed, w.neverStarted)
+func (t *Tracker) Departed() []verdict.Finding {
+	findings := slices.Concat(t.departed, t.neverStarted)
 	for i := range findings {
 		findings[i].Gone = true
 	}
@@ -92,10 +92,10 @@ type Summary struct {
 }
 
 // Examine sums up the living pods, and moves the clocks of their faults.
-func (w *Watch) Examine(c *rule.Context, all []*corev1.Pod) Summary {
-	w.SawThemStart = w.SawThemStart || c.SawItStart
-	before := w.living
-	w.living = make(map[types.UID]*podRecord, len(all))
+func (t *Tracker) Examine(c *rule.Context, all []*corev1.Pod) Summary {
+	t.SawThemStart = t.SawThemStart || c.SawItStart
+	before := t.living
+	t.living = make(map[types.UID]*podRecord, len(all))
 	var sum Summary
 	for _, pod := range Where(all, Alive) {
 		record := before[pod.UID]
@@ -103,46 +103,46 @@ func (w *Watch) Examine(c *rule.Context, all []*corev1.Pod) Summary {
 			record = &podRecord{}
 		}
 		delete(before, pod.UID)
-		w.living[pod.UID] = record
-		w.examinePod(c, pod, record, &sum)
+		t.living[pod.UID] = record
+		t.examinePod(c, pod, record, &sum)
 	}
-	w.noteDepartures(before, all, c.ServerTime())
+	t.noteDepartures(before, all, c.ServerTime())
 	if sum.Proven > 0 {
-		w.neverStarted = nil
+		t.neverStarted = nil
 	}
-	w.SawThemStart = true
+	t.SawThemStart = true
 	verdict.SortFindings(sum.Findings)
 	return sum
 }
 
 // noteDepartures remembers what the pods that are no longer alive may yet explain.
-func (w *Watch) noteDepartures(left map[types.UID]*podRecord, all []*corev1.Pod, now time.Time) {
+func (t *Tracker) noteDepartures(left map[types.UID]*podRecord, all []*corev1.Pod, now time.Time) {
 	for _, pod := range all {
 		if record := left[pod.UID]; record != nil && pod.DeletionTimestamp == nil {
 			record.stuck = nil // it has run to its end
 		}
 	}
 	for _, uid := range slices.Sorted(maps.Keys(left)) {
-		if len(w.departed) < rememberedPods {
-			w.departed = append(w.departed, left[uid].faults...)
+		if len(t.departed) < rememberedPods {
+			t.departed = append(t.departed, left[uid].faults...)
 		}
-		w.neverStarted = left[uid].stuck
+		t.neverStarted = left[uid].stuck
 	}
 	// A StatefulSet or a DaemonSet deletes a failed pod at once.
-	if lost := recentlyLost(all, now); len(lost) > 0 || (len(w.Lost) > 0 && !isRecent(w.Lost[0].Seen, now)) {
-		w.Lost = lost
+	if lost := recentlyLost(all, now); len(lost) > 0 || (len(t.Lost) > 0 && !isRecent(t.Lost[0].Snapshot, now)) {
+		t.Lost = lost
 	}
 }
 
-func (w *Watch) examinePod(c *rule.Context, pod *corev1.Pod, record *podRecord, sum *Summary) {
+func (t *Tracker) examinePod(c *rule.Context, pod *corev1.Pod, record *podRecord, sum *Summary) {
 	record.faults, record.stuck = nil, nil
 	var provenAt time.Time
 	for _, each := range containersOf(pod) {
 		if c.State == rule.Running {
 			each.Ready, each.probed = each.State.Running != nil, false // its probe has no say
 		}
-		r := w.update(c, each, record)
-		if f := w.timedFault(c, each, r); f.Reason != "" {
+		r := t.update(c, each, record)
+		if f := t.timedFault(c, each, r); f.Reason != "" {
 			record.faults = append(record.faults, f)
 		}
 		if r.provenAt.After(provenAt) {
