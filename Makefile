@@ -87,7 +87,7 @@ bench: cluster
 
 # Each parser in turn. "make test" runs only their seeds.
 fuzz:
-	for package in module_utils/ansible module_utils/manifest module_utils/release module_utils/redact module_utils/textfile; do \
+	for package in module_utils/ansible module_utils/judge/manifest module_utils/judge/release module_utils/text/redact module_utils/text/textfile; do \
 	  go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./$$package || exit; done
 
 clean:

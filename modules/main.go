@@ -20,8 +20,8 @@ import (
 	"k8s.io/klog/v2"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/modules/catalog"
 	_ "settled.k8s/modules/collector"
 	"settled.k8s/modules/command"

@@ -43,7 +43,7 @@ SOURCES = (
     "examples/rancher-upgrade.yml",
     "meta/runtime.yml",
     "module_utils/**/*.go",
-    "module_utils/kinds/rules/*.yaml",
+    "module_utils/judge/kinds/rules/*.yaml",
     "modules/**/*.go",
     "modules/*/examples.yml",
     "plugins/*/*.py",

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/text/redact"
 )
 
 var spec = []Option{

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"settled.k8s/module_utils/jsonlimit"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
-	"settled.k8s/module_utils/textfile"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/jsonlimit"
+	"settled.k8s/module_utils/text/redact"
+	"settled.k8s/module_utils/text/textfile"
 )
 
 // MaxArgsBytes is the largest arguments file.

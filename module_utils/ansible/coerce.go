@@ -12,11 +12,11 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"settled.k8s/module_utils/jsonlimit"
-	"settled.k8s/module_utils/phrase"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
-	"settled.k8s/module_utils/textfile"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/jsonlimit"
+	"settled.k8s/module_utils/text/phrase"
+	"settled.k8s/module_utils/text/redact"
+	"settled.k8s/module_utils/text/textfile"
 )
 
 const (

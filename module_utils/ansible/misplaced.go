@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/redact"
 )
 
 var hexadecimal = regexp.MustCompile(`^[[:xdigit:]]+$`)

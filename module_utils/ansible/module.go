@@ -8,9 +8,9 @@ import (
 	"io"
 	"time"
 
-	"settled.k8s/module_utils/phrase"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/phrase"
+	"settled.k8s/module_utils/text/redact"
 )
 
 // Module is a module: its documentation, its options and its work.

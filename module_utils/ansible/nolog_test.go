@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/redact"
 )
 
 func TestUnderNoLogMsgQuotesNothing(t *testing.T) {

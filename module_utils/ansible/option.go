@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"settled.k8s/module_utils/phrase"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/phrase"
+	"settled.k8s/module_utils/text/redact"
 )
 
 // Type is the type that an option's value is coerced to.

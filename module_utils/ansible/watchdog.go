@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/model/reason"
 )
 
 // Step is a part of a run that cannot be interrupted, as parsing cannot, nor the opening of a FIFO.

@@ -6,7 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/text/redact"
 )
 
 func TestAStepThatOutlastsTheTimeout(t *testing.T) {

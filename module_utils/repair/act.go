@@ -9,9 +9,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"settled.k8s/module_utils/helm"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/repair/helm"
 )
 
 // A write that has been decided on gets this long, however little of the timeout is left.

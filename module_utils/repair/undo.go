@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"settled.k8s/module_utils/helm"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/repair/helm"
 	"settled.k8s/module_utils/wait"
 )
 

@@ -3,9 +3,9 @@ package repair
 import (
 	"testing"
 
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 )
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"sync"
 
-	"settled.k8s/module_utils/cause"
-	"settled.k8s/module_utils/evidence"
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/observe"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/cluster/observe"
+	"settled.k8s/module_utils/explain/cause"
+	"settled.k8s/module_utils/explain/evidence"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 // explainer is what the loop needs to find causes. Its reads are apart from the goals', so no answer waits for them.

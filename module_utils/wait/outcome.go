@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
-	"settled.k8s/module_utils/evidence"
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/explain/evidence"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 // Outcome is the answer for all the goals.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"settled.k8s/module_utils/evidence"
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/explain/evidence"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 const (

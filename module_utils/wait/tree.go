@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/observe"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/cluster/observe"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 // Releases may hold HelmCharts, which hold releases. Anything deeper than this is a cycle.

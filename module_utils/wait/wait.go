@@ -5,11 +5,11 @@ import (
 	"context"
 	"time"
 
-	"settled.k8s/module_utils/evidence"
-	"settled.k8s/module_utils/observe"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/cluster/observe"
+	"settled.k8s/module_utils/explain/evidence"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/redact"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/phrase"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/phrase"
+	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/modules/catalog"
 	"settled.k8s/modules/helmrelease"
 	"settled.k8s/modules/options"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	_ "settled.k8s/module_utils/kinds"
+	_ "settled.k8s/module_utils/judge/kinds"
 )
 
 const savedWidget = `

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 var judgeNames = map[verdict.Authority]string{

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/phrase"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/text/phrase"
+	"settled.k8s/module_utils/text/redact"
 )
 
 // kubectlNames has kubectl's flags for the options that it names otherwise. Both names work.

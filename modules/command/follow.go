@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/text/phrase"
 )
 
 // In a pod, rights and credentials may be mended from outside, and exiting would only add a back-off.

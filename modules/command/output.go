@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/report"
+	"settled.k8s/module_utils/explain/report"
 	"settled.k8s/modules/helmrelease"
 	"settled.k8s/modules/rollout"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	_ "settled.k8s/module_utils/kinds" // fills the registry
-	"settled.k8s/module_utils/registry"
+	_ "settled.k8s/module_utils/judge/kinds" // fills the registry
+	"settled.k8s/module_utils/judge/registry"
 )
 
 const kindsHead = `# Kinds

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"settled.k8s/module_utils/helm"
-	"settled.k8s/module_utils/phrase"
-	"settled.k8s/module_utils/redact"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/repair/helm"
+	"settled.k8s/module_utils/text/phrase"
+	"settled.k8s/module_utils/text/redact"
 )
 
 // Repair is a write.

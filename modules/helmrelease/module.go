@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/modules/options"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/phrase"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/repair"
+	"settled.k8s/module_utils/text/phrase"
 	"settled.k8s/modules/options"
 )
 

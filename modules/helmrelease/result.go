@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/manifest"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/judge/manifest"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/repair"
-	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/verdict"
 	"settled.k8s/module_utils/wait"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/repair"
-	"settled.k8s/module_utils/rule"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/modules/options"
 )

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/kube"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/cluster/kube"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/redact"
 )
 
 // A file cannot be watched on every system, nor can a server that does not answer.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/kube"
-	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/cluster/kube"
+	"settled.k8s/module_utils/model/reason"
 )
 
 // Connection returns kubernetes.core's connection options.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/text/redact"
 )
 
 func TestOnlyHelmsOwnReleasesFollowItsVariables(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/textfile"
+	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/text/textfile"
 )
 
 func showsProgress(call ansible.Call) bool { return call.Values.Bool("progress") && !call.NoLog }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/reason"
+	"settled.k8s/module_utils/model/reason"
 )
 
 // Inherited returns options for the entries of a list, whose defaults are the top-level values.

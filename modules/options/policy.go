@@ -8,12 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"settled.k8s/module_utils/ansible"
-	_ "settled.k8s/module_utils/kinds" // fills the registry
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/phrase"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/rule"
+	_ "settled.k8s/module_utils/judge/kinds" // fills the registry
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/phrase"
 )
 
 // Patience returns the options that say what is ready, and when to give up, for any workload.

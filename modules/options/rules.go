@@ -9,11 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/datarule"
-	"settled.k8s/module_utils/jsonlimit"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/rule"
-	"settled.k8s/module_utils/textfile"
+	"settled.k8s/module_utils/judge/datarule"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/jsonlimit"
+	"settled.k8s/module_utils/text/textfile"
 )
 
 const maxRuleValues = 200_000

@@ -11,10 +11,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/registry"
-	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/wait"
 )
 

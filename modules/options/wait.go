@@ -2,7 +2,7 @@ package options
 
 import (
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/report"
+	"settled.k8s/module_utils/explain/report"
 	"settled.k8s/module_utils/wait"
 )
 

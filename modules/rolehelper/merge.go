@@ -17,7 +17,7 @@ import (
 	"helm.sh/helm/v3/pkg/strvals"
 	"sigs.k8s.io/yaml"
 
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/text/redact"
 )
 
 // setValue is an entry of kubernetes.core.helm's set_values.

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"io"
 
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/text/redact"
 )
 
 // Helper answers one request.

@@ -15,14 +15,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/manifest"
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/phrase"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/redact"
-	"settled.k8s/module_utils/registry"
-	"settled.k8s/module_utils/rule"
-	"settled.k8s/module_utils/textfile"
+	"settled.k8s/module_utils/judge/manifest"
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/phrase"
+	"settled.k8s/module_utils/text/redact"
+	"settled.k8s/module_utils/text/textfile"
 	"settled.k8s/modules/options"
 )
 

@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/datarule"
-	"settled.k8s/module_utils/expect"
-	"settled.k8s/module_utils/redact"
-	"settled.k8s/module_utils/rule"
+	"settled.k8s/module_utils/judge/datarule"
+	"settled.k8s/module_utils/judge/expect"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/modules/options"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/manifest"
-	"settled.k8s/module_utils/rule"
-	"settled.k8s/module_utils/target"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/manifest"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/modules/options"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/redact"
+	"settled.k8s/module_utils/text/redact"
 )
 
 func read(arguments string) (string, error) {

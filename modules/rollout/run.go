@@ -8,10 +8,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/kube"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/resources"
+	"settled.k8s/module_utils/cluster/kube"
+	"settled.k8s/module_utils/cluster/resources"
+	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/modules/options"
 )

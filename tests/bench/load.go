@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"settled.k8s/module_utils/phrase"
+	"settled.k8s/module_utils/text/phrase"
 	"settled.k8s/tests/kit"
 	"settled.k8s/tests/load"
 )

@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/model/object"
 	"settled.k8s/tests/kit"
 )
 

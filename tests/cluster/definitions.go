@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/object"
 )
 
 // rancherSettings is where Rancher reports its version.

@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/modules/catalog"
 	"settled.k8s/modules/command"
 	"settled.k8s/modules/helmrelease"
@@ -43,7 +43,7 @@ func matches(pattern, text string) (all []string) {
 }
 
 func reasons(t *testing.T) []string {
-	return matches(`Code = "(\w+)"`, read(t, "../../module_utils/reason/reason.go"))
+	return matches(`Code = "(\w+)"`, read(t, "../../module_utils/model/reason/reason.go"))
 }
 
 func options(prefix string, all []ansible.Option) (lines []string) {

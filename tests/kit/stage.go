@@ -17,7 +17,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/yaml"
 
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
 )
 
 // Stage is a namespace. Its methods write what controllers and Helm would, for a cluster that has none.

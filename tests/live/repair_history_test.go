@@ -10,7 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/tests/cluster"
 )
 

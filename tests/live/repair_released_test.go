@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
 )
 
 // halfDone is a fixture: what a repair by release 1.0.0 had left when it was killed at each of its writes.

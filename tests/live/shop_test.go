@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/tests/cluster"
 	"settled.k8s/tests/kit"
 )

@@ -20,10 +20,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"settled.k8s/module_utils/kube"
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/cluster/kube"
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
 )
 
 // Cluster serves a history as an API server would: reads are consistent, and watches may lag.

@@ -18,9 +18,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
-	_ "settled.k8s/module_utils/kinds" // fills the registry
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/registry"
+	_ "settled.k8s/module_utils/judge/kinds" // fills the registry
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/object"
 )
 
 // Change is one write. At counts from the start of the wait, and is negative for the initial state.

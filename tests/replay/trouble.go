@@ -13,7 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/model/object"
 )
 
 // Trouble is a bad network and a busy server. The zero value has none.

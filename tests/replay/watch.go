@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/watch"
 
-	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/model/object"
 )
 
 // Watch implements wait.Source.

@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/registry"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 )
 

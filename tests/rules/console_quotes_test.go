@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/report"
+	"settled.k8s/module_utils/explain/report"
 )
 
 func (c console) all() string {

@@ -9,9 +9,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"settled.k8s/module_utils/redact"
-	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )

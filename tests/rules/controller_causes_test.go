@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/rule"
-	"settled.k8s/module_utils/target"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/judge/target"
 )
 
 func TestCausesOutsideTheNewPods(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"settled.k8s/module_utils/target"
+	"settled.k8s/module_utils/judge/target"
 )
 
 func condition(kind, status, more string) string {

@@ -3,8 +3,8 @@ package rules_test
 import (
 	"testing"
 
-	"settled.k8s/module_utils/expect"
-	"settled.k8s/module_utils/target"
+	"settled.k8s/module_utils/judge/expect"
+	"settled.k8s/module_utils/judge/target"
 )
 
 func TestCustomResources(t *testing.T) {

@@ -15,14 +15,14 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/yaml"
 
-	"settled.k8s/module_utils/datarule"
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/datarule"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )
 
-const dataRules = "../../module_utils/kinds/rules"
+const dataRules = "../../module_utils/judge/kinds/rules"
 
 // fixture is an object that is ready, and the states that differ from it. Each family's are in
 // testdata/kinds, and are model-labelled: written from the operator's API types, not recorded.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"settled.k8s/module_utils/target"
+	"settled.k8s/module_utils/judge/target"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/target"
+	"settled.k8s/module_utils/judge/target"
 )
 
 func TestOptionsThatMustMatch(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"testing"
 
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
 )
 
 func TestHelmChart(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 // A fault's grace is 60 s, and other targets can hold it for 210 s more.

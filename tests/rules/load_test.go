@@ -13,9 +13,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )

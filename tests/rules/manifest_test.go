@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/manifest"
-	"settled.k8s/module_utils/target"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/manifest"
+	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 func theManifest(documents ...string) func() []verdict.Goal {

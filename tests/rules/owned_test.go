@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/expect"
-	"settled.k8s/module_utils/target"
+	"settled.k8s/module_utils/judge/expect"
+	"settled.k8s/module_utils/judge/target"
 )
 
 // under gives an object an owner.

@@ -11,12 +11,12 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/redact"
-	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/target"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"settled.k8s/module_utils/target"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 func TestPodFaults(t *testing.T) {

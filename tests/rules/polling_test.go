@@ -8,8 +8,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/tests/replay"
 )
 

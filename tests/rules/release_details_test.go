@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 func helmChart(spec string) string {

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )

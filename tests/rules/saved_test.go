@@ -18,8 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/yaml"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/registry"
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/object"
 	settled "settled.k8s/modules/command"
 	"settled.k8s/tests/replay"
 )

@@ -12,9 +12,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/report"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/tests/replay"
 )
 

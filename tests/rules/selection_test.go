@@ -7,9 +7,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"settled.k8s/module_utils/rule"
-	"settled.k8s/module_utils/target"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )

@@ -14,12 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/yaml"
 
-	"settled.k8s/module_utils/object"
-	"settled.k8s/module_utils/registry"
-	"settled.k8s/module_utils/release"
-	"settled.k8s/module_utils/rule"
-	"settled.k8s/module_utils/target"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )

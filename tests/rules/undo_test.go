@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/reason"
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )

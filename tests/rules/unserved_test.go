@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"settled.k8s/module_utils/target"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )

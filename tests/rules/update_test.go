@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/change"
+	"settled.k8s/module_utils/explain/change"
 )
 
 type updateCase struct {

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"settled.k8s/module_utils/datarule"
-	"settled.k8s/module_utils/target"
-	"settled.k8s/module_utils/verdict"
+	"settled.k8s/module_utils/judge/datarule"
+	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 func must[T any](value T, err error) T {

@@ -3,8 +3,8 @@ package rules_test
 import (
 	"testing"
 
-	"settled.k8s/module_utils/rule"
-	"settled.k8s/module_utils/target"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/judge/target"
 )
 
 func TestAbsenceIsPromptAndNeverFailsEarly(t *testing.T) {

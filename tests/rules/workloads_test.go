@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"settled.k8s/module_utils/expect"
-	"settled.k8s/module_utils/target"
+	"settled.k8s/module_utils/judge/expect"
+	"settled.k8s/module_utils/judge/target"
 )
 
 func TestStatefulSet(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
-	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/model/object"
 )
 
 // tree is a part of a custom resource.

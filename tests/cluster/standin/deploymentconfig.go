@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"settled.k8s/module_utils/object"
+	"settled.k8s/module_utils/model/object"
 	"settled.k8s/tests/cluster"
 )
 

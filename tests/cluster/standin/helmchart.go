@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 
-	"settled.k8s/module_utils/release"
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/tests/cluster"
 )
 

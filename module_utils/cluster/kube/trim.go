@@ -1,0 +1,44 @@
+package kube
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/intern"
+	"settled.k8s/module_utils/model/object"
+)
+
+// Trim drops what no rule reads, so that memory holds thousands of objects with ease.
+// Of managedFields only the times stay: they tell when an object last moved.
+func Trim(item runtime.Object, q object.Query) runtime.Object {
+	o, ok := item.(object.Object)
+	if !ok {
+		return item
+	}
+	writes := o.GetManagedFields()
+	for i, write := range writes {
+		writes[i] = metav1.ManagedFieldsEntry{Time: write.Time, Subresource: write.Subresource}
+	}
+	o.SetManagedFields(writes)
+	if annotations := o.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
+		delete(annotations, corev1.LastAppliedConfigAnnotation)
+		o.SetAnnotations(annotations)
+	}
+	if _, loose := o.(runtime.Unstructured); !loose {
+		o.SetLabels(intern.Map(o.GetLabels()))
+	}
+	kind := registry.Of(q.Resource)
+	if kind.Outline != nil && q.Detail == object.Outline {
+		kind.Outline(o)
+	}
+	if _, partial := o.(*metav1.PartialObjectMetadata); q.Detail == object.Metadata && !partial {
+		return meta.AsPartialObjectMetadata(o) // an old server has sent all of it
+	}
+	if kind.Share != nil {
+		kind.Share(o)
+	}
+	return o
+}

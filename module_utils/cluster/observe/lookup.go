@@ -1,0 +1,86 @@
+package observe
+
+import (
+	"context"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+)
+
+// A kind that was found while a preferred group was down is looked up again this often.
+const resolveAgainEvery = 10 * time.Second
+
+// lookup is the discovery of one kind.
+type lookup struct {
+	resource object.Resource
+	seen     object.ReadResult
+	lost     error
+	waiting  map[*Reader]struct{}
+}
+
+// Resolve implements object.View. A kind that is not served is asked for again, as its CRD may be on the way.
+func (r *Reader) Resolve(kind object.Kind) (object.Resource, object.ReadResult) {
+	if known, ok := registry.Known(kind); ok {
+		return known.Resource, object.ReadResult{State: object.Loaded}
+	}
+	return r.Discover(kind)
+}
+
+// Discover implements object.View.
+func (r *Reader) Discover(kind object.Kind) (object.Resource, object.ReadResult) {
+	hub := r.hub
+	l := hub.lookups[kind]
+	if l == nil {
+		l = &lookup{waiting: map[*Reader]struct{}{}}
+		hub.lookups[kind] = l
+		hub.spawn(func() { hub.discover(hub.ctx, kind, l) })
+	}
+	if l.seen.State != object.Loaded || l.seen.Err != nil {
+		l.waiting[r] = struct{}{}
+	}
+	r.note(l.seen.State == object.Loading, l.lost)
+	return l.resource, l.seen
+}
+
+func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
+	var booted bool
+	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, longestRetry) {
+		resource, err := h.server.Resolve(ctx, kind)
+		if apierrors.IsForbidden(err) && booted {
+			err = reason.Forbidden.Errorf("cannot look up the kind %s: %w", kind.Name, err)
+		}
+		booted = apierrors.IsForbidden(err) && h.server.Serving(ctx)
+		h.post(ctx, func() {
+			l.lost = nil
+			switch code, final := reason.Of(err); {
+			case resource.Kind != "":
+				l.resource, l.seen = resource, object.ReadResult{State: object.Loaded, Err: err}
+			case code == reason.UnknownKind:
+				l.seen = object.ReadResult{State: object.Unserved, Err: err}
+			case final:
+				h.fail(err)
+			default:
+				l.lost = err
+			}
+			for reader := range l.waiting {
+				reader.wake()
+			}
+			clear(l.waiting)
+		})
+		switch {
+		case err == nil:
+			return
+		case resource.Kind != "":
+			sleep(ctx, resolveAgainEvery)
+		case pause < longestRetry:
+			sleep(ctx, pause)
+		default:
+			// All lookups wake at the same moments, and so share one read.
+			sleep(ctx, time.Until(time.Now().Truncate(pause).Add(pause)))
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package cause
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/status"
+	"settled.k8s/module_utils/model/verdict"
+)
+
+const nodeIsGone = "does not exist"
+
+// nodeTrouble says what is wrong with the pod's node, or returns "". If the node is silent, the pod's status is only
+// the last that was heard.
+func (f *Finder) nodeTrouble(finding verdict.Finding) (trouble string, silent bool) {
+	name := finding.Snapshot.Spec.NodeName
+	if name == "" || (finding.Stage != verdict.Bound && finding.Stage != verdict.Stopping && !f.lingers(finding)) {
+		return "", false
+	}
+	seen := f.get(object.Nodes, "", name)
+	if seen.State == object.Denied {
+		if events := f.podEvents(finding); len(events) > 0 && events[len(events)-1].Reason == "NodeNotReady" {
+			return "is not ready", true
+		}
+	}
+	if seen.State != object.Loaded {
+		return "", false
+	}
+	if seen.One() == nil {
+		return nodeIsGone, true
+	}
+	switch ready := status.Of(seen.One()).Condition(string(corev1.NodeReady)); {
+	case ready == nil:
+		return "has never reported its status", true
+	case ready.Is("True"):
+		return "", false
+	default:
+		return "is not ready: " + cmp.Or(ready.Message, ready.Reason, ready.Status), !ready.Is("False")
+	}
+}
+
+func blameNode(finding verdict.Finding, trouble string) verdict.Finding {
+	name := finding.Snapshot.Spec.NodeName
+	msg := fmt.Sprintf("its node %s %s", name, trouble)
+	if finding.Stage == verdict.Stopping {
+		msg = "is terminating, but " + msg
+	} else if finding.Reason.Fault() {
+		msg = strings.TrimSuffix(msg, ".") + ". When last heard of: " + finding.Msg
+	}
+	finding.Effect, finding.AtFault = "waits for a node that is down", object.Nodes.Ref("", name)
+	if trouble == nodeIsGone {
+		finding.AtFault.Name = "" // there is none to describe
+	}
+	finding.Container, finding.Run = "", verdict.NoRun
+	return named(finding, "", msg)
+}

@@ -1,0 +1,98 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settled.k8s/module_utils/judge/pods"
+	"settled.k8s/module_utils/model/verdict"
+)
+
+const eventsPerTarget = 10
+
+// Event is a Kubernetes event.
+type Event struct {
+	Object   string    `json:"object"`
+	Type     string    `json:"type"`
+	Reason   string    `json:"reason"`
+	Msg      string    `json:"msg"`
+	Count    int32     `json:"count"`
+	LastSeen time.Time `json:"last_seen"`
+}
+
+// routine are the events of every rollout. They are left out beside a warning.
+var routine = []string{
+	"ScalingReplicaSet", "SuccessfulCreate", "Scheduled", "AddedInterface", "Pulling", "Pulled", "Created", "Started",
+}
+
+// Events returns the most telling events about a verdict's objects and pods, in order of time. read gives those
+// about one object.
+func Events(v verdict.Verdict, read func(verdict.Involved) []*corev1.Event) []Event {
+	subjects := slices.Clone(v.Related)
+	for _, f := range representatives(v.Findings) {
+		if !slices.Contains(subjects, f.Pod) {
+			subjects = append(subjects, f.Pod)
+		}
+	}
+	var events []Event
+	for _, about := range subjects {
+		for _, event := range read(about) {
+			count := max(1, event.Count)
+			if event.Series != nil {
+				count = event.Series.Count
+			}
+			events = append(events, Event{
+				about.Ref().Short(), event.Type, event.Reason, event.Message, count, verdict.LastSeen(event).UTC(),
+			})
+		}
+	}
+	return mostTelling(withoutRepeats(events, v.Findings))
+}
+
+// withoutRepeats keeps one event of each object and reason: the newest that says what no finding does, if there is
+// one. A probe's failures are told apart by their first word.
+func withoutRepeats(events []Event, findings []verdict.Finding) []Event {
+	said := func(event Event) bool {
+		clauses := strings.Split(pods.Gist(event.Msg), ": ")
+		end := clauses[len(clauses)-1]
+		return slices.ContainsFunc(findings, func(f verdict.Finding) bool { return strings.Contains(f.Msg, end) })
+	}
+	sort := func(event Event) [3]string {
+		if event.Reason != "Unhealthy" {
+			return [3]string{event.Object, event.Reason}
+		}
+		probe, _, _ := strings.Cut(event.Msg, " ")
+		return [3]string{event.Object, event.Reason, probe}
+	}
+	slices.SortStableFunc(events, byTime)
+	warned := slices.ContainsFunc(events, func(event Event) bool { return event.Type == corev1.EventTypeWarning })
+	var kept []Event
+	for _, event := range events {
+		switch i := slices.IndexFunc(kept, func(other Event) bool { return sort(other) == sort(event) }); {
+		case warned && slices.Contains(routine, event.Reason):
+		case i < 0:
+			kept = append(kept, event)
+		case !said(event) || said(kept[i]):
+			kept[i] = event
+		}
+	}
+	return kept
+}
+
+func byTime(a, b Event) int {
+	return cmp.Or(a.LastSeen.Compare(b.LastSeen), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Msg, b.Msg))
+}
+
+// mostTelling keeps warnings before others and newer before older, and returns them in order of time.
+func mostTelling(events []Event) []Event {
+	slices.SortFunc(events, func(a, b Event) int {
+		return cmp.Or(cmp.Compare(b.Type, a.Type), byTime(b, a)) // Warning sorts after Normal
+	})
+	events = events[:min(len(events), eventsPerTarget)]
+	slices.SortFunc(events, byTime)
+	return events
+}

@@ -1,0 +1,195 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/logline"
+)
+
+const (
+	// A log is read up to readBytes, in case its last lines are huge, and the end of that is kept.
+	readBytes = 4 << 20
+	keptBytes = 64 << 10
+	keptLogs  = Targets * findingsPerTarget
+	// This many lines are searched for the telling one, since a stack trace is far longer than log_lines.
+	searchedLines = 300
+	// A log that is nothing but a trace is read again, further back. The JVM prints up to 1,024 frames.
+	traceLines = 2000
+	traceBytes = 256 << 10
+)
+
+type containerID struct {
+	pod  verdict.Involved
+	name string
+}
+
+func idOf(f verdict.Finding) containerID { return containerID{f.Pod, f.Container} }
+
+// Log is what a container has said.
+type Log struct {
+	// Recent is the end of its log, and Tail the part of that which the user has asked for.
+	Recent, Tail string
+	// TerminationMessage is its termination message.
+	TerminationMessage string
+}
+
+// Logs has those of a verdict's findings.
+type Logs map[containerID]Log
+
+// Of returns the log that explains a finding, which is empty if none was read.
+func (logs Logs) Of(f verdict.Finding) Log { return logs[idOf(f)] }
+
+type keptLog struct {
+	restarts int32
+	text     string
+}
+
+// Keep saves the logs of crashed containers while they can be had. A failed DeploymentConfig,
+// a Job and a Helm hook may all delete their pods before the wait ends.
+func (c *Collector) Keep(ctx context.Context, findings []verdict.Finding) {
+	c.keep(ctx, findings, keptLogs)
+}
+
+// KeepShown is Keep for the findings that progress shows. They have room of their own, since others may crash first.
+func (c *Collector) KeepShown(ctx context.Context, findings []verdict.Finding) {
+	c.keep(ctx, findings, 2*keptLogs)
+}
+
+func (c *Collector) keep(ctx context.Context, findings []verdict.Finding, room int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, f := range representatives(findings) {
+		id := idOf(f)
+		kept := c.kept[id]
+		if f.ExitCode == nil || (kept == nil && len(c.kept) >= room) || (kept != nil && kept.restarts == f.Restarts) {
+			continue
+		}
+		if kept == nil {
+			kept = &keptLog{}
+			c.kept[id] = kept
+		}
+		kept.restarts = f.Restarts
+		go func() {
+			ctx, cancel := context.WithTimeout(ctx, Patience)
+			defer cancel()
+			if log := c.read(ctx, f); log != "" {
+				c.mu.Lock()
+				defer c.mu.Unlock()
+				kept.text = log
+				select {
+				case c.Arrived <- struct{}{}:
+				default:
+				}
+			}
+		}()
+	}
+}
+
+// Kept returns the logs that there are of the findings without a request.
+func (c *Collector) Kept(findings []verdict.Finding) Logs {
+	var logs Logs
+	for _, f := range representatives(findings) {
+		if log := c.logOf(f, ""); log != (Log{}) {
+			if logs == nil {
+				logs = Logs{}
+			}
+			logs[idOf(f)] = log
+		}
+	}
+	return logs
+}
+
+// logOf returns the best account of a finding that there is: its log now, as it was kept, or its termination message.
+func (c *Collector) logOf(f verdict.Finding, now string) Log {
+	if c.logLines == 0 {
+		return Log{}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if kept := c.kept[idOf(f)]; now == "" && kept != nil && f.ExitCode != nil {
+		now = kept.text
+	}
+	tail := lastLines(cmp.Or(now, f.TerminationMessage), c.logLines)
+	return Log{Recent: now, Tail: tail, TerminationMessage: f.TerminationMessage}
+}
+
+func (c *Collector) read(ctx context.Context, f verdict.Finding) string {
+	if c.logLines == 0 || f.Run == verdict.NoRun {
+		return ""
+	}
+	log := c.readRun(ctx, f, f.Run == verdict.PreviousRun)
+	if log == "" && f.ExitCode != nil && f.Restarts > 0 {
+		return c.readRun(ctx, f, f.Run != verdict.PreviousRun) // it has been restarted, or crashed again, since
+	}
+	return log
+}
+
+func (c *Collector) readRun(ctx context.Context, f verdict.Finding, previous bool) string {
+	defer c.survive()
+	lines := int64(max(c.logLines, searchedLines))
+	whole := c.tail(ctx, f, previous, lines)
+	log := keptPart(whole, keptBytes)
+	cut := len(whole) > keptBytes || int64(strings.Count(whole, "\n")) >= lines-1
+	if cut && logline.MostlyTrace(log) {
+		// The second read may fail, or meet another run of the container.
+		longer := keptPart(c.tail(ctx, f, previous, max(lines, traceLines)), traceBytes)
+		if strings.Contains(longer, log) {
+			return longer
+		}
+	}
+	return log
+}
+
+func (c *Collector) tail(ctx context.Context, f verdict.Finding, previous bool, lines int64) string {
+	stream, err := c.source.Log(
+		ctx, object.Pods.Ref(f.Pod.Namespace, f.Pod.Name),
+		&corev1.PodLogOptions{Container: f.Container, Previous: previous, TailLines: &lines},
+	)
+	if err != nil {
+		c.noteRefusal(err, "get pods/log", f.Pod.Namespace)
+		return ""
+	}
+	defer func() { _ = stream.Close() }()
+	data, _ := io.ReadAll(io.LimitReader(stream, readBytes)) // a part is better than nothing
+	log := string(data)
+	// The kubelet answers 200 with this when it has removed the container.
+	if strings.HasPrefix(log, "unable to retrieve container logs") {
+		return ""
+	}
+	return log
+}
+
+// keptPart returns the end of a log. It cuts between lines, or else between words, because
+// a piece of a secret would not be recognised when the log is scrubbed.
+func keptPart(log string, limit int) string {
+	if len(log) == readBytes {
+		end := strings.LastIndexAny(log, " \n")
+		if end > len(log)-limit {
+			log = log[:end]
+		}
+	}
+	log = strings.TrimRight(log, " \r\n")
+	if len(log) <= limit {
+		return log
+	}
+	log = log[len(log)-limit:]
+	for _, separator := range []string{"\n", " "} {
+		_, rest, found := strings.Cut(log, separator)
+		if found && len(rest) > limit/2 {
+			return rest
+		}
+	}
+	return log
+}
+
+func lastLines(log string, limit int) string {
+	lines := strings.Split(strings.TrimRight(log, " \r\n"), "\n")
+	return strings.Join(lines[max(0, len(lines)-limit):], "\n")
+}

@@ -1,0 +1,75 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"settled.k8s/module_utils/explain/change"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/phrase"
+	"settled.k8s/module_utils/wait"
+)
+
+const maxChanges = 6
+
+// hasCause reports whether more is known of r than how far it has come.
+func hasCause(r *wait.Result) bool {
+	return r.Event != "" || (len(r.Findings) > 0 && r.Findings[0].EffectiveCertainty() != verdict.Vague)
+}
+
+// telling returns the findings that a message quotes: the first, and one more if that is another cause.
+func telling(r *wait.Result) []verdict.Finding {
+	if len(r.Findings) == 0 {
+		return nil
+	}
+	first := r.Findings[0]
+	for _, f := range r.Findings[1:] {
+		sameSort := f.Reason == first.Reason && f.Container == first.Container && f.Effect == first.Effect
+		repeats := strings.Contains(first.Msg, f.Msg[strings.LastIndex(f.Msg, ":")+1:])
+		if f.Certainty != verdict.Vague && !sameSort && !repeats && !first.Like(f) {
+			return []verdict.Finding{first, f}
+		}
+	}
+	return r.Findings[:1]
+}
+
+// causes has a sentence for the event that explains r, and for each telling finding.
+func (rep Reporter) causes(r *wait.Result) (sentences []string) {
+	if r.Event != "" {
+		sentences = append(sentences, sentence(rep.Line(r.Event)))
+	}
+	for i, f := range telling(r) {
+		cause := sentence("Pod " + place(f) + ": " + rep.Line(f.Msg))
+		if i == 0 {
+			cause += rep.ownWords(r, f)
+		}
+		sentences = append(sentences, cause)
+	}
+	return sentences
+}
+
+// place reads "web-1, container app".
+func place(f verdict.Finding) string {
+	if f.Container == "" {
+		return f.Pod.Name
+	}
+	return f.Pod.Name + ", container " + f.Container
+}
+
+// changes reads "since revision 4: image web:1.4 -> 1.5; variable DB_URL removed", or is empty.
+func (rep Reporter) changes(r *wait.Result) string {
+	// With these, it is not this template's rollout that has gone wrong.
+	beside := []reason.Code{reason.VersionMismatch, reason.Superseded, reason.RolledBack, reason.Unreachable}
+	if r.Update == nil || r.State == verdict.Ready || slices.Contains(beside, r.Reason) {
+		return ""
+	}
+	all := change.Between(r.Update.From, r.Update.To)
+	if len(all) == 0 {
+		return ""
+	}
+	if len(all) > maxChanges {
+		all = append(all[:maxChanges-1], "and "+phrase.Count(len(all)-maxChanges+1, "other change"))
+	}
+	return rep.Line("since " + r.Update.Since + ": " + strings.Join(all, "; "))
+}

@@ -1,0 +1,151 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/redact"
+	"settled.k8s/module_utils/wait"
+)
+
+// Kubectl writes the commands that a report suggests.
+type Kubectl struct {
+	// Kubeconfig and Context are those that the task named.
+	Kubeconfig, Context string
+	// Elsewhere is set if the task reached its cluster in a way that no flag can repeat, and Remote if it ran on
+	// another host than the reader's.
+	Elsewhere, Remote bool
+}
+
+// mayWrite reports whether a command is sure to go to the task's cluster.
+func (k *Kubectl) mayWrite() bool { return !k.Elsewhere && !k.Remote }
+
+// caveat says what keeps a command from running as it is printed, or is empty.
+func (k *Kubectl) caveat() string {
+	switch {
+	case k.Elsewhere:
+		return "(point it at the task's cluster first: as it is, it may reach another)"
+	case k.Remote:
+		return "(on the host that ran the task)"
+	}
+	return ""
+}
+
+func (k *Kubectl) command(program, namespace string, words ...string) string {
+	line := []string{program}
+	if k.Kubeconfig != "" {
+		line = append(line, "--kubeconfig", k.Kubeconfig)
+	}
+	if k.Context != "" && program == "helm" {
+		line = append(line, "--kube-context", k.Context)
+	} else if k.Context != "" {
+		line = append(line, "--context", k.Context)
+	}
+	if namespace != "" {
+		line = append(line, "-n", namespace)
+	}
+	return redact.Clean(shellescape.QuoteCommand(append(line, words...)))
+}
+
+// program is oc for the kinds that only it can roll out.
+func program(r *wait.Result) string {
+	if registry.Spelled(r.Subject.Spelling()).Versioned {
+		return "oc"
+	}
+	return "kubectl"
+}
+
+// next returns the command that mends r's trouble if there is just one, and else the one that shows more of it.
+func (k *Kubectl) next(r *wait.Result) string {
+	subject := subjectOf(r)
+	run := func(words ...string) string { return k.command(program(r), subject.Namespace, words...) }
+	var f verdict.Finding
+	if len(r.Findings) > 0 && !r.Findings[0].Gone {
+		f = r.Findings[0]
+	}
+	pod := object.Pods.Ref(f.Pod.Namespace, f.Pod.Name)
+	switch kind := qualified(subject); {
+	case r.Reason == reason.Unreachable:
+		return k.command("kubectl", "", "cluster-info")
+	case r.Reason == reason.UnknownKind:
+		return k.command("kubectl", "", "api-resources")
+	case subject.APIVersion == "" && subject.Name != "" && r.Details != nil:
+		return k.command("helm", subject.Namespace, "history", subject.Name)
+	case r.Reason == reason.NotFound || r.Reason == reason.Deleted || subject.Name == "":
+		return run("get", kind)
+	case r.Reason == reason.Paused && k.mayRollOut(r):
+		return run("rollout", "resume", subject.Short())
+	case f.AtFault.Kind != "" && f.AtFault.Name == "":
+		return run("get", f.AtFault.Short())
+	case f.AtFault.Name != "":
+		return k.command(program(r), f.AtFault.Namespace, "describe", f.AtFault.Short())
+	case r.Reason == reason.BlockedByOldPod && r.State == verdict.Failed && k.mayWrite():
+		return run("delete", pod.Short())
+	case f.Run != verdict.NoRun && f.ExitCode == nil && r.Logs.Of(f).Recent == "":
+		return run("describe", pod.Short())
+	case f.Run == verdict.PreviousRun:
+		return run("logs", pod.Name, "-c", f.Container, "--previous")
+	case f.Run == verdict.LatestRun:
+		return run("logs", pod.Name, "-c", f.Container)
+	case f.Reason == reason.Unschedulable && f.Snapshot != nil && len(f.Snapshot.Spec.SchedulingGates) == 0:
+		return k.command(program(r), "", "describe", "nodes")
+	case f.Snapshot != nil:
+		return run("describe", pod.Short())
+	default:
+		return run("describe", kind+"/"+subject.Name)
+	}
+}
+
+// qualified names a kind with its group, if kubectl might take another for it.
+func qualified(ref object.Ref) string {
+	ref.Name = ""
+	if _, group, _, _ := ref.Spelling().Parts(); group != "" && !registry.BuiltIn(ref.Spelling()) {
+		return ref.Short() + "." + group
+	}
+	return ref.Short()
+}
+
+// mayRollOut reports whether "kubectl rollout" is the way to change r. Helm or an operator would undo its work.
+func (k *Kubectl) mayRollOut(r *wait.Result) bool {
+	kind := registry.Spelled(r.Subject.Spelling())
+	return k.mayWrite() && !r.Managed && (kind.History != nil || kind.Versioned)
+}
+
+// undo returns the command that goes back to the last revision that worked, or "".
+func (k *Kubectl) undo(r *wait.Result) string {
+	broken := r.Reason.Fault() || slices.Contains(
+		[]reason.Code{reason.NotReady, reason.ProgressDeadlineExceeded, reason.DeployerFailed, reason.HookFailed}, r.Reason,
+	)
+	if r.Update == nil || !r.Update.Worked || !broken || r.Reason == reason.BlockedByOldPod || !k.mayRollOut(r) {
+		return ""
+	}
+	subject := subjectOf(r)
+	to := fmt.Sprintf("--to-revision=%d", r.Update.Number)
+	line := k.command(program(r), subject.Namespace, "rollout", "undo", subject.Short(), to)
+	if stuck := outlastUndo(r.Findings); len(stuck) > 0 {
+		line += " && " + k.command(program(r), subject.Namespace, append([]string{"delete", "pod"}, stuck...)...)
+	}
+	return line
+}
+
+// outlastUndo names the broken pods of a StatefulSet. By default it waits for them to be ready before it replaces any
+// ("Forced rollback" in Kubernetes' docs). Under the Parallel policy, to delete them is what it would do itself.
+func outlastUndo(findings []verdict.Finding) (names []string) {
+	for _, f := range findings {
+		if f.Snapshot == nil || f.Gone || !f.Like(findings[0]) || slices.Contains(names, f.Pod.Name) {
+			continue
+		}
+		owner := metav1.GetControllerOfNoCopy(f.Snapshot)
+		if owner != nil && owner.Kind == "StatefulSet" && len(names) < maxPods {
+			names = append(names, f.Pod.Name)
+		}
+	}
+	return names
+}

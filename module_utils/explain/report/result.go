@@ -1,0 +1,261 @@
+// Package report turns the outcome of a wait into what people and playbooks read.
+// All text from the cluster passes through it, to be bounded, cleaned and scrubbed of secrets.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/explain/evidence"
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/phrase"
+	"settled.k8s/module_utils/text/redact"
+	"settled.k8s/module_utils/wait"
+)
+
+// Bounds on a result.
+const (
+	maxFindings = 5  // different ones, for each target
+	maxPods     = 10 // named in each finding
+	maxWarnings = 20
+	maxMessage  = 1000
+	maxLog      = 16 << 10
+)
+
+// Result is what both modules return.
+type Result struct {
+	ansible.Answer
+	Targets  []Target `json:"targets"`
+	Warnings []string `json:"warnings,omitempty"`
+	// Report is for a console. It is empty unless one was asked for, and there is a target that is not ready.
+	Report Report `json:"-"`
+}
+
+// Failure returns the lines that tell a person why the task has failed, if a report was asked for.
+func (r Result) Failure() []string {
+	if !r.Failed {
+		return nil
+	}
+	return r.Report.Lines("failed", r.Reason, Plain)
+}
+
+// Target is the answer for one object.
+type Target struct {
+	Kind       string            `json:"kind"`
+	APIVersion string            `json:"api_version"`
+	Namespace  string            `json:"namespace"`
+	Name       string            `json:"name"`
+	State      string            `json:"state"`
+	Reason     reason.Code       `json:"reason"`
+	Msg        string            `json:"msg"`
+	JudgedBy   verdict.Authority `json:"judged_by"`
+	Revision   *int64            `json:"revision"`
+	Elapsed    float64           `json:"elapsed"`
+	Replicas   verdict.Replicas  `json:"replicas"`
+	Findings   []Finding         `json:"findings"`
+	Events     []evidence.Event  `json:"events"`
+	*Config
+}
+
+// Config is what a DeploymentConfig adds.
+type Config struct {
+	LatestVersion int64  `json:"latest_version"`
+	Phase         string `json:"phase"`
+}
+
+// Finding is what is the matter with one container of one or more pods. Pod is the one that the rest describes.
+type Finding struct {
+	Pod       string      `json:"pod"`
+	Pods      []string    `json:"pods"`
+	Count     int         `json:"count"`
+	Container string      `json:"container"`
+	Reason    reason.Code `json:"reason"`
+	Msg       string      `json:"msg"`
+	Restarts  int32       `json:"restarts"`
+	ExitCode  *int32      `json:"exit_code"`
+	Log       string      `json:"log"`
+}
+
+// Reporter writes results.
+type Reporter struct {
+	Secrets *redact.Secrets
+	// Once is set for a single look, whose verdict does not fail the task.
+	Once bool
+	// NoWarnings is set where they would be printed although the result is hidden.
+	NoWarnings bool
+	// Kubectl is set if a report is wanted. It says how the commands in it reach the cluster.
+	Kubectl *Kubectl
+	// Unlisted reports whether a result is left out of the targets, because the module shows it elsewhere.
+	Unlisted func(*wait.Result) bool
+
+	// steadyWords spares progress the search of the same logs at each look. If it is nil, nothing is kept.
+	steadyWords map[logKey]string
+}
+
+// Result describes an outcome.
+func (rep Reporter) Result(o wait.Outcome) Result {
+	all := wait.Flatten(o.Results)
+	result := Result{
+		Answer:  ansible.Answer{State: stateWord(o.State), TimedOut: o.TimedOut, Elapsed: seconds(o.Elapsed)},
+		Targets: make([]Target, 0, len(all)), Warnings: rep.warnings(o, all),
+	}
+	for _, r := range all {
+		if listed(r) && (rep.Unlisted == nil || !rep.Unlisted(r)) {
+			result.Targets = append(result.Targets, rep.Target(r))
+		}
+	}
+	if o.Err != nil {
+		result.Reason, _ = reason.Of(o.Err)
+		result.Failed, result.Msg = true, rep.Line(o.Err.Error())
+		return result
+	}
+	groups := rep.grouped(all)
+	result.Reason, result.Msg = rep.summary(o, all, groups)
+	if rep.Kubectl != nil && len(groups) > 0 {
+		result.Report = rep.report(o, groups)
+	}
+	unanswerable := result.Reason == reason.Unreachable || result.Reason == reason.ReleaseUnreadable
+	result.Failed = o.State != verdict.Ready && (!rep.Once || unanswerable)
+	return result
+}
+
+func listed(r *wait.Result) bool { return !r.Hidden && !r.Indirect && r.Subject.Kind != "" }
+
+func stateWord(state verdict.State) string {
+	return [...]string{verdict.Waiting: "progressing", verdict.Ready: "ready", verdict.Failed: "failed"}[state]
+}
+
+func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
+
+// Line makes text from the cluster fit to print. It is scrubbed before it is cut, so that no half of a secret is left.
+func (rep Reporter) Line(s string) string {
+	return phrase.Middle(phrase.OneLine(rep.Secrets.Scrub(s)), maxMessage)
+}
+
+// subjectOf returns r's subject fit to print. Names are not scrubbed, since playbooks compare them.
+// Only one that is far more likely a token in the wrong option is masked.
+func subjectOf(r *wait.Result) object.Ref {
+	ref := r.Subject
+	for _, word := range []*string{&ref.Kind, &ref.APIVersion, &ref.Namespace, &ref.Name} {
+		*word = redact.Clean(*word)
+		if redact.IsRandom(*word) {
+			*word = redact.Mask
+		}
+	}
+	return ref
+}
+
+// Target describes one result. Its state is that of the worst of its parts.
+func (rep Reporter) Target(r *wait.Result) Target {
+	subject := subjectOf(r)
+	t := Target{
+		Kind: subject.Kind, APIVersion: subject.APIVersion,
+		Namespace: subject.Namespace, Name: subject.Name,
+		State: stateWord(r.State), Reason: r.Reason, Msg: rep.describe(r), Elapsed: seconds(r.Elapsed),
+		JudgedBy: r.JudgedBy, Findings: rep.findings(r), Events: make([]evidence.Event, len(r.Events)),
+	}
+	if worst := Worst(r); worst != r {
+		t.State, t.Reason, t.Msg = stateWord(worst.State), worst.Reason, t.Msg+" "+rep.describe(worst)
+		t.Findings, t.Elapsed = rep.findings(worst), seconds(worst.Elapsed)
+	}
+	if r.Revision != 0 {
+		t.Revision = &r.Revision
+	}
+	if r.Replicas != nil {
+		t.Replicas = *r.Replicas
+	}
+	for i, event := range r.Events {
+		event.Type, event.Reason, event.Msg = rep.Line(event.Type), rep.Line(event.Reason), rep.Line(event.Msg)
+		t.Events[i] = event
+	}
+	if kind, _ := registry.Known(r.Subject.Spelling()); kind.Versioned {
+		version, _ := r.Details.(verdict.LatestVersion)
+		t.Config = &Config{version.Number, rep.Line(version.Phase)}
+	}
+	return t
+}
+
+// findings groups those that are alike.
+func (rep Reporter) findings(r *wait.Result) []Finding {
+	groups := []Finding{}
+	var firsts []verdict.Finding
+	for _, f := range r.Findings {
+		i := slices.IndexFunc(firsts, f.Like)
+		if i < 0 && len(groups) == maxFindings {
+			continue
+		}
+		if i < 0 {
+			i, firsts = len(groups), append(firsts, f)
+			groups = append(groups, Finding{
+				Pod: f.Pod.Name, Container: f.Container, Reason: f.Reason, Msg: rep.Line(f.Msg),
+				Restarts: f.Restarts, ExitCode: f.ExitCode, Log: rep.tail(r.Logs.Of(f)),
+			})
+		}
+		groups[i].Count++
+		if len(groups[i].Pods) < maxPods {
+			groups[i].Pods = append(groups[i].Pods, f.Pod.Name)
+		}
+	}
+	return groups
+}
+
+// warnings says each thing once, however many targets it is true of.
+func (rep Reporter) warnings(o wait.Outcome, all []*wait.Result) []string {
+	if rep.NoWarnings {
+		return nil
+	}
+	var order []string
+	subjects := map[string][]string{}
+	for _, r := range all {
+		for _, warning := range r.Warnings {
+			if r.Explains {
+				continue
+			}
+			if subjects[warning] == nil {
+				order = append(order, warning)
+			}
+			subjects[warning] = append(subjects[warning], subjectOf(r).String())
+		}
+	}
+	warnings := slices.Clone(o.Warnings)
+	for _, warning := range order {
+		warnings = append(warnings, phrase.Some(subjects[warning], 3)+": "+warning)
+	}
+	if extra := len(warnings) - maxWarnings; extra > 0 {
+		warnings = append(warnings[:maxWarnings], fmt.Sprintf("and %d more warnings", extra))
+	}
+	for i, warning := range warnings {
+		warnings[i] = rep.Line(warning)
+	}
+	return warnings
+}
+
+// Worst returns the result, r or one of its parts, that most keeps r from being ready. If none does, it is r.
+func Worst(r *wait.Result) *wait.Result {
+	if len(r.Below) > 0 {
+		if blamed := culprits(wait.Flatten([]*wait.Result{r})); len(blamed) > 0 {
+			return blamed[0]
+		}
+	}
+	return r
+}
+
+// culprits returns the results that keep the wait from succeeding, the most urgent first.
+func culprits(all []*wait.Result) []*wait.Result {
+	all = slices.DeleteFunc(slices.Clone(all), func(r *wait.Result) bool { return r.Explains || r.State == verdict.Ready })
+	// Of those that are merely progressing, one with a cause says most.
+	rank := func(r *wait.Result) int {
+		if r.Reason == reason.Progressing && hasCause(r) {
+			return 2*r.Urgency() + 1
+		}
+		return 2 * r.Urgency()
+	}
+	slices.SortStableFunc(all, func(a, b *wait.Result) int { return cmp.Compare(rank(b), rank(a)) })
+	return all
+}

@@ -1,0 +1,45 @@
+package convention
+
+import (
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/status"
+	"settled.k8s/module_utils/model/verdict"
+)
+
+// Kstatus follows only the conventions of kstatus: observedGeneration, then Stalled and Reconciling, then Ready
+// and Available. It judges an object that has expect or wait_condition, which no other convention may hold back.
+func Kstatus(c *rule.Context, o object.Object) verdict.Verdict {
+	v, s := c.Base, status.Of(o)
+	if s.Behind() {
+		return v.Progress(verdict.Unobserved)
+	}
+	if stalled := s.Condition("Stalled"); stalled.Is("True") {
+		return v.Fail(reason.Stalled, "is stalled: %s", stalled)
+	}
+	if reconciling := s.Condition("Reconciling"); reconciling.Is("True") {
+		return v.Progress("is being reconciled: %s", reconciling)
+	}
+	v.Starting = true
+	ready, judged := s.Fields["ready"].(bool)
+	if judged && !ready {
+		return v.Wait(reason.NotReady, "has status.ready false")
+	}
+	for _, kind := range []string{"Ready", "Available"} {
+		switch condition := s.Condition(kind); {
+		case condition == nil:
+		case condition.Stale:
+			return v.Progress("has a %s condition from before its last change", condition.Type)
+		case !condition.Is("True"):
+			return v.Wait(reason.NotReady, "is not ready: %s", condition)
+		default:
+			judged = true
+		}
+	}
+	if judged {
+		return v.Pass("is ready")
+	}
+	v.JudgedBy = verdict.ByUser
+	return v.Pass("is as expected")
+}

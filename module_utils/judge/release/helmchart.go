@@ -1,0 +1,118 @@
+package release
+
+import (
+	"cmp"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"settled.k8s/module_utils/judge/expect"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
+)
+
+// k3s's kinds.
+var (
+	HelmCharts       = object.Namespaced("helm.cattle.io", "helmcharts", "HelmChart")
+	HelmChartConfigs = object.Namespaced("helm.cattle.io", "helmchartconfigs", "HelmChartConfig")
+)
+
+// JudgeChart is the rule for a HelmChart: its Job, its release and the release's objects must be ready in turn.
+// The HelmChart itself has no observedGeneration and no condition of success.
+func JudgeChart(c *rule.Context, chart object.Object) verdict.Verdict {
+	t := Target{Want: WantDeployed, Workloads: true, Version: Version{Revision: int(c.Revision)}}
+	t.Namespace, t.Name, t.Objects.Policy = chart.GetNamespace(), chart.GetName(), c.Policy
+	// These are about the HelmChart, not about its objects.
+	t.Objects.Revision, t.Objects.All, t.Objects.FailWhen, t.Objects.KeepObject = 0, expect.All{}, nil, false
+	return t.judgeChart(c, chart)
+}
+
+// ChartGoal returns the wait for the release of the HelmChart that the target names.
+func (t Target) ChartGoal() verdict.Goal {
+	if t.Want != WantDeployed {
+		return &chartRelease{chartTracker{Target: t}}
+	}
+	chart := target.Target{Kind: HelmCharts.Spelling(), Namespace: t.Namespace, Name: t.Name, Rule: t.judgeChart}
+	chart.AwaitRecreation = t.Objects.AwaitRecreation
+	return chart.Goal()
+}
+
+// chartTracker is what is remembered of a HelmChart.
+type chartTracker struct {
+	Target
+	release *tracker
+	// spec is the generation and the values that the rest of the memory is about.
+	spec string
+	// firstJob was there when the spec was first seen. outdatedAt is when its inputs were last seen to be outdated.
+	firstJob   types.UID
+	outdatedAt time.Time
+	// failedAt is when a failed release was first seen, and firstFailure is its record.
+	failedAt     time.Time
+	firstFailure types.UID
+}
+
+func (t Target) judgeChart(c *rule.Context, chart object.Object) verdict.Verdict {
+	memory, spec := rule.Remembered[chartTracker](c), SpecOf(chart)
+	memory.Target = t
+	memory.locate(spec)
+	switch {
+	case spec.HelmVersion == "v2":
+		return c.Base.Fail(reason.Stalled, "asks for Helm 2, which the controller does not support")
+	case spec.Unmanaged:
+		memory.release.Version.Chart = cmp.Or(t.Version.Chart, spec.Version)
+		return memory.releaseAlone(c.Input, c.Base).Warn("is unmanaged, so only its release was checked")
+	}
+	return memory.followInstaller(c.Input, c.Base, chart, spec)
+}
+
+// chartRelease waits for a HelmChart's release to be unlocked or absent. The HelmChart need not exist.
+type chartRelease struct{ chartTracker }
+
+func (t *chartRelease) Key() string { return "helmchart/" + t.Namespace + "/" + t.Name }
+
+func (t *chartRelease) Judge(in verdict.Input) verdict.Verdict {
+	v := verdict.About(HelmCharts.Ref(t.Namespace, t.Name))
+	v.JudgedBy = verdict.ByRule
+	seen := in.Read(object.Query{Resource: HelmCharts, Namespace: t.Namespace, Name: t.Name})
+	if seen.State == object.Loading || seen.State == object.Denied {
+		return v.Unread(seen)
+	}
+	chart := seen.One()
+	if chart != nil || t.release == nil {
+		t.locate(SpecOf(chart))
+	}
+	v = t.releaseAlone(in, v)
+	if v.State == verdict.Ready && t.Want == WantAbsent && chart != nil {
+		return v.Wait(reason.Progressing, "still exists")
+	}
+	return v
+}
+
+// locate points the tracker of the release at where the spec puts it.
+func (t *chartTracker) locate(spec ChartSpec) {
+	release := t.Target
+	release.Namespace, release.Driver = cmp.Or(spec.TargetNamespace, t.Namespace), object.Secrets
+	if spec.Driver == "configmap" {
+		release.Driver = object.ConfigMaps
+	}
+	if t.release == nil || t.release.Storage != release.Storage {
+		t.release = newTracker(release)
+	}
+}
+
+func (t *chartTracker) read(in verdict.Input, v verdict.Verdict, after string) (verdict.Verdict, *Details, bool) {
+	v, d, ok := t.release.read(in, v, after)
+	d.Owner = v.Subject.String()
+	return v, d, ok
+}
+
+func (t *chartTracker) releaseAlone(in verdict.Input, v verdict.Verdict) verdict.Verdict {
+	v, d, ok := t.read(in, v, "")
+	if !ok {
+		return v
+	}
+	return t.release.judge(in, v, d)
+}

@@ -1,0 +1,127 @@
+package release
+
+import (
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"settled.k8s/module_utils/judge/kinds/batch"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
+)
+
+// The annotations that a repair puts on records.
+const (
+	// Heartbeat is renewed every HeartbeatEvery on the record that a repair holds. Helm has no such
+	// sign of life, but with it a repair can be told from a dead one within seconds.
+	Heartbeat = "settled.k8s/repair-heartbeat"
+	// RepairTarget is the revision that the holder is rolling back to.
+	RepairTarget = "settled.k8s/repair-target"
+	// FailedWith is the reason for which a deployed revision was rolled back.
+	FailedWith = "settled.k8s/failed-with"
+)
+
+// The pace of the heartbeat.
+const (
+	HeartbeatEvery = 2 * time.Second
+	heartbeatLost  = 5 * HeartbeatEvery
+)
+
+// DefaultStaleAfter is twice Helm's own default timeout.
+const DefaultStaleAfter = 10 * time.Minute
+
+// locked judges a release whose latest record is that of an unfinished operation.
+func (t *tracker) locked(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
+	status := d.Latest.Info.Status
+	v = v.Wait(reason.Progressing, "%s is %s", d.label(), status)
+	v.Starting = true
+	if t.Want == WantDeployed && status != Uninstalling {
+		v.Parts = t.explanations(in, d)
+	}
+	movedAt, patience := d.lastWrite(), t.Objects.StaleAfter
+	if d.HeldByRepair() {
+		patience = heartbeatLost
+	}
+	left := func() time.Duration { return patience - in.ServerTime().Sub(movedAt) }
+	if left() > 0 {
+		return v.Recheck(in.Now.Add(left()))
+	}
+	hooks := t.probeHooks(in, d)
+	if hooks.running != "" {
+		return v.Wait(reason.Progressing, "%s, and its hook %s is running", v.Msg, hooks.running)
+	}
+	v.Err, movedAt = hooks.err, later(movedAt, hooks.movedAt)
+	if !d.HeldByRepair() {
+		for _, workload := range t.workloadProbes.judge(in, t.workloads(d)) {
+			movedAt = later(movedAt, workload.MovedAt)
+		}
+	}
+	if left() > 0 {
+		return v.Recheck(in.Now.Add(left()))
+	}
+	if job := t.runningInstaller(in); job != nil {
+		return v.Wait(reason.Progressing, "%s, and the installer job/%s is running", v.Msg, job.Name)
+	}
+	still := in.ServerTime().Sub(movedAt).Truncate(time.Second)
+	return v.Fail(reason.ReleaseStuck, "%s, and nothing has moved for %s", v.Msg, still)
+}
+
+// lastWrite is when the latest record was last written. A server before 1.18 does not say, but Helm
+// rewrites a pending record only to start a hook.
+func (d *Details) lastWrite() time.Time {
+	at, recorded := object.LastWrite(d.Entries[0], object.AnyWrite)
+	if recorded {
+		return at
+	}
+	for _, h := range d.Latest.RanHooks() {
+		at = later(at, h.LastRun.StartedAt.Time)
+	}
+	beat, _ := time.Parse(time.RFC3339Nano, d.Entries[0].GetAnnotations()[Heartbeat]) // zero if there is none
+	return later(at, beat)
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// HeldByRepair reports whether a repair, alive or dead, holds the latest record.
+func (d *Details) HeldByRepair() bool {
+	return len(d.Entries) > 0 && d.Entries[0].GetAnnotations()[Heartbeat] != ""
+}
+
+// probes are goals that are judged in place, for signs of life.
+type probes map[string]verdict.Goal
+
+// judge keeps the memory of the goals that were judged before.
+func (p *probes) judge(in verdict.Input, goals []verdict.Goal) []verdict.Verdict {
+	before := *p
+	*p, in.Once = probes{}, true
+	verdicts := make([]verdict.Verdict, len(goals))
+	for i, goal := range goals {
+		if known := before[goal.Key()]; known != nil {
+			goal = known
+		}
+		(*p)[goal.Key()], verdicts[i] = goal, goal.Judge(in)
+	}
+	return verdicts
+}
+
+// runningInstaller looks for a k3s installer Job of the release, where HelmCharts are usually kept.
+func (t *tracker) runningInstaller(in verdict.Input) *batchv1.Job {
+	selector := labels.Set{chartLabel: t.Name}.String()
+	for _, namespace := range []string{t.Namespace, "kube-system"} {
+		q := object.Query{Resource: object.Jobs, Namespace: namespace, Selector: selector, Quiet: namespace != t.Namespace}
+		for _, job := range object.Items[*batchv1.Job](in.Read(q)) {
+			target := installerEnv(job)["TARGET_NAMESPACE"]
+			if (target == "" || target == t.Namespace) && !batch.JobEnded(job) {
+				return job
+			}
+		}
+	}
+	return nil
+}

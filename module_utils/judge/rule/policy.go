@@ -1,0 +1,102 @@
+package rule
+
+import (
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"settled.k8s/module_utils/judge/expect"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/text/redact"
+)
+
+// State is what is waited for.
+type State int
+
+// The states.
+const (
+	Ready State = iota
+	Present
+	Absent
+	// Running is for containers that run, ready or not.
+	Running
+)
+
+// Policy is what the user means by ready, and how patient to be.
+type Policy struct {
+	State State
+	// Revision is the only one that counts, unless it is 0.
+	Revision int64
+	Images   Images
+	expect.All
+	// ReadyWhen replaces the kind's rule, and FailWhen can object to any verdict. Both may be nil.
+	ReadyWhen, FailWhen Func
+	// Rules are the user's, by group and lower-case kind.
+	Rules map[schema.GroupKind]UserRule
+	// Owned looks at the workloads that a custom resource owns.
+	Owned bool
+	// Indirect is set for an object that the user did not name, and that is not listed among the targets.
+	Indirect bool
+	// KeepObject puts the object itself in the verdict.
+	KeepObject bool
+	// Explain asks for the basis of each verdict.
+	Explain bool
+
+	Patience
+	// StableFor replaces the probation of containers that have no readiness probe.
+	StableFor      *time.Duration
+	MaxUnavailable intstr.IntOrString
+	MinReplicas    int32
+	MinEndpoints   int
+	WaitForOldPods bool
+	// AwaitRecreation waits for a deleted object to come back.
+	AwaitRecreation bool
+	// Endless is set for a watch that outlives rollouts, to which an undo is just the next one.
+	Endless bool
+	// Strict refuses to pass an object whose status nothing can interpret.
+	Strict bool
+	// Exclude leaves objects out of a manifest or a selection.
+	Exclude []Exclusion
+
+	// StaleAfter and Secrets are for a Helm release that is met on the way.
+	StaleAfter time.Duration
+	Secrets    *redact.Secrets
+}
+
+// UserRule is one entry of the option rules.
+type UserRule struct {
+	Judge       Func
+	OwnsNothing bool
+	// Position is its place among the rules, from 1.
+	Position int
+}
+
+// UserRule returns the user's own rule for a resource: ready_when, that for its kind, or that for its group.
+func (p Policy) UserRule(r object.Resource) (UserRule, bool) {
+	if p.ReadyWhen != nil {
+		return UserRule{Judge: p.ReadyWhen}, true
+	}
+	named := func(kind string) UserRule { return p.Rules[schema.GroupKind{Group: r.Group, Kind: kind}] }
+	own := named(strings.ToLower(r.Kind))
+	if byPlural := named(r.Plural); r.Plural != "" && byPlural.Position > own.Position {
+		own = byPlural
+	}
+	if own.Judge == nil {
+		own = named("")
+	}
+	return own, own.Judge != nil
+}
+
+// Exclusion is a kind, or with a name one object of it.
+type Exclusion struct {
+	Kind object.Kind
+	Name string
+}
+
+// Needed is how many of the desired pods must be available. No tolerance goes as far as none at all.
+func (p Policy) Needed(desired int32) int32 {
+	tolerated, _ := intstr.GetScaledValueFromIntOrPercent(&p.MaxUnavailable, int(desired), false) // checked earlier
+	return max(min(desired, 1), desired-int32(min(tolerated, int(desired))))
+}

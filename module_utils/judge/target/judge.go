@@ -1,0 +1,192 @@
+package target
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"settled.k8s/module_utils/judge/convention"
+	"settled.k8s/module_utils/judge/expect"
+	"settled.k8s/module_utils/judge/manifest"
+	"settled.k8s/module_utils/judge/owned"
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/status"
+	"settled.k8s/module_utils/model/verdict"
+)
+
+// judge applies the strongest rule that there is for an object: the user's, the kind's, or the conventions.
+func (t *tracker) judge(c *rule.Context, o object.Object) verdict.Verdict {
+	kind := registry.Of(c.Resource)
+	own, hasOwn := t.UserRule(c.Resource)
+	var v verdict.Verdict
+	switch {
+	case t.Rule != nil:
+		v = t.Rule(c, o)
+	case t.onlyPresence(kind):
+		v = t.judgePresence(c, o)
+	case hasOwn:
+		v = own.Judge(c, o)
+	case kind.Inert && (kind.Rule == nil || t.Any()):
+		v = c.Base.Pass("exists")
+	case kind.Custom() && t.Any():
+		return t.objectToFailWhen(c, o, t.judgeByExpectations(c, o, kind))
+	default:
+		v = judgeByKind(c, o, kind)
+	}
+	v = t.objectToFailWhen(c, o, v)
+	if !t.followsOwned(c.Resource) {
+		return v
+	}
+	v = owned.Follow(c, o, v, t.ownedGoal)
+	if t.State == rule.Running && v.State == verdict.Ready && len(v.Parts) == 0 {
+		return t.runsNothing(c, o, v)
+	}
+	return v
+}
+
+// runsNothing is for state: running, and a custom resource that has no workload yet, or never will.
+func (t Target) runsNothing(c *rule.Context, o object.Object, v verdict.Verdict) verdict.Verdict {
+	own := judgeByKind(c, o, registry.Of(c.Resource))
+	if own.State == verdict.Ready && own.JudgedBy != verdict.ByExistence {
+		return own
+	}
+	return v.Progress("owns no workload yet")
+}
+
+// onlyPresence is set for state: present, and for state: running where the kind runs nothing by itself.
+func (t Target) onlyPresence(kind *registry.Kind) bool {
+	return t.State == rule.Present || (t.State == rule.Running && !kind.HasImages)
+}
+
+func (t Target) judgePresence(c *rule.Context, o object.Object) verdict.Verdict {
+	if len(t.Images) > 0 {
+		if mismatch := t.Images.CheckNamed(manifest.Images(object.Fields(o))); mismatch != "" {
+			return c.Base.Wait(reason.VersionMismatch, "%s", mismatch)
+		}
+	}
+	if t.Any() {
+		return c.Base.Pass("is as expected")
+	}
+	return c.Base.Pass("exists")
+}
+
+func judgeByKind(c *rule.Context, o object.Object, kind *registry.Kind) verdict.Verdict {
+	judge := convention.Judge
+	if kind.Rule != nil {
+		judge = kind.Rule
+	}
+	v := judge(c, o)
+	if kind.Custom() && v.State == verdict.Ready && v.JudgedBy != verdict.ByExistence {
+		return awaitController(c, o, v)
+	}
+	return v
+}
+
+// defaultAuthority is what an object's verdict rests on unless its rule says otherwise.
+func (t Target) defaultAuthority(resource object.Resource) verdict.Authority {
+	_, hasOwn := t.UserRule(resource)
+	switch kind := registry.Of(resource); {
+	case t.Rule == nil && (t.State == rule.Absent || (t.onlyPresence(kind) && !t.Any())):
+		return verdict.ByExistence
+	case t.Rule == nil && t.onlyPresence(kind):
+		return verdict.ByUser
+	case t.Rule == nil && (hasOwn || (t.Any() && (kind.Inert || kind.Custom()))):
+		return verdict.ByUser
+	case t.Rule != nil || kind.Rule != nil:
+		return verdict.ByRule
+	case kind.Inert:
+		return verdict.ByExistence
+	}
+	return verdict.ByConvention
+}
+
+// judgeByExpectations is for a custom resource with expect or wait_condition, which may be waiting for the very
+// state that its rule objects to. The rule, and the workloads, only say more about a wait that is not over.
+func (t *tracker) judgeByExpectations(c *rule.Context, o object.Object, kind *registry.Kind) verdict.Verdict {
+	v := t.meetExpectations(convention.Kstatus(c, o), o, kind)
+	if v.State == verdict.Ready && len(t.Images) == 0 && t.Revision == 0 {
+		return v
+	}
+	opinion := judgeByKind(c, o, kind)
+	if opinion.Reason == reason.VersionMismatch || opinion.Reason == reason.Superseded {
+		return opinion // images and revision are the user's own words too
+	}
+	if v.State == verdict.Ready {
+		return v
+	}
+	if opinion.State != verdict.Ready && opinion.Err == nil && v.Reason == reason.ConditionNotMet {
+		v.Msg += "; it " + opinion.Msg
+	}
+	v.Findings, v.Parts = opinion.Findings, opinion.Parts
+	if t.followsOwned(c.Resource) {
+		v = owned.Follow(c, o, v, t.ownedGoal)
+	}
+	for i := range v.Parts {
+		v.Parts[i].Role = verdict.Explains
+	}
+	return v
+}
+
+func (t Target) objectToFailWhen(c *rule.Context, o object.Object, v verdict.Verdict) verdict.Verdict {
+	if t.FailWhen == nil || v.Err != nil || v.Reason == reason.VersionMismatch {
+		return v
+	}
+	objection := t.FailWhen(c, o)
+	v.Basis = append(objection.Basis, v.Basis...)
+	switch {
+	case objection.State == verdict.Failed:
+		v.JudgedBy = verdict.ByUser
+		return v.Fail(objection.Reason, "%s", objection.Msg)
+	case objection.Err != nil || (objection.State == verdict.Waiting && v.State == verdict.Ready):
+		v.Err = objection.Err
+		return v.Wait(objection.Reason, "%s", objection.Msg)
+	}
+	return v
+}
+
+// A controller has this long to react to a change of which its status will never say whether it has seen it.
+const reactionTime = 5 * time.Second
+
+// awaitController holds back a ready verdict whose status is older than a recent change of the spec.
+func awaitController(c *rule.Context, o object.Object, v verdict.Verdict) verdict.Verdict {
+	edited, recorded := object.LastWrite(o, object.SpecWrite)
+	reported, _ := object.LastWrite(o, func(subresource string) bool { return subresource == "status" })
+	answered := reported.After(edited) || (c.Once && reported.Equal(edited))
+	left := c.ReactionLeft(o, reactionTime)
+	if !recorded || !c.Resource.HasStatus || left <= 0 || answered || observesGeneration(o) {
+		return v
+	}
+	return v.Progress("has just been changed, and its status may be from before").Recheck(c.Now.Add(left))
+}
+
+func observesGeneration(o object.Object) bool {
+	fields := status.Of(o).Fields
+	conditions, _ := fields["conditions"].([]any)
+	return slices.ContainsFunc(append([]any{fields}, conditions...), func(each any) bool {
+		holder, _ := each.(map[string]any)
+		return fmt.Sprint(holder["observedGeneration"]) == fmt.Sprint(o.GetGeneration())
+	})
+}
+
+func (t Target) followsOwned(resource object.Resource) bool {
+	own, _ := t.UserRule(resource)
+	kind := registry.Of(resource)
+	custom := kind.Custom() && !registry.BuiltIn(resource.Spelling())
+	return t.Owned && t.State != rule.Present && custom && !kind.OwnsNothing && !own.OwnsNothing
+}
+
+func (t Target) ownedGoal(resource object.Resource, workload object.Object) verdict.Goal {
+	return Below(t.Policy, resource, workload.GetNamespace(), workload.GetName(), owned.Judge)
+}
+
+// Below returns the goal for an object that another leads to. It has that one's patience, and no test that was
+// meant for that one. It is judged by its kind's rule if judge is nil.
+func Below(p rule.Policy, resource object.Resource, namespace, name string, judge rule.Func) verdict.Goal {
+	p.Revision, p.Images, p.MinReplicas, p.All, p.ReadyWhen, p.FailWhen = 0, nil, 0, expect.All{}, nil, nil
+	// What an operator does to its own objects is no undo, and no deletion under the user's feet.
+	p.Endless, p.AwaitRecreation, p.Indirect, p.KeepObject = true, true, true, p.Explain
+	return Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Policy: p, Rule: judge}.Goal()
+}

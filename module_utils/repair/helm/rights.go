@@ -1,0 +1,133 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/phrase"
+)
+
+var accessReviews = schema.GroupVersionResource{
+	Group:    "authorization.k8s.io",
+	Version:  "v1",
+	Resource: "selfsubjectaccessreviews",
+}
+
+// right is the permission for one write.
+type right struct {
+	verb string
+	address
+}
+
+func (r right) String() string {
+	if r.namespace == "" {
+		return fmt.Sprintf("%s %s", r.verb, r.Resource)
+	}
+	return fmt.Sprintf("%s %s in %s", r.verb, r.Resource, r.namespace)
+}
+
+// CheckRights asks the server whether every write would be allowed, so that none is left half done.
+func (r *Repair) CheckRights(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, briefPatience) // a proxy may never pass a review on
+	defer cancel()
+	needed := r.rights()
+	missing := make([]string, len(needed))
+	var reviews errgroup.Group
+	reviews.SetLimit(parallelReads)
+	for i, each := range needed {
+		reviews.Go(func() error {
+			if r.cluster.denies(ctx, each) {
+				missing[i] = each.String()
+			}
+			return nil
+		})
+	}
+	_ = reviews.Wait() // none returns an error
+	missing = slices.DeleteFunc(
+		slices.Compact(slices.Sorted(slices.Values(missing))), func(s string) bool { return s == "" },
+	)
+	if len(missing) > 0 {
+		return reason.Forbidden.Errorf("no right to %s", phrase.Some(missing, 5))
+	}
+	return nil
+}
+
+func (r *Repair) rights() (needed []right) {
+	seen := map[right]bool{}
+	need := func(verb string, at address) {
+		if verb == "create" {
+			at.name = "" // RBAC does not know the name of what is created
+		}
+		if !seen[right{verb, at}] {
+			seen[right{verb, at}] = true
+			needed = append(needed, right{verb, at})
+		}
+	}
+	r.recordRights(func(verb string, revision int) { need(verb, address{r.Driver, r.Namespace, r.RecordName(revision)}) })
+	for _, c := range r.objects {
+		if c.planned == Create || c.planned == Delete {
+			need(c.planned, c.address)
+		}
+		if c.planned == Modify || (c.planned == Create && r.scope.serverSide) {
+			need("patch", c.address)
+		}
+	}
+	for _, h := range slices.Concat(r.before, r.after) {
+		for _, o := range h.objects {
+			if o.kept != "" {
+				continue
+			}
+			need("create", o.address)
+			if r.scope.serverSide {
+				need("patch", o.address)
+			}
+			if (h.DeletedOn(release.HookSucceeded) && o.outlivesItsRun() == "") ||
+				(o.live != nil && h.DeletedOn(release.BeforeHookCreation)) {
+				need("delete", o.address)
+			}
+		}
+	}
+	return needed
+}
+
+func (r *Repair) recordRights(need func(verb string, revision int)) {
+	need("update", r.From())
+	switch r.Action {
+	case release.Rollback:
+		need("create", r.From()+1)
+		need("update", r.From()+1)
+		for _, entry := range slices.Concat(r.lockedEntries(), r.deployedEntries()) {
+			need("update", entry.Revision)
+		}
+	case release.Uninstall:
+		for _, entry := range r.Entries {
+			need("delete", entry.Revision)
+		}
+	}
+}
+
+// denies is false if the server will not say. The write itself will then tell.
+func (c *cluster) denies(ctx context.Context, r right) bool {
+	review := &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": accessReviews.GroupVersion().String(), "kind": "SelfSubjectAccessReview",
+		"spec": map[string]any{"resourceAttributes": map[string]any{
+			"verb": r.verb, "group": r.Group, "resource": r.Plural, "namespace": r.namespace, "name": r.name,
+		}},
+	}}
+	answer, err := persist(ctx, func(bool) (*unstructured.Unstructured, error) {
+		return c.client.Resource(accessReviews).Create(ctx, review, metav1.CreateOptions{})
+	})
+	if err != nil {
+		return false
+	}
+	allowed, answered, _ := unstructured.NestedBool(answer.Object, "status", "allowed")
+	return answered && !allowed
+}
