@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"settled.k8s/module_utils/cluster/kube"
-	"settled.k8s/module_utils/explain/report"
 	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/repair/helm"
@@ -33,9 +33,9 @@ type Release struct {
 	// Fault is the reason why a repair failed.
 	Fault reason.Code
 	// AfterUndo is the release's result after on_failure has acted.
-	AfterUndo *wait.Result
+	AfterUndo *outcome.Result
 	// Assessed is a last look at the latest revision's workloads and at the history before it, or nil.
-	Assessed *wait.Result
+	Assessed *outcome.Result
 
 	// tried is set once a repair has been made or refused. None is repeated in one task.
 	tried bool
@@ -67,27 +67,27 @@ type Task struct {
 }
 
 // Run returns the outcome of the last wait before any on_failure, with a result for each release.
-func (t *Task) Run(ctx context.Context) wait.Outcome {
+func (t *Task) Run(ctx context.Context) outcome.Outcome {
 	t.deadline = time.Now().Add(t.Wait.Timeout)
-	outcome := t.wait(ctx, t.Releases)
-	for outcome.Err == nil && t.repairStuck(ctx, outcome) {
-		outcome = t.wait(ctx, t.Releases)
+	waited := t.wait(ctx, t.Releases)
+	for waited.Err == nil && t.repairStuck(ctx, waited) {
+		waited = t.wait(ctx, t.Releases)
 	}
-	if outcome.Err == nil {
-		t.undoFailures(ctx, outcome)
-		t.assess(ctx, outcome)
+	if waited.Err == nil {
+		t.undoFailures(ctx, waited)
+		t.assess(ctx, waited)
 	}
-	return outcome
+	return waited
 }
 
-func (t *Task) wait(ctx context.Context, releases []*Release) wait.Outcome {
+func (t *Task) wait(ctx context.Context, releases []*Release) outcome.Outcome {
 	goals := make([]verdict.Goal, len(releases))
 	options := t.Wait
 	options.Timeout = max(0, time.Until(t.deadline))
 	for i, r := range releases {
 		goals[i] = r.goal()
 		if r.RollBackFailure {
-			options.Decided = func(results []*wait.Result) bool { return decided(releases, results) }
+			options.Decided = func(results []*outcome.Result) bool { return decided(releases, results) }
 		}
 	}
 	return wait.Run(ctx, t.Client, goals, options)
@@ -95,33 +95,35 @@ func (t *Task) wait(ctx context.Context, releases []*Release) wait.Outcome {
 
 // decided reports whether a failure may end the wait. A stuck release is repaired at once, and the wait
 // then begins again. Otherwise each release that would be rolled back gets its own answer first.
-func decided(releases []*Release, results []*wait.Result) bool {
+func decided(releases []*Release, results []*outcome.Result) bool {
 	undecided := false
 	for i, r := range releases {
 		if results[i].Reason == reason.ReleaseStuck && r.mayRepair(results[i]) {
 			return true
 		}
-		undecided = undecided || (r.RollBackFailure && report.Worst(results[i]).State == verdict.Waiting)
+		undecided = undecided || (r.RollBackFailure && outcome.Worst(results[i]).State == verdict.Waiting)
 	}
 	return !undecided
 }
 
-func (r *Release) mayRepair(judged *wait.Result) bool { return !r.tried && r.Permit(DetailsOf(judged)) }
+func (r *Release) mayRepair(judged *outcome.Result) bool {
+	return !r.tried && r.Permit(DetailsOf(judged))
+}
 
 // A fresh look gets this long, however little of the timeout is left.
 const shortestLook = time.Second
 
 // look judges goals once, on reads of their own. No verdict of one ends the look at another.
-func (t *Task) look(ctx context.Context, goals ...verdict.Goal) wait.Outcome {
+func (t *Task) look(ctx context.Context, goals ...verdict.Goal) outcome.Outcome {
 	timeout := max(shortestLook, time.Until(t.deadline))
 	return wait.Run(ctx, t.Client, goals, wait.Options{Once: true, VerdictsOnly: true, Timeout: timeout})
 }
 
 // lookUntilAnswered is look for what a write rests on. It outlasts an outage, within the timeout.
-func (t *Task) lookUntilAnswered(ctx context.Context, goal verdict.Goal) wait.Outcome {
+func (t *Task) lookUntilAnswered(ctx context.Context, goal verdict.Goal) outcome.Outcome {
 	for {
 		fresh := t.look(ctx, goal) // which keeps trying for some seconds
-		if fresh.Err != nil || report.Worst(fresh.Results[0]).Reason != reason.Unreachable ||
+		if fresh.Err != nil || outcome.Worst(fresh.Results[0]).Reason != reason.Unreachable ||
 			ctx.Err() != nil || time.Now().After(t.deadline) {
 			return fresh
 		}
@@ -129,7 +131,7 @@ func (t *Task) lookUntilAnswered(ctx context.Context, goal verdict.Goal) wait.Ou
 }
 
 // DetailsOf returns what a release's result has seen of it.
-func DetailsOf(r *wait.Result) *release.Details {
+func DetailsOf(r *outcome.Result) *release.Details {
 	if d, ok := r.Details.(*release.Details); ok {
 		return d
 	}
@@ -137,12 +139,12 @@ func DetailsOf(r *wait.Result) *release.Details {
 }
 
 // repairStuck acts on each stuck release that may be repaired. It reports whether to judge again.
-func (t *Task) repairStuck(ctx context.Context, outcome wait.Outcome) (again bool) {
+func (t *Task) repairStuck(ctx context.Context, waited outcome.Outcome) (again bool) {
 	for i, r := range t.Releases {
-		judged := outcome.Results[i]
+		judged := waited.Results[i]
 		latest := DetailsOf(judged).Latest
 		// Another release's failure may have ended the wait before this one was judged.
-		cutShort := outcome.State == verdict.Failed && judged.State == verdict.Waiting &&
+		cutShort := waited.State == verdict.Failed && judged.State == verdict.Waiting &&
 			(latest == nil || release.Locked(latest.Info.Status))
 		if !r.mayRepair(judged) || (judged.Reason != reason.ReleaseStuck && !cutShort) {
 			continue
@@ -181,15 +183,15 @@ func (t *Task) anyFault() bool {
 
 // assess looks at the deployed releases whose workloads the wait did not find ready, or was not about.
 // Without that, a revision whose pods never ran would pass for ready and good.
-func (t *Task) assess(ctx context.Context, outcome wait.Outcome) {
+func (t *Task) assess(ctx context.Context, waited outcome.Outcome) {
 	var goals []verdict.Goal
 	var assessed []*Release
 	for i, r := range t.Releases {
-		result := outcome.Results[i]
+		result := waited.Results[i]
 		if r.AfterUndo != nil {
 			result = r.AfterUndo
 		}
-		d, worst := DetailsOf(result), report.Worst(result)
+		d, worst := DetailsOf(result), outcome.Worst(result)
 		proven := r.Want == release.WantDeployed && worst.State == verdict.Ready
 		if d.Latest == nil || d.Latest.Info.Status != release.Deployed || !r.Workloads || proven ||
 			worst.Reason == reason.Unreachable {
@@ -205,7 +207,7 @@ func (t *Task) assess(ctx context.Context, outcome wait.Outcome) {
 	}
 	t.deadline = time.Now() // the answer is in, and this only adds to it
 	for i, result := range t.look(ctx, goals...).Results {
-		if DetailsOf(result).Latest != nil && report.Worst(result).Reason != reason.Unreachable {
+		if DetailsOf(result).Latest != nil && outcome.Worst(result).Reason != reason.Unreachable {
 			assessed[i].Assessed = result
 		}
 	}

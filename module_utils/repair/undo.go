@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"settled.k8s/module_utils/explain/report"
 	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/repair/helm"
@@ -24,11 +24,11 @@ var faultsOfTheRevision = []reason.Code{
 var slowPods = []reason.Code{reason.NotReady, reason.Unschedulable, reason.VolumePending, reason.Progressing}
 
 // evidence returns a reason to roll a release back, or "". Not being able to judge is never one, nor is a guess.
-func evidence(result *wait.Result, timedOut bool) reason.Code {
+func evidence(result *outcome.Result, timedOut bool) reason.Code {
 	if result.Reason == reason.ReleaseStuck && DetailsOf(result).HeldByRepair() {
 		return reason.ReleaseStuck // an earlier run had decided to, and was killed
 	}
-	for _, part := range wait.Flatten([]*wait.Result{result}) {
+	for _, part := range outcome.Flatten([]*outcome.Result{result}) {
 		final := part.State == verdict.Failed || (timedOut && part.State == verdict.Waiting)
 		against := slices.Contains(faultsOfTheRevision, part.Reason) ||
 			(part.Unavailable && slices.Contains(slowPods, part.Reason))
@@ -40,15 +40,15 @@ func evidence(result *wait.Result, timedOut bool) reason.Code {
 }
 
 // undoFailures rolls back the releases that have failed and ask for it, under a second timeout.
-func (t *Task) undoFailures(ctx context.Context, outcome wait.Outcome) {
-	if t.Wait.Once || outcome.State == verdict.Ready || t.anyFault() {
+func (t *Task) undoFailures(ctx context.Context, waited outcome.Outcome) {
+	if t.Wait.Once || waited.State == verdict.Ready || t.anyFault() {
 		return
 	}
 	timedOut := !time.Now().Before(t.deadline)
 	t.deadline = time.Now().Add(t.Wait.Timeout)
 	var undone []*Release
 	for i, r := range t.Releases {
-		if r.RollBackFailure && r.Want == release.WantDeployed && t.undo(ctx, r, outcome.Results[i], timedOut) {
+		if r.RollBackFailure && r.Want == release.WantDeployed && t.undo(ctx, r, waited.Results[i], timedOut) {
 			r.Version, r.RollBackFailure = release.Version{}, false
 			undone = append(undone, r)
 		}
@@ -58,7 +58,7 @@ func (t *Task) undoFailures(ctx context.Context, outcome wait.Outcome) {
 		return
 	}
 	for i, result := range t.wait(ctx, undone).Results {
-		r, worst := undone[i], report.Worst(result)
+		r, worst := undone[i], outcome.Worst(result)
 		r.AfterUndo = result
 		if worst.State == verdict.Ready {
 			r.note("it is ready again")
@@ -68,8 +68,8 @@ func (t *Task) undoFailures(ctx context.Context, outcome wait.Outcome) {
 	}
 }
 
-func (t *Task) undo(ctx context.Context, r *Release, judged *wait.Result, timedOut bool) (wrote bool) {
-	before, worst, fault := DetailsOf(judged), report.Worst(judged), evidence(judged, timedOut)
+func (t *Task) undo(ctx context.Context, r *Release, judged *outcome.Result, timedOut bool) (wrote bool) {
+	before, worst, fault := DetailsOf(judged), outcome.Worst(judged), evidence(judged, timedOut)
 	meant := before.Latest != nil && (before.Counts || fault == reason.ReleaseStuck)
 	switch {
 	case !meant || worst.State == verdict.Ready || r.Plan != nil && t.CheckMode:
@@ -102,7 +102,7 @@ func (t *Task) confirm(
 	thorough.WithFallback, thorough.WithHooks = true, true
 	fresh := t.lookUntilAnswered(ctx, thorough.goal())
 	d := DetailsOf(fresh.Results[0])
-	switch worst := report.Worst(fresh.Results[0]); {
+	switch worst := outcome.Worst(fresh.Results[0]); {
 	case fresh.Err != nil:
 		return nil, fresh.Err.Error()
 	case worst.Reason == reason.Unreachable:

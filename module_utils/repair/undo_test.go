@@ -4,15 +4,15 @@ import (
 	"testing"
 
 	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
-	"settled.k8s/module_utils/wait"
 )
 
-func releaseWith(parts ...verdict.Verdict) *wait.Result {
-	whole := &wait.Result{Verdict: verdict.Verdict{}.Pass("is deployed")}
+func releaseWith(parts ...verdict.Verdict) *outcome.Result {
+	whole := &outcome.Result{Verdict: verdict.Verdict{}.Pass("is deployed")}
 	for _, part := range parts {
-		whole.Below = append(whole.Below, &wait.Result{Verdict: part})
+		whole.Below = append(whole.Below, &outcome.Result{Verdict: part})
 	}
 	return whole
 }
@@ -27,7 +27,7 @@ func TestEvidenceAgainstARevision(t *testing.T) {
 	slow := waiting(reason.NotReady)
 	slow.Unavailable = true
 	for name, c := range map[string]struct {
-		result   *wait.Result
+		result   *outcome.Result
 		timedOut bool
 		want     reason.Code
 	}{
@@ -42,7 +42,7 @@ func TestEvidenceAgainstARevision(t *testing.T) {
 		"an object that someone deleted":   {releaseWith(waiting(reason.NotFound)), true, ""},
 		"a pod of the revision before":     {releaseWith(failed(reason.BlockedByOldPod)), false, ""},
 		"a server that is gone":            {releaseWith(waiting(reason.Unreachable)), true, ""},
-		"a lock that is Helm's, not a fix": {&wait.Result{Verdict: failed(reason.ReleaseStuck)}, false, ""},
+		"a lock that is Helm's, not a fix": {&outcome.Result{Verdict: failed(reason.ReleaseStuck)}, false, ""},
 	} {
 		if got := evidence(c.result, c.timedOut); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -54,14 +54,14 @@ func TestAFailureWaitsForTheOthersThatWouldBeRolledBack(t *testing.T) {
 	plain := &Release{Remedies: release.Remedies{Repair: release.Never}}
 	undone := &Release{Remedies: release.Remedies{Repair: release.Rollback, RollBackFailure: true}}
 	crashed, starting := releaseWith(failed(reason.CrashLoop)), releaseWith(waiting(reason.Progressing))
-	stuck := &wait.Result{Verdict: failed(reason.ReleaseStuck)}
-	if !decided([]*Release{undone, plain}, []*wait.Result{crashed, starting}) {
+	stuck := &outcome.Result{Verdict: failed(reason.ReleaseStuck)}
+	if !decided([]*Release{undone, plain}, []*outcome.Result{crashed, starting}) {
 		t.Error("it waits for a release that nothing would be done to")
 	}
-	if decided([]*Release{plain, undone}, []*wait.Result{crashed, starting}) {
+	if decided([]*Release{plain, undone}, []*outcome.Result{crashed, starting}) {
 		t.Error("it does not wait for a release that may yet fail")
 	}
-	if !decided([]*Release{undone, undone}, []*wait.Result{stuck, starting}) {
+	if !decided([]*Release{undone, undone}, []*outcome.Result{stuck, starting}) {
 		t.Error("a repair waits for another release")
 	}
 }

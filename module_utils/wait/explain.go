@@ -9,6 +9,7 @@ import (
 	"settled.k8s/module_utils/explain/cause"
 	"settled.k8s/module_utils/explain/evidence"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 )
 
@@ -21,16 +22,16 @@ type explainer struct {
 }
 
 // unexplained returns the results of which more can be said, the most urgent first.
-func (l *loop) unexplained(o Outcome) []*Result {
-	all := slices.DeleteFunc(Flatten(o.Results), func(r *Result) bool {
+func (l *loop) unexplained(o outcome.Outcome) []*outcome.Result {
+	all := slices.DeleteFunc(outcome.Flatten(o.Results), func(r *outcome.Result) bool {
 		wrong := r.State == verdict.Failed || r.Reason.Fault()
 		return r.State == verdict.Ready || len(r.Related)+len(r.Findings) == 0 || (l.VerdictsOnly && !wrong)
 	})
-	slices.SortStableFunc(all, func(a, b *Result) int { return b.Urgency() - a.Urgency() })
+	slices.SortStableFunc(all, func(a, b *outcome.Result) int { return b.Urgency() - a.Urgency() })
 	return all
 }
 
-func verdictsOf(results []*Result) []verdict.Verdict {
+func verdictsOf(results []*outcome.Result) []verdict.Verdict {
 	verdicts := make([]verdict.Verdict, len(results))
 	for i, r := range results {
 		verdicts[i] = r.Verdict
@@ -38,28 +39,15 @@ func verdictsOf(results []*Result) []verdict.Verdict {
 	return verdicts
 }
 
-func subjectsOf(results []*Result) []evidence.Subject {
-	subjects := make([]evidence.Subject, len(results))
-	for i, r := range results {
-		subjects[i].Verdict = r.Verdict
-		for ; r != nil; r = r.Whole {
-			if release, is := r.Details.(evidence.Release); is {
-				subjects[i].Releases = append(subjects[i].Releases, release)
-			}
-		}
-	}
-	return subjects
-}
-
 // explain adds causes to the results, and logs and events to those that need them most.
-func (l *loop) explain(ctx context.Context, o *Outcome) {
+func (l *loop) explain(ctx context.Context, o *outcome.Outcome) {
 	results := l.unexplained(*o)
 	if len(results) == 0 {
 		return
 	}
 	var reading sync.WaitGroup
 	var quotes []evidence.Quotes
-	reading.Go(func() { quotes = l.evidence.Gather(ctx, subjectsOf(results)) })
+	reading.Go(func() { quotes = l.evidence.Gather(ctx, results) })
 	explained, events := l.findCauses(ctx, verdictsOf(results), min(len(results), evidence.Targets))
 	reading.Wait()
 	o.Refusals = slices.Concat(l.hub.Refusals(), l.evidence.Refusals())
@@ -82,10 +70,10 @@ func (l *loop) explain(ctx context.Context, o *Outcome) {
 // another, so it looks again until all have been answered, or its time is up.
 func (l *loop) findCauses(
 	ctx context.Context, verdicts []verdict.Verdict, withEvents int,
-) ([]verdict.Verdict, [][]evidence.Event) {
+) ([]verdict.Verdict, [][]outcome.Event) {
 	ctx, cancel := context.WithTimeout(ctx, evidence.Patience)
 	defer cancel()
-	explained, events := make([]verdict.Verdict, len(verdicts)), make([][]evidence.Event, withEvents)
+	explained, events := make([]verdict.Verdict, len(verdicts)), make([][]outcome.Event, withEvents)
 	look := func(view object.View) {
 		l.causes.Look(view, true)
 		for i, v := range verdicts {

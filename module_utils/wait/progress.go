@@ -6,6 +6,7 @@ import (
 
 	"settled.k8s/module_utils/explain/evidence"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 )
 
@@ -59,13 +60,13 @@ func (l *loop) show(ctx context.Context, now time.Time) {
 }
 
 // addCauses gives the results their causes and the logs that have been kept, as far as those may be shown yet.
-func (l *loop) addCauses(ctx context.Context, results []*Result, explained []verdict.Verdict) {
+func (l *loop) addCauses(ctx context.Context, results []*outcome.Result, explained []verdict.Verdict) {
 	for _, r := range results[:min(len(results), evidence.Targets)] {
 		if l.keepsLogs() {
 			l.evidence.KeepShown(ctx, r.Findings)
 		}
 	}
-	for i, quotes := range l.evidence.Shown(ctx, subjectsOf(results), explained) {
+	for i, quotes := range l.evidence.Shown(ctx, results, explained) {
 		if !quotes.Withheld {
 			results[i].Verdict, results[i].Logs = explained[i], quotes.Logs
 		}

@@ -7,6 +7,7 @@ import (
 
 	"settled.k8s/module_utils/cluster/observe"
 	"settled.k8s/module_utils/explain/evidence"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/redact"
@@ -39,7 +40,7 @@ type Options struct {
 	Forever  bool
 	LogLines int
 	// Decided, if set, must agree before a failure ends the wait. Other goals may need their own answer.
-	Decided func([]*Result) bool
+	Decided func([]*outcome.Result) bool
 	// Secrets is given the data of a pod's Secrets before its containers are quoted.
 	Secrets *redact.Secrets
 	// Answered, if set, is called once there is an answer, before it is explained.
@@ -48,7 +49,7 @@ type Options struct {
 	VerdictsOnly bool
 	// Observe is shown the state after each change. With ObserveEvery, it is shown no more often than that,
 	// and also while nothing changes.
-	Observe      func(Outcome)
+	Observe      func(outcome.Outcome)
 	ObserveEvery time.Duration
 }
 
@@ -77,7 +78,7 @@ type loop struct {
 }
 
 // Run waits for all the goals under one deadline.
-func Run(ctx context.Context, source Source, goals []verdict.Goal, options Options) Outcome {
+func Run(ctx context.Context, source Source, goals []verdict.Goal, options Options) outcome.Outcome {
 	streams, stop := context.WithCancel(ctx)
 	defer stop()
 	l := &loop{
@@ -96,11 +97,11 @@ func Run(ctx context.Context, source Source, goals []verdict.Goal, options Optio
 	if l.Answered != nil {
 		l.Answered()
 	}
-	outcome := l.outcome(time.Now(), err)
+	o := l.outcome(time.Now(), err)
 	if err == nil {
-		l.explain(ctx, &outcome)
+		l.explain(ctx, &o)
 	}
-	return outcome
+	return o
 }
 
 func (l *loop) keepsLogs() bool { return !l.Once && !l.Forever }

@@ -12,10 +12,10 @@ import (
 	"settled.k8s/module_utils/explain/report"
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/repair"
-	"settled.k8s/module_utils/wait"
 )
 
 // Result is the module's result.
@@ -61,15 +61,15 @@ type writer struct {
 	started  time.Time
 }
 
-func (w writer) result(outcome wait.Outcome) Result {
-	outcome.Elapsed = time.Since(w.started)
+func (w writer) result(waited outcome.Outcome) Result {
+	waited.Elapsed = time.Since(w.started)
 	result := Result{CheckMode: w.call.CheckMode}
 	var notes []string
 	var fault reason.Code
 	worstRank, unplanned := [2]int{-1}, false
 	for i, r := range w.requests {
-		target, worst := w.Target(outcome.Results[i]), report.Worst(outcome.Results[i])
-		standing := w.standing(r, outcome.Results[i], outcome.Err != nil)
+		target, worst := w.Target(waited.Results[i]), outcome.Worst(waited.Results[i])
+		standing := w.standing(r, waited.Results[i], waited.Err != nil)
 		result.Releases = append(
 			result.Releases, Release{r.Name, r.Namespace, target.State, target.Reason, target.Msg, standing},
 		)
@@ -79,16 +79,16 @@ func (w writer) result(outcome wait.Outcome) Result {
 		unplanned = unplanned || (worst.State == verdict.Failed && (worst.Reason != reason.ReleaseStuck || r.Plan == nil))
 		fault = cmp.Or(fault, r.Fault)
 		notes = append(notes, w.notes(r, standing.Repair)...)
-		outcome.Warnings = append(outcome.Warnings, warnings(r, standing.Repair)...)
+		waited.Warnings = append(waited.Warnings, warnings(r, standing.Repair)...)
 		if r.Plan != nil && w.call.Diff {
 			result.Diff = append(result.Diff, diffOf(*r.Plan, standing.Repair.Objects))
 		}
 	}
-	result.Result = w.Result(outcome)
+	result.Result = w.Result(waited)
 	result.Changed = slices.ContainsFunc(w.requests, func(r *request) bool { return r.Plan != nil })
 	result.Msg = strings.Join(append([]string{result.Msg}, notes...), "\n")
 	switch {
-	case fault != "" && outcome.Err == nil:
+	case fault != "" && waited.Err == nil:
 		result.Failed, result.State, result.Reason, result.TimedOut = true, "failed", fault, false
 	case w.call.CheckMode && result.Reason == reason.ReleaseStuck && !unplanned:
 		result.Failed, result.State = false, "progressing"
@@ -102,7 +102,7 @@ func (w writer) result(outcome wait.Outcome) Result {
 }
 
 // severity ranks a release by its phase. To be absent is as good as ready where that was asked for.
-func severity(phase string, worst *wait.Result) int {
+func severity(phase string, worst *outcome.Result) int {
 	if phase == "" {
 		return len(release.Phases)
 	}
@@ -131,14 +131,14 @@ func warnings(r *request, done Repair) (lines []string) {
 }
 
 // standing is from after a rollback, although the release keeps the verdict that led to it.
-func (w writer) standing(r *request, seen *wait.Result, unanswered bool) Standing {
+func (w writer) standing(r *request, seen *outcome.Result, unanswered bool) Standing {
 	seen = cmp.Or(r.AfterUndo, seen)
-	d, worst := repair.DetailsOf(seen), report.Worst(seen)
+	d, worst := repair.DetailsOf(seen), outcome.Worst(seen)
 	s := Standing{Phase: d.Phase(worst.Verdict), Repair: w.repairOf(r)}
 	good := d.LastGood(s.Phase)
 	if r.Assessed != nil && r.Assessed.Revision == seen.Revision {
 		assessed := repair.DetailsOf(r.Assessed)
-		phase := assessed.Phase(report.Worst(r.Assessed).Verdict)
+		phase := assessed.Phase(outcome.Worst(r.Assessed).Verdict)
 		if s.Phase == "ready" {
 			s.Phase = phase
 		}

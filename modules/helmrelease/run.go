@@ -8,8 +8,8 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/repair"
-	"settled.k8s/module_utils/wait"
 	"settled.k8s/modules/options"
 )
 
@@ -38,9 +38,9 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 		task.Releases = append(task.Releases, &r.Release)
 	}
 	w := writer{call: call, Reporter: options.Reporter(call), requests: requests, started: call.Started}
-	w.Unlisted = func(r *wait.Result) bool { return r.Subject.Kind == release.Kind && r.Subject.APIVersion == "" }
-	task.Wait = options.Wait(call, w.Reporter, func(o wait.Outcome) any { return w.result(o) })
-	outcome := task.Run(ctx)
-	options.WarnOfUnmatchedRules(ctx, client, &outcome, policies...)
-	return w.result(outcome), nil
+	w.Unlisted = func(r *outcome.Result) bool { return r.Subject.Kind == release.Kind && r.Subject.APIVersion == "" }
+	task.Wait = options.Wait(call, w.Reporter, func(o outcome.Outcome) any { return w.result(o) })
+	waited := task.Run(ctx)
+	options.WarnOfUnmatchedRules(ctx, client, &waited, policies...)
+	return w.result(waited), nil
 }

@@ -14,8 +14,8 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
-	"settled.k8s/module_utils/wait"
 )
 
 // Discovery says which kinds a cluster serves.
@@ -30,7 +30,7 @@ const discoveryTime = 2 * time.Second
 
 // WarnOfUnmatchedRules adds a warning for each of the user's rules that can judge nothing, since the kind that was
 // meant then passes by convention. It is asked after the wait, during which the kind may have been installed.
-func WarnOfUnmatchedRules(ctx context.Context, server Discovery, o *wait.Outcome, policies ...rule.Policy) {
+func WarnOfUnmatchedRules(ctx context.Context, server Discovery, o *outcome.Outcome, policies ...rule.Policy) {
 	unused := map[schema.GroupKind]bool{}
 	for _, policy := range policies {
 		for kind := range policy.Rules {
@@ -40,7 +40,7 @@ func WarnOfUnmatchedRules(ctx context.Context, server Discovery, o *wait.Outcome
 	if len(unused) == 0 || o.Err != nil {
 		return
 	}
-	for _, result := range wait.Flatten(o.Results) {
+	for _, result := range outcome.Flatten(o.Results) {
 		name, group, _, _ := result.Subject.Spelling().Parts()
 		delete(unused, schema.GroupKind{Group: group, Kind: name})
 		delete(unused, schema.GroupKind{Group: group})

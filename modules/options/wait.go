@@ -3,6 +3,7 @@ package options
 import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/wait"
 )
 
@@ -35,7 +36,7 @@ func Waiting(timeout any) []ansible.Option {
 }
 
 // Wait reads the options of Waiting. result describes an outcome for a caller that follows.
-func Wait(call ansible.Call, reporter report.Reporter, result func(wait.Outcome) any) wait.Options {
+func Wait(call ansible.Call, reporter report.Reporter, result func(outcome.Outcome) any) wait.Options {
 	v := call.Values
 	options := wait.Options{
 		Timeout: v.Duration("timeout"), Once: reporter.Once, LogLines: v.Int("log_lines"), Secrets: call.Secrets,
@@ -44,7 +45,7 @@ func Wait(call ansible.Call, reporter report.Reporter, result func(wait.Outcome)
 	options.Answered = call.EndSteps
 	switch show := Progress(call); {
 	case call.Follow != nil:
-		options.Forever, options.Observe = true, func(o wait.Outcome) { call.Follow(result(o)) }
+		options.Forever, options.Observe = true, func(o outcome.Outcome) { call.Follow(result(o)) }
 	case show != nil:
 		options.Observe, options.ObserveEvery = reporter.Progress(show), report.ProgressEvery
 	}

@@ -64,12 +64,12 @@ func explain(ctx context.Context, call ansible.Call) (any, error) {
 	if isFile {
 		how.Answered = func() { call.EndSteps(); file.Rewind() }
 	}
-	outcome := wait.Run(ctx, source, goals(requests, ""), how)
+	waited := wait.Run(ctx, source, goals(requests, ""), how)
 	if isFile {
-		outcome.Warnings, outcome.Refusals = nil, nil // they speak of rights, for what is merely not in the file
+		waited.Warnings, waited.Refusals = nil, nil // they speak of rights, for what is merely not in the file
 	}
-	options.WarnOfUnmatchedRules(ctx, source, &outcome, policies(requests)...)
-	return Explained{reporter.Result(outcome), reporter.Explain(outcome.Results)}, nil
+	options.WarnOfUnmatchedRules(ctx, source, &waited, policies(requests)...)
+	return Explained{reporter.Result(waited), reporter.Explain(waited.Results)}, nil
 }
 
 func inCluster(ctx context.Context, call ansible.Call) (cluster, []request, error) {

@@ -11,6 +11,7 @@ import (
 	"settled.k8s/module_utils/cluster/kube"
 	"settled.k8s/module_utils/cluster/resources"
 	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/modules/options"
@@ -48,16 +49,16 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 		return nil, err
 	}
 	reporter := options.Reporter(call)
-	result := func(o wait.Outcome) Result {
+	result := func(o outcome.Outcome) Result {
 		o.Warnings, o.Elapsed = append(o.Warnings, client.Warnings...), time.Since(call.Started)
 		return Result{Result: reporter.Result(o)}
 	}
-	how := options.Wait(call, reporter, func(o wait.Outcome) any { return result(o) })
-	outcome := wait.Run(ctx, client, goals(requests, client.Namespace), how)
-	options.WarnOfUnmatchedRules(ctx, client, &outcome, policies(requests)...)
-	answer := result(outcome)
-	if includesResources(call) && outcome.Err == nil && answer.Reason != reason.Unreachable {
-		answer.addResources(ctx, call, client, outcome)
+	how := options.Wait(call, reporter, func(o outcome.Outcome) any { return result(o) })
+	waited := wait.Run(ctx, client, goals(requests, client.Namespace), how)
+	options.WarnOfUnmatchedRules(ctx, client, &waited, policies(requests)...)
+	answer := result(waited)
+	if includesResources(call) && waited.Err == nil && answer.Reason != reason.Unreachable {
+		answer.addResources(ctx, call, client, waited)
 	}
 	return answer, nil
 }
@@ -65,15 +66,15 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 func includesResources(call ansible.Call) bool { return len(call.Values.Strings("include")) > 0 }
 
 // addResources fails a task that would have succeeded if they cannot be had. A failure keeps its own reason.
-func (r *Result) addResources(ctx context.Context, call ansible.Call, client *kube.Client, outcome wait.Outcome) {
+func (r *Result) addResources(ctx context.Context, call ansible.Call, client *kube.Client, waited outcome.Outcome) {
 	leaveOut := resources.Options{SecretData: slices.Contains(call.Values.Strings("include"), "secret_data")}
 	for _, path := range call.Values.Strings("hidden_fields") {
 		leaveOut.Hidden = append(leaveOut.Hidden, resources.ParsePath(path))
 	}
-	objects, err := resources.Read(ctx, client, outcome.Results, leaveOut)
+	objects, err := resources.Read(ctx, client, waited.Results, leaveOut)
 	if err == nil {
-		unserved := func(each *wait.Result) bool { return each.Reason == reason.UnknownKind || each.KindIsGone }
-		r.Resources = &Resources{objects, !slices.ContainsFunc(outcome.Results, unserved)}
+		unserved := func(each *outcome.Result) bool { return each.Reason == reason.UnknownKind || each.KindIsGone }
+		r.Resources = &Resources{objects, !slices.ContainsFunc(waited.Results, unserved)}
 		return
 	}
 	r.Msg += "\nThe resources cannot be returned: " + options.Reporter(call).Line(err.Error())

@@ -15,6 +15,7 @@ import (
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/judge/target"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/module_utils/wait"
@@ -42,7 +43,7 @@ func named(kind, namespace, name string) target.Target {
 
 type answer struct {
 	report.Result
-	outcome wait.Outcome
+	outcome outcome.Outcome
 	// progress has each line of the console after the second in which it was shown.
 	progress []string
 }

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"settled.k8s/module_utils/explain/report"
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
@@ -215,7 +215,7 @@ func look(t *testing.T, s story) (*release.Details, string) {
 	t.Helper()
 	result := scenario{story: s, goals: theRelease(nil), once: true}.play(t).outcome.Results[0]
 	details := result.Details.(*release.Details)
-	return details, details.Phase(report.Worst(result).Verdict)
+	return details, details.Phase(outcome.Worst(result).Verdict)
 }
 
 func TestPhases(t *testing.T) {

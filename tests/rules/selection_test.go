@@ -9,6 +9,7 @@ import (
 
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
@@ -68,7 +69,7 @@ func TestMembersThatHaveLeftAreForgotten(t *testing.T) {
 			s[float64(i+2)] = append(s[float64(i+2)], "-"+member)
 		}
 		most := 0
-		follow := wait.Options{Forever: true, Observe: func(o wait.Outcome) { most = max(most, len(o.Results[0].Below)) }}
+		follow := wait.Options{Forever: true, Observe: func(o outcome.Outcome) { most = max(most, len(o.Results[0].Below)) }}
 		goals := selecting(kind, "tier=front", func(s *target.Selection) { s.Endless, s.AwaitRecreation = true, true })()
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

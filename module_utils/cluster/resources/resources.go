@@ -21,10 +21,10 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/redact"
-	"settled.k8s/module_utils/wait"
 )
 
 const (
@@ -67,13 +67,13 @@ type reader struct {
 }
 
 // Read returns the objects in the order of the results. One that has been deleted since is as it was last seen.
-func Read(ctx context.Context, source Source, results []*wait.Result, options Options) ([]map[string]any, error) {
+func Read(ctx context.Context, source Source, results []*outcome.Result, options Options) ([]map[string]any, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	r := &reader{Options: options, whole: map[identity]map[string]any{}}
 	var found []*verdict.Found
 	groups := map[object.Query][]string{}
-	for _, result := range wait.Flatten(results) {
+	for _, result := range outcome.Flatten(results) {
 		if result.Found == nil {
 			continue
 		}

@@ -4,25 +4,15 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"settled.k8s/module_utils/judge/pods"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 )
 
 const eventsPerTarget = 10
-
-// Event is a Kubernetes event.
-type Event struct {
-	Object   string    `json:"object"`
-	Type     string    `json:"type"`
-	Reason   string    `json:"reason"`
-	Msg      string    `json:"msg"`
-	Count    int32     `json:"count"`
-	LastSeen time.Time `json:"last_seen"`
-}
 
 // routine are the events of every rollout. They are left out beside a warning.
 var routine = []string{
@@ -31,21 +21,21 @@ var routine = []string{
 
 // Events returns the most telling events about a verdict's objects and pods, in order of time. read gives those
 // about one object.
-func Events(v verdict.Verdict, read func(verdict.Involved) []*corev1.Event) []Event {
+func Events(v verdict.Verdict, read func(verdict.Involved) []*corev1.Event) []outcome.Event {
 	subjects := slices.Clone(v.Related)
 	for _, f := range representatives(v.Findings) {
 		if !slices.Contains(subjects, f.Pod) {
 			subjects = append(subjects, f.Pod)
 		}
 	}
-	var events []Event
+	var events []outcome.Event
 	for _, about := range subjects {
 		for _, event := range read(about) {
 			count := max(1, event.Count)
 			if event.Series != nil {
 				count = event.Series.Count
 			}
-			events = append(events, Event{
+			events = append(events, outcome.Event{
 				about.Ref().Short(), event.Type, event.Reason, event.Message, count, verdict.LastSeen(event).UTC(),
 			})
 		}
@@ -55,13 +45,13 @@ func Events(v verdict.Verdict, read func(verdict.Involved) []*corev1.Event) []Ev
 
 // withoutRepeats keeps one event of each object and reason: the newest that says what no finding does, if there is
 // one. A probe's failures are told apart by their first word.
-func withoutRepeats(events []Event, findings []verdict.Finding) []Event {
-	said := func(event Event) bool {
+func withoutRepeats(events []outcome.Event, findings []verdict.Finding) []outcome.Event {
+	said := func(event outcome.Event) bool {
 		clauses := strings.Split(pods.Gist(event.Msg), ": ")
 		end := clauses[len(clauses)-1]
 		return slices.ContainsFunc(findings, func(f verdict.Finding) bool { return strings.Contains(f.Msg, end) })
 	}
-	sort := func(event Event) [3]string {
+	sort := func(event outcome.Event) [3]string {
 		if event.Reason != "Unhealthy" {
 			return [3]string{event.Object, event.Reason}
 		}
@@ -69,10 +59,10 @@ func withoutRepeats(events []Event, findings []verdict.Finding) []Event {
 		return [3]string{event.Object, event.Reason, probe}
 	}
 	slices.SortStableFunc(events, byTime)
-	warned := slices.ContainsFunc(events, func(event Event) bool { return event.Type == corev1.EventTypeWarning })
-	var kept []Event
+	warned := slices.ContainsFunc(events, func(event outcome.Event) bool { return event.Type == corev1.EventTypeWarning })
+	var kept []outcome.Event
 	for _, event := range events {
-		switch i := slices.IndexFunc(kept, func(other Event) bool { return sort(other) == sort(event) }); {
+		switch i := slices.IndexFunc(kept, func(other outcome.Event) bool { return sort(other) == sort(event) }); {
 		case warned && slices.Contains(routine, event.Reason):
 		case i < 0:
 			kept = append(kept, event)
@@ -83,13 +73,13 @@ func withoutRepeats(events []Event, findings []verdict.Finding) []Event {
 	return kept
 }
 
-func byTime(a, b Event) int {
+func byTime(a, b outcome.Event) int {
 	return cmp.Or(a.LastSeen.Compare(b.LastSeen), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Msg, b.Msg))
 }
 
 // mostTelling keeps warnings before others and newer before older, and returns them in order of time.
-func mostTelling(events []Event) []Event {
-	slices.SortFunc(events, func(a, b Event) int {
+func mostTelling(events []outcome.Event) []outcome.Event {
+	slices.SortFunc(events, func(a, b outcome.Event) int {
 		return cmp.Or(cmp.Compare(b.Type, a.Type), byTime(b, a)) // Warning sorts after Normal
 	})
 	events = events[:min(len(events), eventsPerTarget)]

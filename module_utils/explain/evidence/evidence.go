@@ -18,6 +18,7 @@ import (
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/redact"
 )
@@ -38,15 +39,9 @@ type Source interface {
 	Log(ctx context.Context, pod object.Ref, options *corev1.PodLogOptions) (io.ReadCloser, error)
 }
 
-// Evidence explains one verdict.
-type Evidence struct {
-	Logs   Logs
-	Events []Event
-}
-
 // Quotes is what may be shown of one subject's containers.
 type Quotes struct {
-	Logs Logs
+	Logs outcome.Logs
 	// Withheld is set if its Secrets could not be masked. Its events and the causes found in them must not be shown then.
 	Withheld bool
 	// Warning says which Secret could not be read.
@@ -64,7 +59,7 @@ type Collector struct {
 	Arrived chan struct{}
 
 	mu   sync.Mutex
-	kept map[containerID]*keptLog
+	kept map[verdict.ContainerID]*keptLog
 	// refusals name the rights that were missed, and bugs the panics that were survived.
 	refusals, bugs []string
 }
@@ -74,12 +69,13 @@ func NewCollector(source Source, logLines int, secrets *redact.Secrets) *Collect
 	return &Collector{
 		source: source, logLines: logLines, secrets: cmp.Or(secrets, &redact.Secrets{}),
 		clearance: clearance{limiter: rate.NewLimiter(rate.Every(remaskEvery), remaskBurst)},
-		Arrived:   make(chan struct{}, 1), kept: map[containerID]*keptLog{},
+		Arrived:   make(chan struct{}, 1), kept: map[verdict.ContainerID]*keptLog{},
 	}
 }
 
 // Gather reads the subjects' Secrets, and the logs of the first Targets, within a deadline of its own.
-func (c *Collector) Gather(ctx context.Context, subjects []Subject) []Quotes {
+func (c *Collector) Gather(ctx context.Context, results []*outcome.Result) []Quotes {
+	subjects := subjectsOf(results)
 	var reading sync.WaitGroup
 	var reads secretReads
 	reading.Go(func() { reads = c.maskSecrets(ctx, subjects) })
@@ -104,21 +100,21 @@ func (c *Collector) Gather(ctx context.Context, subjects []Subject) []Quotes {
 	return all
 }
 
-func (c *Collector) readLogs(ctx context.Context, subjects []Subject) []Logs {
+func (c *Collector) readLogs(ctx context.Context, subjects []subject) []outcome.Logs {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
-	all := make([]Logs, len(subjects))
+	all := make([]outcome.Logs, len(subjects))
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(16)
 	for i, s := range subjects {
-		all[i] = Logs{}
+		all[i] = outcome.Logs{}
 		for _, f := range representatives(s.Findings) {
 			group.Go(func() error {
 				log := c.logOf(f, c.read(ctx, f))
 				mu.Lock()
 				defer mu.Unlock()
-				all[i][idOf(f)] = log
+				all[i][f.ContainerID()] = log
 				return nil
 			})
 		}

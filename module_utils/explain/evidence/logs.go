@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/logline"
 )
@@ -24,27 +25,6 @@ const (
 	traceLines = 2000
 	traceBytes = 256 << 10
 )
-
-type containerID struct {
-	pod  verdict.Involved
-	name string
-}
-
-func idOf(f verdict.Finding) containerID { return containerID{f.Pod, f.Container} }
-
-// Log is what a container has said.
-type Log struct {
-	// Recent is the end of its log, and Tail the part of that which the user has asked for.
-	Recent, Tail string
-	// TerminationMessage is its termination message.
-	TerminationMessage string
-}
-
-// Logs has those of a verdict's findings.
-type Logs map[containerID]Log
-
-// Of returns the log that explains a finding, which is empty if none was read.
-func (logs Logs) Of(f verdict.Finding) Log { return logs[idOf(f)] }
 
 type keptLog struct {
 	restarts int32
@@ -66,7 +46,7 @@ func (c *Collector) keep(ctx context.Context, findings []verdict.Finding, room i
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, f := range representatives(findings) {
-		id := idOf(f)
+		id := f.ContainerID()
 		kept := c.kept[id]
 		if f.ExitCode == nil || (kept == nil && len(c.kept) >= room) || (kept != nil && kept.restarts == f.Restarts) {
 			continue
@@ -93,31 +73,31 @@ func (c *Collector) keep(ctx context.Context, findings []verdict.Finding, room i
 }
 
 // Kept returns the logs that there are of the findings without a request.
-func (c *Collector) Kept(findings []verdict.Finding) Logs {
-	var logs Logs
+func (c *Collector) Kept(findings []verdict.Finding) outcome.Logs {
+	var logs outcome.Logs
 	for _, f := range representatives(findings) {
-		if log := c.logOf(f, ""); log != (Log{}) {
+		if log := c.logOf(f, ""); log != (outcome.Log{}) {
 			if logs == nil {
-				logs = Logs{}
+				logs = outcome.Logs{}
 			}
-			logs[idOf(f)] = log
+			logs[f.ContainerID()] = log
 		}
 	}
 	return logs
 }
 
 // logOf returns the best account of a finding that there is: its log now, as it was kept, or its termination message.
-func (c *Collector) logOf(f verdict.Finding, now string) Log {
+func (c *Collector) logOf(f verdict.Finding, now string) outcome.Log {
 	if c.logLines == 0 {
-		return Log{}
+		return outcome.Log{}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if kept := c.kept[idOf(f)]; now == "" && kept != nil && f.ExitCode != nil {
+	if kept := c.kept[f.ContainerID()]; now == "" && kept != nil && f.ExitCode != nil {
 		now = kept.text
 	}
 	tail := lastLines(cmp.Or(now, f.TerminationMessage), c.logLines)
-	return Log{Recent: now, Tail: tail, TerminationMessage: f.TerminationMessage}
+	return outcome.Log{Recent: now, Tail: tail, TerminationMessage: f.TerminationMessage}
 }
 
 func (c *Collector) read(ctx context.Context, f verdict.Finding) string {

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 )
 
@@ -33,7 +34,8 @@ type clearance struct {
 
 // Shown is Gather for progress, with the logs that have been kept. explained has the subjects' verdicts with their
 // causes. What a container has said is withheld until its Secrets have been read after it.
-func (c *Collector) Shown(ctx context.Context, subjects []Subject, explained []verdict.Verdict) []Quotes {
+func (c *Collector) Shown(ctx context.Context, results []*outcome.Result, explained []verdict.Verdict) []Quotes {
+	subjects := subjectsOf(results)
 	all, words := make([]Quotes, len(subjects)), make([]string, len(subjects))
 	var guarded []int // those that have said something, and have Secrets
 	for i, s := range subjects {
@@ -51,7 +53,7 @@ func (c *Collector) Shown(ctx context.Context, subjects []Subject, explained []v
 	cleared, first := &c.clearance, guarded[:min(len(guarded), Targets)]
 	isNew := func(i int) bool { return !cleared.words[words[i]] }
 	if slices.ContainsFunc(first, isNew) && !time.Now().Before(cleared.silentUntil) && cleared.limiter.Allow() {
-		var speakers []Subject
+		var speakers []subject
 		cleared.words = map[string]bool{}
 		for _, i := range first {
 			speakers, cleared.words[words[i]] = append(speakers, subjects[i]), true
@@ -70,10 +72,10 @@ func (c *Collector) Shown(ctx context.Context, subjects []Subject, explained []v
 }
 
 // containerWords has all that a verdict's containers may have said. It is empty for one that is merely on its way.
-func containerWords(v verdict.Verdict, logs Logs) string {
+func containerWords(v verdict.Verdict, logs outcome.Logs) string {
 	var words []string
 	for _, f := range v.Findings {
-		if log := logs.Of(f); f.Certainty != verdict.Vague || log != (Log{}) {
+		if log := logs.Of(f); f.Certainty != verdict.Vague || log != (outcome.Log{}) {
 			words = append(words, f.Msg, log.Recent, log.TerminationMessage)
 		}
 	}

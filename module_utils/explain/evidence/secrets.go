@@ -11,6 +11,7 @@ import (
 
 	"settled.k8s/module_utils/judge/pods"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/redact"
 )
@@ -24,8 +25,8 @@ type Release interface {
 	MaskSource(*redact.Secrets, object.Object)
 }
 
-// Subject is a verdict that is to be explained.
-type Subject struct {
+// subject is a verdict that is to be explained.
+type subject struct {
 	verdict.Verdict
 	// Releases are those that it is a part of.
 	Releases []Release
@@ -48,7 +49,7 @@ func mayQuoteContainer(f verdict.Finding) bool {
 }
 
 // secretSources returns what must be read before the subject's containers are quoted.
-func (s Subject) secretSources() (sources []secretSource) {
+func (s subject) secretSources() (sources []secretSource) {
 	quotes, listed := false, map[object.Query]bool{}
 	for _, f := range s.Findings {
 		if !mayQuoteContainer(f) {
@@ -75,7 +76,7 @@ func (s Subject) secretSources() (sources []secretSource) {
 }
 
 // maskInline masks the passwords in the specs of the subject's pods, which takes no request.
-func (c *Collector) maskInline(s Subject) {
+func (c *Collector) maskInline(s subject) {
 	for _, f := range s.Findings {
 		if f.Snapshot != nil && mayQuoteContainer(f) {
 			if found := pods.InlineSecrets(f.Snapshot); len(found) > 0 {
@@ -86,7 +87,7 @@ func (c *Collector) maskInline(s Subject) {
 }
 
 // maskSecrets masks what the subjects' Secrets hold now. A Job may have filled them in since they were applied.
-func (c *Collector) maskSecrets(ctx context.Context, subjects []Subject) secretReads {
+func (c *Collector) maskSecrets(ctx context.Context, subjects []subject) secretReads {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
 	var order []object.Query
@@ -170,7 +171,7 @@ func (c *Collector) mask(found object.Object, users []secretSource) {
 
 // check reports whether the subject's containers must not be quoted, and the error, if a Secret could not be read.
 // One who may never read a Secret still gets their words, masked by shape.
-func (reads secretReads) check(s Subject) (withheld bool, failure error) {
+func (reads secretReads) check(s subject) (withheld bool, failure error) {
 	for _, source := range s.secretSources() {
 		switch err, asked := reads[source.query]; {
 		case !asked:
@@ -182,4 +183,17 @@ func (reads secretReads) check(s Subject) (withheld bool, failure error) {
 		}
 	}
 	return false, failure
+}
+
+func subjectsOf(results []*outcome.Result) []subject {
+	subjects := make([]subject, len(results))
+	for i, r := range results {
+		subjects[i].Verdict = r.Verdict
+		for ; r != nil; r = r.Whole {
+			if release, is := r.Details.(Release); is {
+				subjects[i].Releases = append(subjects[i].Releases, release)
+			}
+		}
+	}
+	return subjects
 }

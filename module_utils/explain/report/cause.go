@@ -5,21 +5,16 @@ import (
 	"strings"
 
 	"settled.k8s/module_utils/explain/change"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/phrase"
-	"settled.k8s/module_utils/wait"
 )
 
 const maxChanges = 6
 
-// hasCause reports whether more is known of r than how far it has come.
-func hasCause(r *wait.Result) bool {
-	return r.Event != "" || (len(r.Findings) > 0 && r.Findings[0].EffectiveCertainty() != verdict.Vague)
-}
-
 // telling returns the findings that a message quotes: the first, and one more if that is another cause.
-func telling(r *wait.Result) []verdict.Finding {
+func telling(r *outcome.Result) []verdict.Finding {
 	if len(r.Findings) == 0 {
 		return nil
 	}
@@ -35,7 +30,7 @@ func telling(r *wait.Result) []verdict.Finding {
 }
 
 // causes has a sentence for the event that explains r, and for each telling finding.
-func (rep Reporter) causes(r *wait.Result) (sentences []string) {
+func (rep Reporter) causes(r *outcome.Result) (sentences []string) {
 	if r.Event != "" {
 		sentences = append(sentences, sentence(rep.Line(r.Event)))
 	}
@@ -58,7 +53,7 @@ func place(f verdict.Finding) string {
 }
 
 // changes reads "since revision 4: image web:1.4 -> 1.5; variable DB_URL removed", or is empty.
-func (rep Reporter) changes(r *wait.Result) string {
+func (rep Reporter) changes(r *outcome.Result) string {
 	// With these, it is not this template's rollout that has gone wrong.
 	beside := []reason.Code{reason.VersionMismatch, reason.Superseded, reason.RolledBack, reason.Unreachable}
 	if r.Update == nil || r.State == verdict.Ready || slices.Contains(beside, r.Reason) {

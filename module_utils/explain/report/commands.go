@@ -9,10 +9,10 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/redact"
-	"settled.k8s/module_utils/wait"
 )
 
 // Kubectl writes the commands that a report suggests.
@@ -55,7 +55,7 @@ func (k *Kubectl) command(program, namespace string, words ...string) string {
 }
 
 // program is oc for the kinds that only it can roll out.
-func program(r *wait.Result) string {
+func program(r *outcome.Result) string {
 	if registry.Spelled(r.Subject.Spelling()).Versioned {
 		return "oc"
 	}
@@ -63,7 +63,7 @@ func program(r *wait.Result) string {
 }
 
 // next returns the command that mends r's trouble if there is just one, and else the one that shows more of it.
-func (k *Kubectl) next(r *wait.Result) string {
+func (k *Kubectl) next(r *outcome.Result) string {
 	subject := subjectOf(r)
 	run := func(words ...string) string { return k.command(program(r), subject.Namespace, words...) }
 	var f verdict.Finding
@@ -113,13 +113,13 @@ func qualified(ref object.Ref) string {
 }
 
 // mayRollOut reports whether "kubectl rollout" is the way to change r. Helm or an operator would undo its work.
-func (k *Kubectl) mayRollOut(r *wait.Result) bool {
+func (k *Kubectl) mayRollOut(r *outcome.Result) bool {
 	kind := registry.Spelled(r.Subject.Spelling())
 	return k.mayWrite() && !r.Managed && (kind.History != nil || kind.Versioned)
 }
 
 // undo returns the command that goes back to the last revision that worked, or "".
-func (k *Kubectl) undo(r *wait.Result) string {
+func (k *Kubectl) undo(r *outcome.Result) string {
 	broken := r.Reason.Fault() || slices.Contains(
 		[]reason.Code{reason.NotReady, reason.ProgressDeadlineExceeded, reason.DeployerFailed, reason.HookFailed}, r.Reason,
 	)

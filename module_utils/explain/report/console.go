@@ -4,16 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/phrase"
-	"settled.k8s/module_utils/wait"
 )
 
 // This many causes after the first get a line each.
 const otherCauses = 5
 
 // report tells the most urgent cause in full, and the others in a line each.
-func (rep Reporter) report(o wait.Outcome, groups []group) Report {
+func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
 	r := groups[0].first()
 	leaf := deepest(r)
 	var rows []Row
@@ -30,7 +30,7 @@ func (rep Reporter) report(o wait.Outcome, groups []group) Report {
 	switch {
 	case why != "":
 		add("Cause", essential, why)
-	case hasCause(leaf):
+	case leaf.HasCause():
 		add("Cause", essential, rep.Line(findings[0].Msg))
 	case len(findings) > 0:
 		add("State", essential, rep.Line(findings[0].Msg))
@@ -39,7 +39,7 @@ func (rep Reporter) report(o wait.Outcome, groups []group) Report {
 		message, log := rep.quotes(leaf, findings[0])
 		rows = slices.Concat(rows, quoted("Message", message, ofTerminationMessage), quoted("Log", log, ofRootCause))
 	}
-	if len(o.Refusals) > 0 && !hasCause(leaf) {
+	if len(o.Refusals) > 0 && !leaf.HasCause() {
 		add("Unread", ofPlace, rep.Line(o.Refusals[0]))
 	}
 	add("Changed", ofDetail, rep.changes(leaf))
@@ -63,7 +63,7 @@ func (rep Reporter) report(o wait.Outcome, groups []group) Report {
 }
 
 // rootOf returns the target that the user named, of which r is a part.
-func rootOf(r *wait.Result) *wait.Result {
+func rootOf(r *outcome.Result) *outcome.Result {
 	root := r
 	for ; r != nil; r = r.Whole {
 		if !r.Hidden {
@@ -74,12 +74,12 @@ func rootOf(r *wait.Result) *wait.Result {
 }
 
 // withoutTally is r's message without the counts, which have a row of their own.
-func (rep Reporter) withoutTally(r *wait.Result) string {
+func (rep Reporter) withoutTally(r *outcome.Result) string {
 	return rep.Line(strings.Replace(r.Msg, r.Sentence("", ""), "", 1))
 }
 
 // path leads from the target that the user named down to the pod: "release/shop > deployment/web > pod web-1".
-func path(leaf *wait.Result) string {
+func path(leaf *outcome.Result) string {
 	var steps []string
 	for r := leaf; r != nil; r = r.Whole {
 		if !r.Hidden {
@@ -102,10 +102,10 @@ func path(leaf *wait.Result) string {
 }
 
 // otherCauses has a line for each of the next groups, and counts the rest. What only waits for told is left out.
-func (rep Reporter) otherCauses(told *wait.Result, groups []group) (lines []string) {
+func (rep Reporter) otherCauses(told *outcome.Result, groups []group) (lines []string) {
 	var rest []group
 	for _, g := range groups {
-		g = slices.DeleteFunc(slices.Clone(g), func(r *wait.Result) bool { return leadsTo(r, told) })
+		g = slices.DeleteFunc(slices.Clone(g), func(r *outcome.Result) bool { return leadsTo(r, told) })
 		switch {
 		case len(g) == 0:
 		case len(lines) == otherCauses || (len(lines) == otherCauses-1 && len(groups) > otherCauses):
@@ -121,7 +121,7 @@ func (rep Reporter) otherCauses(told *wait.Result, groups []group) (lines []stri
 }
 
 // leadsTo reports whether part is r, or below it.
-func leadsTo(r, part *wait.Result) bool {
+func leadsTo(r, part *outcome.Result) bool {
 	for part != nil && part != r {
 		part = part.Whole
 	}
@@ -129,9 +129,9 @@ func leadsTo(r, part *wait.Result) bool {
 }
 
 // gist is r's cause in a few words, or else its message.
-func (rep Reporter) gist(r *wait.Result) string {
+func (rep Reporter) gist(r *outcome.Result) string {
 	switch {
-	case !hasCause(r):
+	case !r.HasCause():
 		return rep.withoutTally(r)
 	case r.Event != "":
 		return rep.withoutTally(r) + ". " + rep.Line(r.Event)

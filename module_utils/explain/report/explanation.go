@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
 	"settled.k8s/module_utils/model/verdict"
-	"settled.k8s/module_utils/wait"
 )
 
 // Explanation says how one object was judged.
@@ -27,7 +27,7 @@ type Explanation struct {
 }
 
 // Explain describes results and all below them.
-func (rep Reporter) Explain(results []*wait.Result) (all []Explanation) {
+func (rep Reporter) Explain(results []*outcome.Result) (all []Explanation) {
 	for _, r := range results {
 		if r.Hidden {
 			all = append(all, rep.Explain(r.Below)...)
@@ -37,7 +37,7 @@ func (rep Reporter) Explain(results []*wait.Result) (all []Explanation) {
 			Object: subjectOf(r).String(), State: stateWord(r.State), Reason: r.Reason, Msg: rep.Line(r.Msg),
 			JudgedBy: r.JudgedBy, Evidence: []string{}, Counts: !r.Explains, Parts: rep.Explain(r.Below),
 		}
-		if worst := Worst(r); worst != r {
+		if worst := outcome.Worst(r); worst != r {
 			e.State, e.Reason = stateWord(worst.State), worst.Reason
 			e.Msg += "; " + subjectOf(worst).Short() + " holds it back"
 		}
@@ -55,7 +55,7 @@ func (rep Reporter) Explain(results []*wait.Result) (all []Explanation) {
 }
 
 // evidenceOf falls back on the status for a rule that is code, and so keeps no list of what it has read.
-func evidenceOf(r *wait.Result) []string {
+func evidenceOf(r *outcome.Result) []string {
 	if len(r.Basis) > 0 || r.Found == nil {
 		return r.Basis
 	}

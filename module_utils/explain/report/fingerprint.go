@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"settled.k8s/module_utils/explain/evidence"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
-	"settled.k8s/module_utils/wait"
 )
 
 // fingerprint is the same for results with the same cause. It leaves out what differs from pod to pod and from
@@ -19,7 +19,7 @@ type fingerprint struct {
 	status, words string
 }
 
-func (rep Reporter) fingerprint(r *wait.Result) fingerprint {
+func (rep Reporter) fingerprint(r *outcome.Result) fingerprint {
 	leaf := deepest(r)
 	if len(leaf.Findings) == 0 {
 		what := strings.TrimLeft(strings.TrimPrefix(rep.withoutTally(leaf), "revision"), " 0123456789")
@@ -33,11 +33,11 @@ func (rep Reporter) fingerprint(r *wait.Result) fingerprint {
 // logKey identifies a pod's log by its content.
 type logKey struct {
 	pod  string
-	said evidence.Log
+	said outcome.Log
 }
 
 // wordsOf may answer from before a secret was known, so its result is only to be compared, and never printed.
-func (rep Reporter) wordsOf(r *wait.Result, f verdict.Finding) string {
+func (rep Reporter) wordsOf(r *outcome.Result, f verdict.Finding) string {
 	key := logKey{f.Pod.Name, r.Logs.Of(f)}
 	if words, known := rep.steadyWords[key]; known {
 		return words

@@ -4,20 +4,20 @@ import (
 	"slices"
 
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/phrase"
-	"settled.k8s/module_utils/wait"
 )
 
 // group is the targets that one cause keeps from being ready, the most urgent first.
-type group []*wait.Result
+type group []*outcome.Result
 
-func (g group) first() *wait.Result { return g[0] }
+func (g group) first() *outcome.Result { return g[0] }
 
 // grouped sorts the results that keep the wait from succeeding by their cause, the most urgent first.
-func (rep Reporter) grouped(all []*wait.Result) []group {
-	blamed := culprits(all)
+func (rep Reporter) grouped(all []*outcome.Result) []group {
+	blamed := outcome.Culprits(all)
 	if len(blamed) > 0 && blamed[0].Reason == reason.Unreachable {
 		blamed = blamed[:1]
 	}
@@ -43,7 +43,7 @@ func (rep Reporter) grouped(all []*wait.Result) []group {
 
 // fingerprints has one for each result. Only the logs of the first few are read. Another is taken to have the same
 // cause as those with its status and its termination message, if their logs all agree.
-func (rep Reporter) fingerprints(results []*wait.Result) []fingerprint {
+func (rep Reporter) fingerprints(results []*outcome.Result) []fingerprint {
 	all := make([]fingerprint, len(results))
 	// seen has the fingerprints as they would be without a log.
 	seen := make([]fingerprint, len(results))
@@ -68,7 +68,7 @@ func (rep Reporter) fingerprints(results []*wait.Result) []fingerprint {
 }
 
 // logIsUnread reports whether r has a log that may tell its cause, and that was not asked for.
-func logIsUnread(r *wait.Result) bool {
+func logIsUnread(r *outcome.Result) bool {
 	leaf := deepest(r)
 	return leaf.Logs == nil && len(leaf.Findings) > 0 && leaf.Findings[0].Run != verdict.NoRun
 }
@@ -86,7 +86,7 @@ func (g group) others() string {
 // onlyFailed drops the targets that might yet have become ready.
 func onlyFailed(groups []group) (failed []group) {
 	for _, g := range groups {
-		g = slices.DeleteFunc(slices.Clone(g), func(r *wait.Result) bool { return r.State != verdict.Failed })
+		g = slices.DeleteFunc(slices.Clone(g), func(r *outcome.Result) bool { return r.State != verdict.Failed })
 		if len(g) > 0 {
 			failed = append(failed, g)
 		}

@@ -6,17 +6,17 @@ import (
 	"strings"
 	"time"
 
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/phrase"
-	"settled.k8s/module_utils/wait"
 )
 
 // This many causes are described in the message, and the targets with others are only named.
 const describedCauses = 3
 
 // summary returns the reason and the message of the whole task. A failure names only what failed.
-func (rep Reporter) summary(o wait.Outcome, all []*wait.Result, groups []group) (reason.Code, string) {
+func (rep Reporter) summary(o outcome.Outcome, all []*outcome.Result, groups []group) (reason.Code, string) {
 	if len(groups) == 0 {
 		return "", rep.success(o.Results, all)
 	}
@@ -24,7 +24,7 @@ func (rep Reporter) summary(o wait.Outcome, all []*wait.Result, groups []group) 
 		groups = onlyFailed(groups)
 	}
 	var lines []string
-	var told []*wait.Result
+	var told []*outcome.Result
 	described := groups[:min(len(groups), describedCauses)]
 	for _, g := range described {
 		told = append(told, g.first())
@@ -56,14 +56,14 @@ func (rep Reporter) summary(o wait.Outcome, all []*wait.Result, groups []group) 
 	return groups[0].first().Reason, timeoutNote(o) + strings.Join(lines, "\n")
 }
 
-func timeoutNote(o wait.Outcome) string {
+func timeoutNote(o outcome.Outcome) string {
 	if !o.TimedOut {
 		return ""
 	}
 	return fmt.Sprintf("Timed out after %s. ", o.Elapsed.Truncate(time.Second))
 }
 
-func shortNames(results []*wait.Result) []string {
+func shortNames(results []*outcome.Result) []string {
 	names := make([]string, len(results))
 	for i, r := range results {
 		names[i] = subjectOf(r).Short()
@@ -71,14 +71,14 @@ func shortNames(results []*wait.Result) []string {
 	return names
 }
 
-func (rep Reporter) success(roots, all []*wait.Result) string {
-	all = slices.DeleteFunc(slices.Clone(all), func(r *wait.Result) bool { return !listed(r) || r.Explains })
+func (rep Reporter) success(roots, all []*outcome.Result) string {
+	all = slices.DeleteFunc(slices.Clone(all), func(r *outcome.Result) bool { return !listed(r) || r.Explains })
 	switch {
 	case len(all) == 0:
 		return "There is nothing to wait for."
 	case len(all) == 1:
 		return rep.describe(all[0])
-	case !slices.ContainsFunc(all, func(r *wait.Result) bool { return !r.Gone }):
+	case !slices.ContainsFunc(all, func(r *outcome.Result) bool { return !r.Gone }):
 		return fmt.Sprintf("All %d targets are gone.", len(all))
 	case len(roots) == 1 && listed(roots[0]):
 		return fmt.Sprintf("%s Ready with it: %s.", rep.describe(roots[0]), phrase.Count(len(all)-1, "object"))
@@ -86,12 +86,12 @@ func (rep Reporter) success(roots, all []*wait.Result) string {
 	return fmt.Sprintf("All %d targets are ready.", len(all))
 }
 
-func (rep Reporter) verdictOf(r *wait.Result) string {
+func (rep Reporter) verdictOf(r *outcome.Result) string {
 	return sentence(subjectOf(r).String() + ": " + rep.Line(r.Msg))
 }
 
 // describe gives a result's verdict, and then its causes, or the part that is to blame.
-func (rep Reporter) describe(r *wait.Result) string {
+func (rep Reporter) describe(r *outcome.Result) string {
 	sentences := append([]string{rep.verdictOf(r)}, rep.causes(r)...)
 	if part := explanation(r); part != nil && len(r.Findings) == 0 {
 		sentences = append(sentences, rep.describe(part))
@@ -100,7 +100,7 @@ func (rep Reporter) describe(r *wait.Result) string {
 }
 
 // deepest returns the result, r or a part that explains it, that has the cause.
-func deepest(r *wait.Result) *wait.Result {
+func deepest(r *outcome.Result) *outcome.Result {
 	if part := explanation(r); part != nil && len(r.Findings) == 0 {
 		return deepest(part)
 	}
@@ -108,11 +108,11 @@ func deepest(r *wait.Result) *wait.Result {
 }
 
 // explanation returns the part that best explains why r is not ready, or nil.
-func explanation(r *wait.Result) (best *wait.Result) {
+func explanation(r *outcome.Result) (best *outcome.Result) {
 	if r.State == verdict.Ready {
 		return nil
 	}
-	for _, part := range wait.Flatten(r.Below) {
+	for _, part := range outcome.Flatten(r.Below) {
 		telling := part.State == verdict.Failed || len(part.Findings) > 0 || part.Event != "" || part.Reason.Fault()
 		if part.Explains && part.State != verdict.Ready && telling && (best == nil || part.Urgency() > best.Urgency()) {
 			best = part

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/phrase"
-	"settled.k8s/module_utils/wait"
 )
 
 const (
@@ -39,14 +39,14 @@ type progress struct {
 }
 
 // Progress returns an observer that shows each cause once, as soon as it is known, and else how far the wait has come.
-func (rep Reporter) Progress(show func(string)) func(wait.Outcome) {
+func (rep Reporter) Progress(show func(string)) func(outcome.Outcome) {
 	rep.steadyWords = map[logKey]string{}
 	return (&progress{Reporter: rep, show: show, told: map[fingerprint]bool{}, toldStatus: map[string]bool{}}).observe
 }
 
-func (p *progress) observe(o wait.Outcome) {
-	all := slices.DeleteFunc(wait.Flatten(o.Results), func(r *wait.Result) bool { return r.Hidden || r.Explains })
-	blamed := culprits(all)
+func (p *progress) observe(o outcome.Outcome) {
+	all := slices.DeleteFunc(outcome.Flatten(o.Results), func(r *outcome.Result) bool { return r.Hidden || r.Explains })
+	blamed := outcome.Culprits(all)
 	if len(blamed) == 0 {
 		return
 	}
@@ -54,7 +54,7 @@ func (p *progress) observe(o wait.Outcome) {
 	if len(all) > 1 {
 		count = fmt.Sprintf("%d of %d targets ready; ", len(all)-len(blamed), len(all))
 	}
-	say := func(r *wait.Result, withCause bool) {
+	say := func(r *outcome.Result, withCause bool) {
 		p.shownAt = time.Now()
 		line := phrase.Middle(p.brief(r, withCause), progressWidth)
 		if root := rootOf(r); root != r {
@@ -70,7 +70,7 @@ func (p *progress) observe(o wait.Outcome) {
 		if shown == causesPerLook || len(p.told) == causesInAll {
 			break
 		}
-		if !hasCause(deepest(r)) && !r.Reason.Fault() {
+		if !deepest(r).HasCause() && !r.Reason.Fault() {
 			continue
 		}
 		cause := p.fingerprint(r)
@@ -90,7 +90,7 @@ func (p *progress) observe(o wait.Outcome) {
 }
 
 // awaitsLog holds a crash back for a moment, so that it is told once, with its log.
-func (p *progress) awaitsLog(r *wait.Result, cause fingerprint) bool {
+func (p *progress) awaitsLog(r *outcome.Result, cause fingerprint) bool {
 	if len(r.Findings) == 0 || r.Findings[0].ExitCode == nil || r.Logs.Of(r.Findings[0]).Recent != "" {
 		return false
 	}
@@ -101,7 +101,7 @@ func (p *progress) awaitsLog(r *wait.Result, cause fingerprint) bool {
 }
 
 // brief reads "deployment/web: revision 2 is crash-looping", and goes on with the cause or else with the counts.
-func (p *progress) brief(r *wait.Result, withCause bool) string {
+func (p *progress) brief(r *outcome.Result, withCause bool) string {
 	line := p.withoutTally(r)
 	switch part := explanation(r); {
 	case part != nil && len(r.Findings) == 0:
@@ -118,7 +118,7 @@ func (p *progress) brief(r *wait.Result, withCause bool) string {
 }
 
 // timeLeft says when r will fail the task, if nothing changes.
-func timeLeft(r *wait.Result, timeout time.Time) string {
+func timeLeft(r *outcome.Result, timeout time.Time) string {
 	var failsAt time.Time
 	var awaitsRetry bool
 	if len(r.Findings) > 0 && r.Findings[0].Reason == r.Reason {

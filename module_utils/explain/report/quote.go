@@ -4,18 +4,17 @@ import (
 	"slices"
 	"strings"
 
-	"settled.k8s/module_utils/explain/evidence"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/logline"
 	"settled.k8s/module_utils/text/phrase"
 	"settled.k8s/module_utils/text/redact"
-	"settled.k8s/module_utils/wait"
 )
 
 const maxQuote = 400
 
 // ownWords quotes what the container has said, after a space.
-func (rep Reporter) ownWords(r *wait.Result, f verdict.Finding) (text string) {
+func (rep Reporter) ownWords(r *outcome.Result, f verdict.Finding) (text string) {
 	message, log := rep.quotes(r, f)
 	if len(message) > 0 {
 		text += " Termination message: " + sentence(strings.Join(message, " | "))
@@ -27,7 +26,7 @@ func (rep Reporter) ownWords(r *wait.Result, f verdict.Finding) (text string) {
 }
 
 // quotes returns the telling lines of a container's termination message and of its log, each only once.
-func (rep Reporter) quotes(r *wait.Result, f verdict.Finding) (message, log []string) {
+func (rep Reporter) quotes(r *outcome.Result, f verdict.Finding) (message, log []string) {
 	said := r.Logs.Of(f)
 	log = rep.tellingLines(rep.Secrets.ScrubLog(said.Recent))
 	// The kubelet may copy a piece of the log, which tells less than the whole.
@@ -51,7 +50,7 @@ func (rep Reporter) tellingLines(scrubbed string) (lines []string) {
 }
 
 // tail is the part of a container's log that the user has asked for, or else that of its termination message.
-func (rep Reporter) tail(said evidence.Log) string {
+func (rep Reporter) tail(said outcome.Log) string {
 	// Only the whole text shows where the kubelet may have cut it, or that a line is part of a key.
 	scrubbed := rep.Secrets.Scrub(said.Recent)
 	if said.Recent == "" {

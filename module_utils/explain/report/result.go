@@ -3,20 +3,18 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"settled.k8s/module_utils/ansible"
-	"settled.k8s/module_utils/explain/evidence"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/phrase"
 	"settled.k8s/module_utils/text/redact"
-	"settled.k8s/module_utils/wait"
 )
 
 // Bounds on a result.
@@ -59,7 +57,7 @@ type Target struct {
 	Elapsed    float64           `json:"elapsed"`
 	Replicas   verdict.Replicas  `json:"replicas"`
 	Findings   []Finding         `json:"findings"`
-	Events     []evidence.Event  `json:"events"`
+	Events     []outcome.Event   `json:"events"`
 	*Config
 }
 
@@ -92,15 +90,15 @@ type Reporter struct {
 	// Kubectl is set if a report is wanted. It says how the commands in it reach the cluster.
 	Kubectl *Kubectl
 	// Unlisted reports whether a result is left out of the targets, because the module shows it elsewhere.
-	Unlisted func(*wait.Result) bool
+	Unlisted func(*outcome.Result) bool
 
 	// steadyWords spares progress the search of the same logs at each look. If it is nil, nothing is kept.
 	steadyWords map[logKey]string
 }
 
 // Result describes an outcome.
-func (rep Reporter) Result(o wait.Outcome) Result {
-	all := wait.Flatten(o.Results)
+func (rep Reporter) Result(o outcome.Outcome) Result {
+	all := outcome.Flatten(o.Results)
 	result := Result{
 		Answer:  ansible.Answer{State: stateWord(o.State), TimedOut: o.TimedOut, Elapsed: seconds(o.Elapsed)},
 		Targets: make([]Target, 0, len(all)), Warnings: rep.warnings(o, all),
@@ -125,7 +123,7 @@ func (rep Reporter) Result(o wait.Outcome) Result {
 	return result
 }
 
-func listed(r *wait.Result) bool { return !r.Hidden && !r.Indirect && r.Subject.Kind != "" }
+func listed(r *outcome.Result) bool { return !r.Hidden && !r.Indirect && r.Subject.Kind != "" }
 
 func stateWord(state verdict.State) string {
 	return [...]string{verdict.Waiting: "progressing", verdict.Ready: "ready", verdict.Failed: "failed"}[state]
@@ -140,7 +138,7 @@ func (rep Reporter) Line(s string) string {
 
 // subjectOf returns r's subject fit to print. Names are not scrubbed, since playbooks compare them.
 // Only one that is far more likely a token in the wrong option is masked.
-func subjectOf(r *wait.Result) object.Ref {
+func subjectOf(r *outcome.Result) object.Ref {
 	ref := r.Subject
 	for _, word := range []*string{&ref.Kind, &ref.APIVersion, &ref.Namespace, &ref.Name} {
 		*word = redact.Clean(*word)
@@ -152,15 +150,15 @@ func subjectOf(r *wait.Result) object.Ref {
 }
 
 // Target describes one result. Its state is that of the worst of its parts.
-func (rep Reporter) Target(r *wait.Result) Target {
+func (rep Reporter) Target(r *outcome.Result) Target {
 	subject := subjectOf(r)
 	t := Target{
 		Kind: subject.Kind, APIVersion: subject.APIVersion,
 		Namespace: subject.Namespace, Name: subject.Name,
 		State: stateWord(r.State), Reason: r.Reason, Msg: rep.describe(r), Elapsed: seconds(r.Elapsed),
-		JudgedBy: r.JudgedBy, Findings: rep.findings(r), Events: make([]evidence.Event, len(r.Events)),
+		JudgedBy: r.JudgedBy, Findings: rep.findings(r), Events: make([]outcome.Event, len(r.Events)),
 	}
-	if worst := Worst(r); worst != r {
+	if worst := outcome.Worst(r); worst != r {
 		t.State, t.Reason, t.Msg = stateWord(worst.State), worst.Reason, t.Msg+" "+rep.describe(worst)
 		t.Findings, t.Elapsed = rep.findings(worst), seconds(worst.Elapsed)
 	}
@@ -182,7 +180,7 @@ func (rep Reporter) Target(r *wait.Result) Target {
 }
 
 // findings groups those that are alike.
-func (rep Reporter) findings(r *wait.Result) []Finding {
+func (rep Reporter) findings(r *outcome.Result) []Finding {
 	groups := []Finding{}
 	var firsts []verdict.Finding
 	for _, f := range r.Findings {
@@ -206,7 +204,7 @@ func (rep Reporter) findings(r *wait.Result) []Finding {
 }
 
 // warnings says each thing once, however many targets it is true of.
-func (rep Reporter) warnings(o wait.Outcome, all []*wait.Result) []string {
+func (rep Reporter) warnings(o outcome.Outcome, all []*outcome.Result) []string {
 	if rep.NoWarnings {
 		return nil
 	}
@@ -234,28 +232,4 @@ func (rep Reporter) warnings(o wait.Outcome, all []*wait.Result) []string {
 		warnings[i] = rep.Line(warning)
 	}
 	return warnings
-}
-
-// Worst returns the result, r or one of its parts, that most keeps r from being ready. If none does, it is r.
-func Worst(r *wait.Result) *wait.Result {
-	if len(r.Below) > 0 {
-		if blamed := culprits(wait.Flatten([]*wait.Result{r})); len(blamed) > 0 {
-			return blamed[0]
-		}
-	}
-	return r
-}
-
-// culprits returns the results that keep the wait from succeeding, the most urgent first.
-func culprits(all []*wait.Result) []*wait.Result {
-	all = slices.DeleteFunc(slices.Clone(all), func(r *wait.Result) bool { return r.Explains || r.State == verdict.Ready })
-	// Of those that are merely progressing, one with a cause says most.
-	rank := func(r *wait.Result) int {
-		if r.Reason == reason.Progressing && hasCause(r) {
-			return 2*r.Urgency() + 1
-		}
-		return 2 * r.Urgency()
-	}
-	slices.SortStableFunc(all, func(a, b *wait.Result) int { return cmp.Compare(rank(b), rank(a)) })
-	return all
 }

@@ -46,6 +46,15 @@ type Finding struct {
 	Holdable bool
 }
 
+// ContainerID names one container of one pod.
+type ContainerID struct {
+	Pod  Involved
+	Name string
+}
+
+// ContainerID names the finding's container.
+func (f Finding) ContainerID() ContainerID { return ContainerID{f.Pod, f.Container} }
+
 // Stage is a part of a pod's life.
 type Stage int
 
