@@ -132,7 +132,7 @@ func (t *Task) lookUntilAnswered(ctx context.Context, goal verdict.Goal) outcome
 
 // DetailsOf returns what a release's result has seen of it.
 func DetailsOf(r *outcome.Result) *release.Details {
-	if d, ok := r.Details.(*release.Details); ok {
+	if d, ok := r.Listing.Details.(*release.Details); ok {
 		return d
 	}
 	return &release.Details{}

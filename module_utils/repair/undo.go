@@ -31,7 +31,7 @@ func evidence(result *outcome.Result, timedOut bool) reason.Code {
 	for _, part := range outcome.Flatten([]*outcome.Result{result}) {
 		final := part.State == verdict.Failed || (timedOut && part.State == verdict.Waiting)
 		against := slices.Contains(faultsOfTheRevision, part.Reason) ||
-			(part.Unavailable && slices.Contains(slowPods, part.Reason))
+			(part.Rollout.Unavailable && slices.Contains(slowPods, part.Reason))
 		if final && against && !part.Explains && part.JudgedBy != verdict.ByConvention {
 			return part.Reason
 		}

@@ -25,7 +25,7 @@ func waiting(code reason.Code) verdict.Verdict { return verdict.Verdict{}.Wait(c
 
 func TestEvidenceAgainstARevision(t *testing.T) {
 	slow := waiting(reason.NotReady)
-	slow.Unavailable = true
+	slow.Rollout.Unavailable = true
 	for name, c := range map[string]struct {
 		result   *outcome.Result
 		timedOut bool

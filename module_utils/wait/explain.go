@@ -25,7 +25,7 @@ type explainer struct {
 func (l *loop) unexplained(o outcome.Outcome) []*outcome.Result {
 	all := slices.DeleteFunc(outcome.Flatten(o.Results), func(r *outcome.Result) bool {
 		wrong := r.State == verdict.Failed || r.Reason.Fault()
-		return r.State == verdict.Ready || len(r.Related)+len(r.Findings) == 0 || (l.VerdictsOnly && !wrong)
+		return r.State == verdict.Ready || len(r.Clues.Related)+len(r.Clues.Findings) == 0 || (l.VerdictsOnly && !wrong)
 	})
 	slices.SortStableFunc(all, func(a, b *outcome.Result) int { return b.Urgency() - a.Urgency() })
 	return all

@@ -32,7 +32,7 @@ func (l *loop) results(nodes []*node, now time.Time) []*outcome.Result {
 	onlySilence := len(l.waiting) == 0 && len(l.unreachable) == 0 && !l.provenFailure()
 	for i, n := range nodes {
 		r := &outcome.Result{Verdict: n.verdict, Elapsed: now.Sub(l.started), Below: l.results(n.parts, now), Explains: !n.counts()}
-		r.Held = n.verdict.Holdable && n.othersStarting
+		r.Held = n.verdict.Hints.Holdable && n.othersStarting
 		switch {
 		case n.freshness.Lost != nil:
 			r.Verdict = unreachable(n, "cannot reach %s: %v", l.source.Address(), n.freshness.Lost)
@@ -54,7 +54,7 @@ func (l *loop) results(nodes []*node, now time.Time) []*outcome.Result {
 
 func unreachable(n *node, format string, args ...any) verdict.Verdict {
 	v := n.verdict.Wait(reason.Unreachable, format, args...)
-	v.Findings, v.Related, v.Hidden = nil, nil, false
+	v.Clues.Findings, v.Clues.Related, v.Listing.Hidden = nil, nil, false
 	if n.fullyRead {
 		v.Msg += ". When last seen: " + n.verdict.Msg
 	}

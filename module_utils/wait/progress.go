@@ -63,7 +63,7 @@ func (l *loop) show(ctx context.Context, now time.Time) {
 func (l *loop) addCauses(ctx context.Context, results []*outcome.Result, explained []verdict.Verdict) {
 	for _, r := range results[:min(len(results), evidence.Targets)] {
 		if l.keepsLogs() {
-			l.evidence.KeepShown(ctx, r.Findings)
+			l.evidence.KeepShown(ctx, r.Clues.Findings)
 		}
 	}
 	for i, quotes := range l.evidence.Shown(ctx, results, explained) {

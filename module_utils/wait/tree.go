@@ -153,11 +153,11 @@ func (t *tree) judgeNode(n *node, now time.Time) {
 	if current && v.Err != nil && n.counts() && t.err == nil {
 		t.err = v.Err
 	}
-	if current && len(v.Findings) > 0 {
-		t.onFindings(v.Findings)
+	if current && len(v.Clues.Findings) > 0 {
+		t.onFindings(v.Clues.Findings)
 	}
 	n.reader.Need = t.need(n)
-	t.schedule(n, v.RecheckAt)
+	t.schedule(n, v.Hints.RecheckAt)
 	t.classify(n)
 }
 
@@ -166,9 +166,9 @@ func (t *tree) judgeNode(n *node, now time.Time) {
 func (t *tree) need(n *node) observe.Need {
 	v := n.verdict
 	if v.State == verdict.Waiting {
-		return observe.Need{Within: v.PollWithin}
+		return observe.Need{Within: v.Hints.PollWithin}
 	}
-	return observe.Need{Settled: v.State == verdict.Ready && !v.Confirm && len(n.parts) == 0 && !t.endless}
+	return observe.Need{Settled: v.State == verdict.Ready && !v.Hints.Confirm && len(n.parts) == 0 && !t.endless}
 }
 
 // arrange makes the node's parts those of its verdict. A part that stays keeps its memory.
@@ -233,10 +233,10 @@ func (t *tree) classify(n *node) {
 	t.waiting.put(n, counts && current && v.State == verdict.Waiting)
 	t.failed.put(n, counts && n.fullyRead && v.State == verdict.Failed)
 	before := len(t.starting)
-	t.starting.put(n, counts && v.Starting)
+	t.starting.put(n, counts && v.Hints.Starting)
 	t.startingChanged = t.startingChanged || len(t.starting) != before
-	t.unconfirmed.put(n, counts && v.Confirm)
-	t.holdable.put(n, v.Holdable)
+	t.unconfirmed.put(n, counts && v.Hints.Confirm)
+	t.holdable.put(n, v.Hints.Holdable)
 }
 
 // othersStarting reports whether a fault of n may be waiting for another node. Its own wholes wait for it.

@@ -136,7 +136,7 @@ func (w writer) standing(r *request, seen *outcome.Result, unanswered bool) Stan
 	d, worst := repair.DetailsOf(seen), outcome.Worst(seen)
 	s := Standing{Phase: d.Phase(worst.Verdict), Repair: w.repairOf(r)}
 	good := d.LastGood(s.Phase)
-	if r.Assessed != nil && r.Assessed.Revision == seen.Revision {
+	if r.Assessed != nil && r.Assessed.Rollout.Revision == seen.Rollout.Revision {
 		assessed := repair.DetailsOf(r.Assessed)
 		phase := assessed.Phase(outcome.Worst(r.Assessed).Verdict)
 		if s.Phase == "ready" {

@@ -11,7 +11,7 @@ import (
 	"settled.k8s/module_utils/cluster/saved"
 	"settled.k8s/module_utils/explain/report"
 	"settled.k8s/module_utils/judge/manifest"
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/text/redact"
@@ -105,7 +105,7 @@ func inFile(_ context.Context, call ansible.Call) (cluster, []request, error) {
 		return nil, nil, reason.InvalidArguments.Errorf("src: it holds only events; save their objects with them")
 	}
 	var r request
-	r.Policy, err = readPolicy(call, call.Values)
+	r.Options, err = readPolicy(call, call.Values)
 	if err != nil {
 		return nil, nil, reason.InvalidArguments.Errorf("%w", err)
 	}
@@ -145,7 +145,7 @@ func named(call ansible.Call, file *saved.Cluster) (refs []object.Ref, err error
 	for _, r := range requests {
 		matching := file.Matching(func(resource object.Resource, o object.Object) bool {
 			placed := r.Namespace == "" || !resource.Namespaced || r.Namespace == o.GetNamespace()
-			return registry.Means(r.Kind, resource) && placed && (r.Name == "" || r.Name == o.GetName())
+			return apis.Means(r.Kind, resource) && placed && (r.Name == "" || r.Name == o.GetName())
 		})
 		if matching == nil {
 			what := object.Ref{Kind: r.Kind.Name, Namespace: r.Namespace, Name: r.Name}

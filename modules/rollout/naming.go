@@ -195,7 +195,7 @@ func checkEndpoints(requests []request) error {
 		}
 		given = true
 		for _, item := range r.asked() {
-			if kind, _ := registry.Known(item.Kind); kind.HasEndpoints {
+			if kind, _ := registry.Known(item.Kind); kind.Takes.MinEndpoints {
 				return nil
 			}
 		}

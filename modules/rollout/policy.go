@@ -16,8 +16,9 @@ import (
 	"settled.k8s/modules/options"
 )
 
-func readPolicy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
-	policy, err := options.Policy(call, v)
+func readPolicy(call ansible.Call, v ansible.Values) (rule.Options, error) {
+	inherited, err := options.Policy(call, v)
+	policy := rule.Options{Policy: inherited}
 	if err != nil {
 		return policy, err
 	}
@@ -65,7 +66,7 @@ func readPolicy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 var stateNames = []string{rule.Ready: "ready", rule.Present: "present", rule.Absent: "absent", rule.Running: "running"}
 
 // checkState refuses a test that the state would leave unasked.
-func checkState(p rule.Policy) error {
+func checkState(p rule.Options) error {
 	tested := p.Any() || len(p.Images) > 0 || p.FailWhen != nil
 	ofReadiness := p.ReadyWhen != nil || p.MinEndpoints > 0
 	switch {

@@ -92,7 +92,7 @@ func readRequest(call ansible.Call, v ansible.Values) (r request, err error) {
 			return r, err
 		}
 	}
-	r.Policy, err = readPolicy(call, v)
+	r.Options, err = readPolicy(call, v)
 	if err != nil {
 		return r, err
 	}

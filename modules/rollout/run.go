@@ -73,7 +73,7 @@ func (r *Result) addResources(ctx context.Context, call ansible.Call, client *ku
 	}
 	objects, err := resources.Read(ctx, client, waited.Results, leaveOut)
 	if err == nil {
-		unserved := func(each *outcome.Result) bool { return each.Reason == reason.UnknownKind || each.KindIsGone }
+		unserved := func(each *outcome.Result) bool { return each.Reason == reason.UnknownKind || each.Listing.KindIsGone }
 		r.Resources = &Resources{objects, !slices.ContainsFunc(waited.Results, unserved)}
 		return
 	}

@@ -21,7 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"settled.k8s/module_utils/cluster/kube"
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 )
@@ -200,7 +200,7 @@ func (c *Cluster) Get(ctx context.Context, q object.Query) (object.Object, error
 
 // Resolve implements wait.Source.
 func (c *Cluster) Resolve(_ context.Context, kind object.Kind) (object.Resource, error) {
-	if i := slices.IndexFunc(c.Kinds, func(r object.Resource) bool { return registry.Means(kind, r) }); i >= 0 {
+	if i := slices.IndexFunc(c.Kinds, func(r object.Resource) bool { return apis.Means(kind, r) }); i >= 0 {
 		return c.Kinds[i], nil
 	}
 	return object.Resource{}, reason.UnknownKind.Errorf("the server has no kind %q", kind.Name)

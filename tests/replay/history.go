@@ -20,6 +20,7 @@ import (
 
 	_ "settled.k8s/module_utils/judge/kinds" // fills the registry
 	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -56,7 +57,7 @@ func Decode(data []byte) (Change, error) {
 		return Change{}, err
 	}
 	change := Change{Type: watch.Modified, Kind: loose.GetKind(), Object: loose}
-	typed, err := registry.Scheme.New(loose.GroupVersionKind())
+	typed, err := apis.Scheme.New(loose.GroupVersionKind())
 	if runtime.IsNotRegisteredError(err) {
 		return change, nil
 	}

@@ -214,7 +214,7 @@ func TestRelease(t *testing.T) {
 func look(t *testing.T, s story) (*release.Details, string) {
 	t.Helper()
 	result := scenario{story: s, goals: theRelease(nil), once: true}.play(t).outcome.Results[0]
-	details := result.Details.(*release.Details)
+	details := result.Listing.Details.(*release.Details)
 	return details, details.Phase(outcome.Worst(result).Verdict)
 }
 

@@ -241,7 +241,7 @@ func TestAHookThatOutlivesItsUpgradeHoldsARollbackBack(t *testing.T) {
 		)
 		goal := releaseTarget(func(t *release.Target) { t.WithHooks = true }).Goal()
 		a := play(t, &replay.Cluster{History: s.history(t)}, wait.Options{Once: true}, goal)
-		details := a.outcome.Results[0].Details.(*release.Details)
+		details := a.outcome.Results[0].Listing.Details.(*release.Details)
 		if _, err := details.PlanUndo(release.Remedies{}, reason.ReleaseFailed); details.RunningHook != want ||
 			(err == nil) != (want == "") {
 			t.Errorf("%s: got %q, %v", condition, details.RunningHook, err)

@@ -145,7 +145,7 @@ func TestNoSavedWorkloadIsReadyWithoutAStatus(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "saved.json")
 	for _, file := range savedFiles(t) {
 		for _, o := range file {
-			if !registry.Spelled(object.Kind{Name: o["kind"].(string), APIVersion: o["apiVersion"].(string)}).HasImages {
+			if !registry.Spelled(object.Kind{Name: o["kind"].(string), APIVersion: o["apiVersion"].(string)}).Takes.Images {
 				continue
 			}
 			delete(o, "status")

@@ -49,7 +49,7 @@ func TestWhichRevisionsOnFailureUndoes(t *testing.T) {
 	} {
 		goal := releaseTarget(func(t *release.Target) { t.WithFallback = true }).Goal()
 		a := play(t, &replay.Cluster{History: story{0: c.objects}.history(t)}, wait.Options{Once: true}, goal)
-		plan, err := a.outcome.Results[0].Details.(*release.Details).PlanUndo(release.Remedies{RollbackTo: c.to}, reason.CrashLoop)
+		plan, err := a.outcome.Results[0].Listing.Details.(*release.Details).PlanUndo(release.Remedies{RollbackTo: c.to}, reason.CrashLoop)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = plan.String()
@@ -62,7 +62,7 @@ func TestWhichRevisionsOnFailureUndoes(t *testing.T) {
 
 func TestARevisionStaysNewThroughALongWait(t *testing.T) {
 	s := story{0: {record(1, "superseded", "Install complete", -900, nil), record(2, "deployed", "", -890, nil)}}.then(rolling(unready))
-	if details := (scenario{story: s, goals: theRelease(nil)}).play(t).outcome.Results[0].Details.(*release.Details); !details.New {
+	if details := (scenario{story: s, goals: theRelease(nil)}).play(t).outcome.Results[0].Listing.Details.(*release.Details); !details.New {
 		t.Error("it grew old while it was waited for")
 	}
 }

@@ -20,7 +20,7 @@ func checkUpdates(t *testing.T, ask string, cases []updateCase) {
 		t.Run(c.name, func(t *testing.T) {
 			a := scenario{ask: ask, story: c.story}.play(t)
 			got := "none"
-			switch u := a.outcome.Results[0].Update; {
+			switch u := a.outcome.Results[0].Rollout.Update; {
 			case u != nil:
 				got = fmt.Sprintf("%s, worked %t: %s", u.Since, u.Worked, strings.Join(change.Between(u.From, u.To), "; "))
 			case a.word() == "ready":

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -147,7 +147,7 @@ func fromList(version schema.GroupVersion, list []metav1.APIResource) []served {
 
 func newServed(listed object.Resource, singular string, short []string) served {
 	s := served{listed, listed, append([]string{singular}, short...)}
-	if known, ok := registry.Known(listed.Spelling()); ok {
+	if known, ok := apis.Known(listed.Spelling()); ok {
 		s.Resource = known.Resource
 	}
 	return s

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/text/redact"
@@ -142,7 +142,7 @@ func (c *Client) raw(ctx context.Context, request *rest.Request) ([]byte, error)
 
 // restFor returns a client that decodes r's objects: typed and from protobuf where it can.
 func (c *Client) restFor(r object.Resource) *rest.RESTClient {
-	return c.restClient(r, registry.Scheme.Recognizes(r.GroupVersionKind()))
+	return c.restClient(r, apis.Scheme.Recognizes(r.GroupVersionKind()))
 }
 
 func (c *Client) restClient(r object.Resource, typed bool) *rest.RESTClient {
@@ -154,7 +154,7 @@ func (c *Client) restClient(r object.Resource, typed bool) *rest.RESTClient {
 	}
 	config := dynamic.ConfigFor(c.Config())
 	if typed {
-		config.NegotiatedSerializer = serializer.NewCodecFactory(registry.Scheme).WithoutConversion()
+		config.NegotiatedSerializer = serializer.NewCodecFactory(apis.Scheme).WithoutConversion()
 		config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	}
 	version := r.GroupVersionKind().GroupVersion()

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 )
 
 const maxStatusBytes = 64 << 10
@@ -75,7 +75,7 @@ func failure(request *http.Request, status metav1.Status) *http.Response {
 func notFoundStatus(body []byte) *metav1.Status {
 	status := &metav1.Status{}
 	if json.Unmarshal(body, status) != nil {
-		if _, _, err := protobuf.NewSerializer(registry.Scheme, registry.Scheme).Decode(body, nil, status); err != nil {
+		if _, _, err := protobuf.NewSerializer(apis.Scheme, apis.Scheme).Decode(body, nil, status); err != nil {
 			return nil
 		}
 	}

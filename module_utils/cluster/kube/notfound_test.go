@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/client-go/dynamic"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 )
@@ -74,7 +74,7 @@ func TestTheServersOwn404IsBelieved(t *testing.T) {
 	var binary strings.Builder
 	status := apierrors.NewNotFound(twins.GroupVersionResource().GroupResource(), "x").ErrStatus
 	status.APIVersion, status.Kind = "v1", "Status"
-	if err := protobuf.NewSerializer(registry.Scheme, registry.Scheme).Encode(&status, &binary); err != nil {
+	if err := protobuf.NewSerializer(apis.Scheme, apis.Scheme).Encode(&status, &binary); err != nil {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct {

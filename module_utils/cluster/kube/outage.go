@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -47,10 +47,10 @@ func (c *Client) probe(ctx context.Context, group, version string) catalog {
 // hiding returns the groups that are down, and that a bare name might mean if they were up. match is what it means
 // without them, or zero. likely is set if there is a reason to think that one of them has the name.
 func (c catalog) hiding(name string, match object.Resource) (down []schema.GroupVersion, likely bool) {
-	usual := registry.AggregatedGroupOf(name)
+	usual := apis.AggregatedGroupOf(name)
 	for _, version := range c.broken {
 		outranks := match.Kind == "" || c.rank(version.Group) < c.rank(match.Group)
-		if outranks && (version.Group == usual || !registry.IsAggregated(version.Group)) {
+		if outranks && (version.Group == usual || !apis.IsAggregated(version.Group)) {
 			down = append(down, version)
 			likely = likely || version.Group == usual || sameDomain(version.Group, match.Group)
 		}

@@ -19,7 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -111,7 +111,7 @@ func pageLength(q object.Query, first bool) int {
 	switch {
 	case q.AtMost == 0:
 		return pageSize
-	case first && q.Selector == "" && registry.Of(q.Resource).Bulky:
+	case first && q.Selector == "" && apis.Of(q.Resource).Bulky:
 		return 1
 	}
 	return min(pageSize, q.AtMost+1)

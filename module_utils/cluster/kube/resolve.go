@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/text/phrase"
@@ -67,7 +67,7 @@ func (c *Client) candidates(ctx context.Context, kind object.Kind) (found catalo
 		found, err = c.groupOf(ctx, group)
 	}
 	if !qualified {
-		group, version = registry.AggregatedGroupOf(name), ""
+		group, version = apis.AggregatedGroupOf(name), ""
 	}
 	if err == nil && found.only(group).isEmpty() {
 		found = join(found, c.probe(ctx, group, version))
@@ -118,7 +118,7 @@ func outranked(kind object.Kind, match object.Resource, down []schema.GroupVersi
 
 func unknown(kind object.Kind, all []served, down []schema.GroupVersion, err object.NotServed) error {
 	name, group, _, qualified := kind.Parts()
-	kinds := registry.Names()
+	kinds := apis.Names()
 	for _, each := range all {
 		kinds = append(kinds, each.Kind)
 		slipInKind := (each.Group == group || !qualified) &&
@@ -126,7 +126,7 @@ func unknown(kind object.Kind, all []served, down []schema.GroupVersion, err obj
 		slipInGroup := object.Spells(name, each.Resource, nil) && phrase.IsSlip(group, each.Group)
 		err.Misspelt = err.Misspelt || slipInKind || slipInGroup
 	}
-	if !qualified && err.Misspelt && registry.AggregatedGroupOf(name) == "" {
+	if !qualified && err.Misspelt && apis.AggregatedGroupOf(name) == "" {
 		err.GroupIsDown = false // a slip is likelier than a kind of whichever group is down
 	}
 	var where string

@@ -6,7 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
 )
@@ -30,15 +30,15 @@ func Trim(item runtime.Object, q object.Query) runtime.Object {
 	if _, loose := o.(runtime.Unstructured); !loose {
 		o.SetLabels(intern.Map(o.GetLabels()))
 	}
-	kind := registry.Of(q.Resource)
+	kind := apis.Of(q.Resource)
 	if kind.Outline != nil && q.Detail == object.Outline {
 		kind.Outline(o)
 	}
 	if _, partial := o.(*metav1.PartialObjectMetadata); q.Detail == object.Metadata && !partial {
 		return meta.AsPartialObjectMetadata(o) // an old server has sent all of it
 	}
-	if kind.Share != nil {
-		kind.Share(o)
+	if kind.Intern != nil {
+		kind.Intern(o)
 	}
 	return o
 }

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/selection"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -30,11 +30,11 @@ func filterFor(q object.Query) (fieldFilter, object.Query) {
 	beyondMetadata := slices.ContainsFunc(filter.terms, func(term fields.Requirement) bool {
 		return !strings.HasPrefix(term.Field, "metadata.")
 	})
-	if beyondMetadata && registry.Of(q.Resource).Custom() {
+	if beyondMetadata && apis.Of(q.Resource).Custom() {
 		q.Detail = object.Whole
 	}
 	// With any other field the selector is sent, so that the server can refuse one that it does not know.
-	if !beyondMetadata && registry.HasUnreliableList(q.Resource) {
+	if !beyondMetadata && apis.HasUnreliableList(q.Resource) {
 		q.Fields = ""
 	}
 	return filter, q

@@ -6,7 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 )
@@ -24,7 +24,7 @@ type lookup struct {
 
 // Resolve implements object.View. A kind that is not served is asked for again, as its CRD may be on the way.
 func (r *Reader) Resolve(kind object.Kind) (object.Resource, object.ReadResult) {
-	if known, ok := registry.Known(kind); ok {
+	if known, ok := apis.Known(kind); ok {
 		return known.Resource, object.ReadResult{State: object.Loaded}
 	}
 	return r.Discover(kind)

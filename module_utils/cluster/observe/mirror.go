@@ -8,7 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -73,7 +73,7 @@ func (m *mirror) put(o object.Object) {
 	old := m.items[k]
 	m.items[k] = o
 	if old != nil && old.GetUID() == o.GetUID() && maps.Equal(old.GetLabels(), o.GetLabels()) {
-		kind := registry.Of(m.query.Resource)
+		kind := apis.Of(m.query.Resource)
 		leaves := kind.HasEnded(o) != kind.HasEnded(old) || !o.GetDeletionTimestamp().Equal(old.GetDeletionTimestamp())
 		adopted := !slices.EqualFunc(o.GetOwnerReferences(), old.GetOwnerReferences(), sameOwner)
 		m.interested(o, func(s *subscription) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 
 // neverWatches is set for a stream that polls on any server, which is worth no warning.
 func (s *stream) neverWatches() bool {
-	return s.query.ByName || registry.HasUnreliableList(s.query.Resource)
+	return s.query.ByName || apis.HasUnreliableList(s.query.Resource)
 }
 
 // awaitRecheck returns when an absence is to be confirmed again. A list and its watch are expected to end it sooner.

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -64,7 +64,7 @@ func (h *Hub) count(q object.Query, streams int) {
 
 // shareable reports whether one stream may answer many queries like q.
 func shareable(q object.Query) bool {
-	return !q.Once && !q.ByName && q.Fields == "" && (q.Detail == object.Metadata || !registry.Of(q.Resource).Bulky)
+	return !q.Once && !q.ByName && q.Fields == "" && (q.Detail == object.Metadata || !apis.Of(q.Resource).Bulky)
 }
 
 // byName reports whether q can be answered without the right to list.
@@ -175,7 +175,7 @@ func (h *Hub) openShared(all object.Query, group []*subscription, broad bool) bo
 		wanted, exact = wanted+in.streams, false
 	}
 	all.Selector = c.selector()
-	switch named, bulky := group[0].query.Name != "", registry.Of(all.Resource).Bulky; {
+	switch named, bulky := group[0].query.Name != "", apis.Of(all.Resource).Bulky; {
 	case bulky && all.Selector == "" && wanted < manyBulky:
 		return false
 	case named && (bulky || all.Selector != ""):

@@ -10,7 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 )
@@ -83,7 +83,7 @@ func (s *stream) run(ctx context.Context) {
 			} else if answered && pause >= longestRetry {
 				s.server.takeTurns(ctx, 1)
 			}
-		case s.query.ByName && s.missing && !registry.HasUnreliableList(s.query.Resource):
+		case s.query.ByName && s.missing && !apis.HasUnreliableList(s.query.Resource):
 			s.awaitRecheck(ctx)
 		case s.neverWatches() || s.whyPolling() != "":
 			s.awaitPoll(ctx)

@@ -10,7 +10,7 @@ import (
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -34,7 +34,7 @@ func inAnyVersion[T any](v *versioned, q object.Query, read func(object.Query) (
 	asked, first := q.Resource, v.as(q.Resource)
 	q.Resource = first
 	found, err := read(q)
-	for _, q.Resource = range registry.Versions(asked) {
+	for _, q.Resource = range apis.Versions(asked) {
 		// RBAC refuses a group before the server says that it lacks it, and a role may allow the kind's former group.
 		denied := apierrors.IsForbidden(err) && q.Group != first.Group
 		if q.Resource == first || (!resourceMissing(err) && !denied) {

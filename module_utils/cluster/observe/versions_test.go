@@ -7,13 +7,13 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/tests/replay"
 )
 
 func TestARoleThatHasOnlyAKindsFormerGroup(t *testing.T) {
-	ingresses, _ := registry.Known(object.Kind{Name: "Ingress"})
+	ingresses, _ := apis.Known(object.Kind{Name: "Ingress"})
 	for name, c := range map[string]struct {
 		unserved []string
 		want     string

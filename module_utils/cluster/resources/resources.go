@@ -19,7 +19,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
-	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
@@ -74,12 +73,12 @@ func Read(ctx context.Context, source Source, results []*outcome.Result, options
 	var found []*verdict.Found
 	groups := map[object.Query][]string{}
 	for _, result := range outcome.Flatten(results) {
-		if result.Found == nil {
+		if result.Listing.Found == nil {
 			continue
 		}
-		if _, listed := r.whole[identityOf(result.Found)]; !listed {
-			found, r.whole[identityOf(result.Found)] = append(found, result.Found), nil
-			groups[result.Found.Among] = append(groups[result.Found.Among], result.Found.GetName())
+		if _, listed := r.whole[identityOf(result.Listing.Found)]; !listed {
+			found, r.whole[identityOf(result.Listing.Found)] = append(found, result.Listing.Found), nil
+			groups[result.Listing.Found.Among] = append(groups[result.Listing.Found.Among], result.Listing.Found.GetName())
 		}
 	}
 	reads, ctx := errgroup.WithContext(ctx)
@@ -127,7 +126,7 @@ func (r *reader) keep(o *unstructured.Unstructured) error {
 	if before, wanted := r.whole[id]; !wanted || before != nil {
 		return nil
 	}
-	if registry.Spelled(object.Kind{Name: o.GetKind(), APIVersion: o.GetAPIVersion()}).Private && !r.SecretData {
+	if o.GetKind() == object.Secrets.Kind && !r.SecretData {
 		dropSecretData(o)
 	}
 	for _, path := range r.Hidden {

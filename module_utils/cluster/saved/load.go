@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -28,7 +28,7 @@ func New(objects []*unstructured.Unstructured, namespace string) (*Cluster, erro
 	for _, o := range objects {
 		asCoreEvent(o)
 		resource := custom[o.GroupVersionKind().GroupKind()]
-		if kind, known := registry.Known(spelling(o)); known {
+		if kind, known := apis.Known(spelling(o)); known {
 			resource = kind.Resource
 		}
 		ref := resource.Ref(cmp.Or(o.GetNamespace(), namespace), o.GetName())
@@ -127,13 +127,13 @@ func asCoreEvent(o *unstructured.Unstructured) {
 // decode gives an object the Go type that its rule reads, and what the API server would have seen to.
 func decode(resource object.Resource, o *unstructured.Unstructured) (object.Object, error) {
 	// Without a generation, a workload that no controller has seen would count as observed.
-	if registry.Of(resource).HasImages && blank(o.Object["status"]) {
+	if apis.Of(resource).RunsPods && blank(o.Object["status"]) {
 		o.SetGeneration(max(1, o.GetGeneration()))
 	}
-	if !registry.Scheme.Recognizes(resource.GroupVersionKind()) {
+	if !apis.Scheme.Recognizes(resource.GroupVersionKind()) {
 		return o, nil
 	}
-	empty, _ := registry.Scheme.New(resource.GroupVersionKind()) // it is recognised
+	empty, _ := apis.Scheme.New(resource.GroupVersionKind()) // it is recognised
 	typed, _ := empty.(object.Object)
 	// The converter's error may quote a value, which may be a Secret's.
 	if runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, typed) != nil {

@@ -3,7 +3,7 @@ package saved
 import (
 	"k8s.io/apimachinery/pkg/types"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -18,7 +18,7 @@ func (c *Cluster) Roots() []object.Ref {
 	owners := map[identity]object.Object{}
 	for resource, objects := range c.objects {
 		// A ConfigMap or a Node may own pods, but its verdict says nothing of them.
-		if kind := registry.Of(resource); kind.Custom() || kind.RunsPods || kind.SchedulesJobs {
+		if kind := apis.Of(resource); kind.Custom() || kind.RunsPods || kind.SchedulesJobs {
 			for _, o := range objects {
 				owners[identity{resource.Kind, o.GetNamespace(), o.GetName(), o.GetUID()}] = o
 			}

@@ -18,7 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -88,7 +88,7 @@ func (c *Cluster) Watch(context.Context, object.Query, string) (watch.Interface,
 
 // Resolve implements wait.Source.
 func (c *Cluster) Resolve(_ context.Context, kind object.Kind) (object.Resource, error) {
-	at := slices.IndexFunc(c.resources, func(r object.Resource) bool { return registry.Means(kind, r) })
+	at := slices.IndexFunc(c.resources, func(r object.Resource) bool { return apis.Means(kind, r) })
 	if at < 0 {
 		return object.Resource{}, reason.UnknownKind.Errorf("the file has no kind %q", kind.Name)
 	}

@@ -25,18 +25,18 @@ func (f *Finder) Explain(v verdict.Verdict) verdict.Verdict {
 	if v.State == verdict.Ready {
 		return v
 	}
-	v.Findings = slices.Concat(v.Findings, f.claimUsers(v))
-	for i := range min(len(v.Findings), findingsPerVerdict) {
-		v.Findings[i] = f.explainFinding(v.Findings[i])
+	v.Clues.Findings = slices.Concat(v.Clues.Findings, f.claimUsers(v))
+	for i := range min(len(v.Clues.Findings), findingsPerVerdict) {
+		v.Clues.Findings[i] = f.explainFinding(v.Clues.Findings[i])
 	}
-	slices.SortStableFunc(v.Findings, func(a, b verdict.Finding) int { return cmp.Compare(a.EffectiveCertainty(), b.EffectiveCertainty()) })
-	if len(v.Findings) == 0 || v.Findings[0].EffectiveCertainty() == verdict.Vague || awaitsReplacement(v) {
+	slices.SortStableFunc(v.Clues.Findings, func(a, b verdict.Finding) int { return cmp.Compare(a.EffectiveCertainty(), b.EffectiveCertainty()) })
+	if len(v.Clues.Findings) == 0 || v.Clues.Findings[0].EffectiveCertainty() == verdict.Vague || awaitsReplacement(v) {
 		v = f.explainByOwnEvents(v)
 	}
-	if len(v.Findings) == 0 {
+	if len(v.Clues.Findings) == 0 {
 		return v
 	}
-	first := v.Findings[0]
+	first := v.Clues.Findings[0]
 	if v.State == verdict.Waiting && v.Reason == reason.Progressing && first.Reason == reason.VolumePending {
 		v.Reason = reason.VolumePending
 	}
@@ -49,7 +49,7 @@ func (f *Finder) Explain(v verdict.Verdict) verdict.Verdict {
 // awaitsReplacement reports whether all that is known of a wait is how a former pod ended.
 func awaitsReplacement(v verdict.Verdict) bool {
 	lives := func(f verdict.Finding) bool { return f.Snapshot == nil || !pods.Ended(f.Snapshot) }
-	return v.Reason == reason.Progressing && !slices.ContainsFunc(v.Findings, lives)
+	return v.Reason == reason.Progressing && !slices.ContainsFunc(v.Clues.Findings, lives)
 }
 
 func (f *Finder) explainFinding(finding verdict.Finding) verdict.Finding {
@@ -107,14 +107,14 @@ const warningLasts = 20 * time.Minute
 // explainByOwnEvents is for a verdict that no pod explains: a Service without its load balancer,
 // a claim without its volume, a workload whose pods are refused or gone.
 func (f *Finder) explainByOwnEvents(v verdict.Verdict) verdict.Verdict {
-	if v.Conclusive || slices.Contains(selfExplanatory, v.Reason) {
+	if v.Clues.Conclusive || slices.Contains(selfExplanatory, v.Reason) {
 		return v
 	}
-	for _, about := range v.Related {
+	for _, about := range v.Clues.Related {
 		events := f.events(about, false)
-		if v.State == verdict.Failed && len(v.Findings) == 0 {
+		if v.State == verdict.Failed && len(v.Clues.Findings) == 0 {
 			if former, found := f.formerPod(about, events); found {
-				v.Findings = []verdict.Finding{former}
+				v.Clues.Findings = []verdict.Finding{former}
 				return v
 			}
 		}
@@ -122,8 +122,8 @@ func (f *Finder) explainByOwnEvents(v verdict.Verdict) verdict.Verdict {
 		if event == nil || f.view.ServerTime().Sub(verdict.LastSeen(event)) > warningLasts {
 			continue
 		}
-		if !strings.Contains(v.Msg, strings.TrimSuffix(event.Message, ".")) && v.Event == "" {
-			v.Event = "Event on " + about.Ref().Short() + ": " + quote(event)
+		if !strings.Contains(v.Msg, strings.TrimSuffix(event.Message, ".")) && v.Clues.Event == "" {
+			v.Clues.Event = "Event on " + about.Ref().Short() + ": " + quote(event)
 		}
 	}
 	return v

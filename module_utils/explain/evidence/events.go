@@ -22,8 +22,8 @@ var routine = []string{
 // Events returns the most telling events about a verdict's objects and pods, in order of time. read gives those
 // about one object.
 func Events(v verdict.Verdict, read func(verdict.Involved) []*corev1.Event) []outcome.Event {
-	subjects := slices.Clone(v.Related)
-	for _, f := range representatives(v.Findings) {
+	subjects := slices.Clone(v.Clues.Related)
+	for _, f := range representatives(v.Clues.Findings) {
 		if !slices.Contains(subjects, f.Pod) {
 			subjects = append(subjects, f.Pod)
 		}
@@ -36,11 +36,12 @@ func Events(v verdict.Verdict, read func(verdict.Involved) []*corev1.Event) []ou
 				count = event.Series.Count
 			}
 			events = append(events, outcome.Event{
-				about.Ref().Short(), event.Type, event.Reason, event.Message, count, verdict.LastSeen(event).UTC(),
+				Object: about.Ref().Short(), Type: event.Type, Reason: event.Reason, Msg: event.Message,
+				Count: count, LastSeen: verdict.LastSeen(event).UTC(),
 			})
 		}
 	}
-	return mostTelling(withoutRepeats(events, v.Findings))
+	return mostTelling(withoutRepeats(events, v.Clues.Findings))
 }
 
 // withoutRepeats keeps one event of each object and reason: the newest that says what no finding does, if there is

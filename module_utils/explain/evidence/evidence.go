@@ -109,7 +109,7 @@ func (c *Collector) readLogs(ctx context.Context, subjects []subject) []outcome.
 	group.SetLimit(16)
 	for i, s := range subjects {
 		all[i] = outcome.Logs{}
-		for _, f := range representatives(s.Findings) {
+		for _, f := range representatives(s.Clues.Findings) {
 			group.Go(func() error {
 				log := c.logOf(f, c.read(ctx, f))
 				mu.Lock()

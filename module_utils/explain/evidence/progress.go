@@ -40,7 +40,7 @@ func (c *Collector) Shown(ctx context.Context, results []*outcome.Result, explai
 	var guarded []int // those that have said something, and have Secrets
 	for i, s := range subjects {
 		if i < Targets {
-			all[i].Logs = c.Kept(explained[i].Findings)
+			all[i].Logs = c.Kept(explained[i].Clues.Findings)
 		}
 		if words[i] = containerWords(explained[i], all[i].Logs); words[i] == "" {
 			continue
@@ -74,7 +74,7 @@ func (c *Collector) Shown(ctx context.Context, results []*outcome.Result, explai
 // containerWords has all that a verdict's containers may have said. It is empty for one that is merely on its way.
 func containerWords(v verdict.Verdict, logs outcome.Logs) string {
 	var words []string
-	for _, f := range v.Findings {
+	for _, f := range v.Clues.Findings {
 		if log := logs.Of(f); f.Certainty != verdict.Vague || log != (outcome.Log{}) {
 			words = append(words, f.Msg, log.Recent, log.TerminationMessage)
 		}

@@ -51,7 +51,7 @@ func mayQuoteContainer(f verdict.Finding) bool {
 // secretSources returns what must be read before the subject's containers are quoted.
 func (s subject) secretSources() (sources []secretSource) {
 	quotes, listed := false, map[object.Query]bool{}
-	for _, f := range s.Findings {
+	for _, f := range s.Clues.Findings {
 		if !mayQuoteContainer(f) {
 			continue
 		}
@@ -77,7 +77,7 @@ func (s subject) secretSources() (sources []secretSource) {
 
 // maskInline masks the passwords in the specs of the subject's pods, which takes no request.
 func (c *Collector) maskInline(s subject) {
-	for _, f := range s.Findings {
+	for _, f := range s.Clues.Findings {
 		if f.Snapshot != nil && mayQuoteContainer(f) {
 			if found := pods.InlineSecrets(f.Snapshot); len(found) > 0 {
 				c.secrets.AddUnlessIn(pods.PublicNames(f.Snapshot), found...)
@@ -190,7 +190,7 @@ func subjectsOf(results []*outcome.Result) []subject {
 	for i, r := range results {
 		subjects[i].Verdict = r.Verdict
 		for ; r != nil; r = r.Whole {
-			if release, is := r.Details.(Release); is {
+			if release, is := r.Listing.Details.(Release); is {
 				subjects[i].Releases = append(subjects[i].Releases, release)
 			}
 		}

@@ -15,24 +15,24 @@ const maxChanges = 6
 
 // telling returns the findings that a message quotes: the first, and one more if that is another cause.
 func telling(r *outcome.Result) []verdict.Finding {
-	if len(r.Findings) == 0 {
+	if len(r.Clues.Findings) == 0 {
 		return nil
 	}
-	first := r.Findings[0]
-	for _, f := range r.Findings[1:] {
+	first := r.Clues.Findings[0]
+	for _, f := range r.Clues.Findings[1:] {
 		sameSort := f.Reason == first.Reason && f.Container == first.Container && f.Effect == first.Effect
 		repeats := strings.Contains(first.Msg, f.Msg[strings.LastIndex(f.Msg, ":")+1:])
 		if f.Certainty != verdict.Vague && !sameSort && !repeats && !first.Like(f) {
 			return []verdict.Finding{first, f}
 		}
 	}
-	return r.Findings[:1]
+	return r.Clues.Findings[:1]
 }
 
 // causes has a sentence for the event that explains r, and for each telling finding.
 func (rep Reporter) causes(r *outcome.Result) (sentences []string) {
-	if r.Event != "" {
-		sentences = append(sentences, sentence(rep.Line(r.Event)))
+	if r.Clues.Event != "" {
+		sentences = append(sentences, sentence(rep.Line(r.Clues.Event)))
 	}
 	for i, f := range telling(r) {
 		cause := sentence("Pod " + place(f) + ": " + rep.Line(f.Msg))
@@ -56,15 +56,15 @@ func place(f verdict.Finding) string {
 func (rep Reporter) changes(r *outcome.Result) string {
 	// With these, it is not this template's rollout that has gone wrong.
 	beside := []reason.Code{reason.VersionMismatch, reason.Superseded, reason.RolledBack, reason.Unreachable}
-	if r.Update == nil || r.State == verdict.Ready || slices.Contains(beside, r.Reason) {
+	if r.Rollout.Update == nil || r.State == verdict.Ready || slices.Contains(beside, r.Reason) {
 		return ""
 	}
-	all := change.Between(r.Update.From, r.Update.To)
+	all := change.Between(r.Rollout.Update.From, r.Rollout.Update.To)
 	if len(all) == 0 {
 		return ""
 	}
 	if len(all) > maxChanges {
 		all = append(all[:maxChanges-1], "and "+phrase.Count(len(all)-maxChanges+1, "other change"))
 	}
-	return rep.Line("since " + r.Update.Since + ": " + strings.Join(all, "; "))
+	return rep.Line("since " + r.Rollout.Update.Since + ": " + strings.Join(all, "; "))
 }

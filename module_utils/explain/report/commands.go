@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
@@ -56,7 +57,7 @@ func (k *Kubectl) command(program, namespace string, words ...string) string {
 
 // program is oc for the kinds that only it can roll out.
 func program(r *outcome.Result) string {
-	if registry.Spelled(r.Subject.Spelling()).Versioned {
+	if registry.Spelled(r.Subject.Spelling()).Workload.Versioned {
 		return "oc"
 	}
 	return "kubectl"
@@ -67,8 +68,8 @@ func (k *Kubectl) next(r *outcome.Result) string {
 	subject := subjectOf(r)
 	run := func(words ...string) string { return k.command(program(r), subject.Namespace, words...) }
 	var f verdict.Finding
-	if len(r.Findings) > 0 && !r.Findings[0].Gone {
-		f = r.Findings[0]
+	if len(r.Clues.Findings) > 0 && !r.Clues.Findings[0].Gone {
+		f = r.Clues.Findings[0]
 	}
 	pod := object.Pods.Ref(f.Pod.Namespace, f.Pod.Name)
 	switch kind := qualified(subject); {
@@ -76,7 +77,7 @@ func (k *Kubectl) next(r *outcome.Result) string {
 		return k.command("kubectl", "", "cluster-info")
 	case r.Reason == reason.UnknownKind:
 		return k.command("kubectl", "", "api-resources")
-	case subject.APIVersion == "" && subject.Name != "" && r.Details != nil:
+	case subject.APIVersion == "" && subject.Name != "" && r.Listing.Details != nil:
 		return k.command("helm", subject.Namespace, "history", subject.Name)
 	case r.Reason == reason.NotFound || r.Reason == reason.Deleted || subject.Name == "":
 		return run("get", kind)
@@ -106,7 +107,7 @@ func (k *Kubectl) next(r *outcome.Result) string {
 // qualified names a kind with its group, if kubectl might take another for it.
 func qualified(ref object.Ref) string {
 	ref.Name = ""
-	if _, group, _, _ := ref.Spelling().Parts(); group != "" && !registry.BuiltIn(ref.Spelling()) {
+	if _, group, _, _ := ref.Spelling().Parts(); group != "" && !apis.BuiltIn(ref.Spelling()) {
 		return ref.Short() + "." + group
 	}
 	return ref.Short()
@@ -115,7 +116,7 @@ func qualified(ref object.Ref) string {
 // mayRollOut reports whether "kubectl rollout" is the way to change r. Helm or an operator would undo its work.
 func (k *Kubectl) mayRollOut(r *outcome.Result) bool {
 	kind := registry.Spelled(r.Subject.Spelling())
-	return k.mayWrite() && !r.Managed && (kind.History != nil || kind.Versioned)
+	return k.mayWrite() && !r.Listing.Managed && (kind.Workload.History != nil || kind.Workload.Versioned)
 }
 
 // undo returns the command that goes back to the last revision that worked, or "".
@@ -123,13 +124,13 @@ func (k *Kubectl) undo(r *outcome.Result) string {
 	broken := r.Reason.Fault() || slices.Contains(
 		[]reason.Code{reason.NotReady, reason.ProgressDeadlineExceeded, reason.DeployerFailed, reason.HookFailed}, r.Reason,
 	)
-	if r.Update == nil || !r.Update.Worked || !broken || r.Reason == reason.BlockedByOldPod || !k.mayRollOut(r) {
+	if r.Rollout.Update == nil || !r.Rollout.Update.Worked || !broken || r.Reason == reason.BlockedByOldPod || !k.mayRollOut(r) {
 		return ""
 	}
 	subject := subjectOf(r)
-	to := fmt.Sprintf("--to-revision=%d", r.Update.Number)
+	to := fmt.Sprintf("--to-revision=%d", r.Rollout.Update.Number)
 	line := k.command(program(r), subject.Namespace, "rollout", "undo", subject.Short(), to)
-	if stuck := outlastUndo(r.Findings); len(stuck) > 0 {
+	if stuck := outlastUndo(r.Clues.Findings); len(stuck) > 0 {
 		line += " && " + k.command(program(r), subject.Namespace, append([]string{"delete", "pod"}, stuck...)...)
 	}
 	return line

@@ -20,10 +20,10 @@ func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
 	add := func(label string, worth rank, lines ...string) { rows = append(rows, labelled(label, lines, worth)...) }
 	title := rep.withoutTally(r)
 	add("Where", ofPlace, path(leaf))
-	why := rep.Line(leaf.Event)
+	why := rep.Line(leaf.Clues.Event)
 	if leaf != r {
 		add("Below", ofDetail, subjectOf(leaf).Short()+": "+rep.withoutTally(leaf))
-	} else if what, rest, has := strings.Cut(title, ": "); has && len(r.Findings) == 0 {
+	} else if what, rest, has := strings.Cut(title, ": "); has && len(r.Clues.Findings) == 0 {
 		title, why = what, strings.TrimSuffix(rest+". "+why, ". ")
 	}
 	findings := telling(leaf)
@@ -43,7 +43,7 @@ func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
 		add("Unread", ofPlace, rep.Line(o.Refusals[0]))
 	}
 	add("Changed", ofDetail, rep.changes(leaf))
-	add("Pods", ofDetail, strings.TrimSuffix(leaf.Tally+"; "+leaf.StillServing, "; "))
+	add("Pods", ofDetail, strings.TrimSuffix(leaf.Rollout.Tally+"; "+leaf.Rollout.StillServing, "; "))
 	if alike := groups[0][1:]; len(alike) > 0 {
 		add("Same", essential, phrase.Count(len(alike), "more target")+": "+groups[0].others())
 	}
@@ -66,7 +66,7 @@ func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
 func rootOf(r *outcome.Result) *outcome.Result {
 	root := r
 	for ; r != nil; r = r.Whole {
-		if !r.Hidden {
+		if !r.Listing.Hidden {
 			root = r
 		}
 	}
@@ -75,24 +75,24 @@ func rootOf(r *outcome.Result) *outcome.Result {
 
 // withoutTally is r's message without the counts, which have a row of their own.
 func (rep Reporter) withoutTally(r *outcome.Result) string {
-	return rep.Line(strings.Replace(r.Msg, r.Sentence("", ""), "", 1))
+	return rep.Line(strings.Replace(r.Msg, r.Rollout.Sentence("", ""), "", 1))
 }
 
 // path leads from the target that the user named down to the pod: "release/shop > deployment/web > pod web-1".
 func path(leaf *outcome.Result) string {
 	var steps []string
 	for r := leaf; r != nil; r = r.Whole {
-		if !r.Hidden {
+		if !r.Listing.Hidden {
 			steps = slices.Insert(steps, 0, subjectOf(r).Short())
 		}
 	}
 	if len(steps) == 1 {
 		steps = nil // the title has it
 	}
-	if len(leaf.Findings) > 0 {
-		f := leaf.Findings[0]
+	if len(leaf.Clues.Findings) > 0 {
+		f := leaf.Clues.Findings[0]
 		pod := "pod " + place(f)
-		alike := slices.DeleteFunc(slices.Clone(leaf.Findings), func(other verdict.Finding) bool { return !f.Like(other) })
+		alike := slices.DeleteFunc(slices.Clone(leaf.Clues.Findings), func(other verdict.Finding) bool { return !f.Like(other) })
 		if len(alike) > 1 {
 			pod += " (and " + phrase.Count(len(alike)-1, "more pod") + ")"
 		}
@@ -133,9 +133,9 @@ func (rep Reporter) gist(r *outcome.Result) string {
 	switch {
 	case !r.HasCause():
 		return rep.withoutTally(r)
-	case r.Event != "":
-		return rep.withoutTally(r) + ". " + rep.Line(r.Event)
+	case r.Clues.Event != "":
+		return rep.withoutTally(r) + ". " + rep.Line(r.Clues.Event)
 	}
-	f := r.Findings[0]
+	f := r.Clues.Findings[0]
 	return strings.TrimSuffix(sentence(f.Symptom()+": "+rep.Line(f.Msg))+rep.ownWords(r, f), ".")
 }

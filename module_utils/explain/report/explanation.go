@@ -29,7 +29,7 @@ type Explanation struct {
 // Explain describes results and all below them.
 func (rep Reporter) Explain(results []*outcome.Result) (all []Explanation) {
 	for _, r := range results {
-		if r.Hidden {
+		if r.Listing.Hidden {
 			all = append(all, rep.Explain(r.Below)...)
 			continue
 		}
@@ -56,18 +56,18 @@ func (rep Reporter) Explain(results []*outcome.Result) (all []Explanation) {
 
 // evidenceOf falls back on the status for a rule that is code, and so keeps no list of what it has read.
 func evidenceOf(r *outcome.Result) []string {
-	if len(r.Basis) > 0 || r.Found == nil {
-		return r.Basis
+	if len(r.Clues.Basis) > 0 || r.Listing.Found == nil {
+		return r.Clues.Basis
 	}
 	var lines []string
-	s := status.Of(r.Found.Object)
+	s := status.Of(r.Listing.Found.Object)
 	if observed := s.Fields["observedGeneration"]; observed != nil {
-		lines = append(lines, fmt.Sprintf("generation is %d, and observedGeneration %v", r.Found.GetGeneration(), observed))
+		lines = append(lines, fmt.Sprintf("generation is %d, and observedGeneration %v", r.Listing.Found.GetGeneration(), observed))
 	}
 	if phase, _ := s.Fields["phase"].(string); phase != "" {
 		lines = append(lines, "phase is "+phase)
 	}
-	if n := r.Replicas; n != nil {
+	if n := r.Rollout.Replicas; n != nil {
 		const counts = "replicas: %d desired, %d updated, %d ready, %d available"
 		lines = append(lines, fmt.Sprintf(counts, n.Desired, n.Updated, n.Ready, n.Available))
 	}

@@ -21,11 +21,11 @@ type fingerprint struct {
 
 func (rep Reporter) fingerprint(r *outcome.Result) fingerprint {
 	leaf := deepest(r)
-	if len(leaf.Findings) == 0 {
+	if len(leaf.Clues.Findings) == 0 {
 		what := strings.TrimLeft(strings.TrimPrefix(rep.withoutTally(leaf), "revision"), " 0123456789")
-		return fingerprint{status: fmt.Sprint(leaf.Reason, withoutNames(what+leaf.Event, leaf.Subject.Name))}
+		return fingerprint{status: fmt.Sprint(leaf.Reason, withoutNames(what+leaf.Clues.Event, leaf.Subject.Name))}
 	}
-	f := leaf.Findings[0]
+	f := leaf.Clues.Findings[0]
 	cause := incidental.ReplaceAllString(withoutNames(f.Msg, f.Pod.Name), "")
 	return fingerprint{fmt.Sprint(leaf.Reason, f.Reason, cause), rep.wordsOf(leaf, f)}
 }

@@ -51,7 +51,7 @@ func (rep Reporter) fingerprints(results []*outcome.Result) []fingerprint {
 	for i, r := range results {
 		all[i] = rep.fingerprint(r)
 		seen[i].status = all[i].status
-		if findings := deepest(r).Findings; len(findings) > 0 {
+		if findings := deepest(r).Clues.Findings; len(findings) > 0 {
 			message := rep.Secrets.ScrubTerminationMessage(findings[0].TerminationMessage)
 			seen[i].words = steady(findings[0], rep.tellingLines(message))
 		}
@@ -70,7 +70,7 @@ func (rep Reporter) fingerprints(results []*outcome.Result) []fingerprint {
 // logIsUnread reports whether r has a log that may tell its cause, and that was not asked for.
 func logIsUnread(r *outcome.Result) bool {
 	leaf := deepest(r)
-	return leaf.Logs == nil && len(leaf.Findings) > 0 && leaf.Findings[0].Run != verdict.NoRun
+	return leaf.Logs == nil && len(leaf.Clues.Findings) > 0 && leaf.Clues.Findings[0].Run != verdict.NoRun
 }
 
 // others names all but the first, and owns up to those that are alike only as far as is known.

@@ -36,8 +36,8 @@ func (rep Reporter) summary(o outcome.Outcome, all []*outcome.Result, groups []g
 			line += " " + sentence("Changed "+changes)
 		}
 		// An object that the user did not name is told with all that leads to it.
-		for part := r; part.Whole != nil && (part == r || part.Indirect); part = part.Whole {
-			if whole := part.Whole; !whole.Hidden && !slices.Contains(told, whole) {
+		for part := r; part.Whole != nil && (part == r || part.Listing.Indirect); part = part.Whole {
+			if whole := part.Whole; !whole.Listing.Hidden && !slices.Contains(told, whole) {
 				lead := rep.verdictOf(whole)
 				if whole.State == verdict.Ready {
 					lead = strings.TrimSuffix(lead, ".") + ", but"
@@ -78,7 +78,7 @@ func (rep Reporter) success(roots, all []*outcome.Result) string {
 		return "There is nothing to wait for."
 	case len(all) == 1:
 		return rep.describe(all[0])
-	case !slices.ContainsFunc(all, func(r *outcome.Result) bool { return !r.Gone }):
+	case !slices.ContainsFunc(all, func(r *outcome.Result) bool { return !r.Listing.Gone }):
 		return fmt.Sprintf("All %d targets are gone.", len(all))
 	case len(roots) == 1 && listed(roots[0]):
 		return fmt.Sprintf("%s Ready with it: %s.", rep.describe(roots[0]), phrase.Count(len(all)-1, "object"))
@@ -93,7 +93,7 @@ func (rep Reporter) verdictOf(r *outcome.Result) string {
 // describe gives a result's verdict, and then its causes, or the part that is to blame.
 func (rep Reporter) describe(r *outcome.Result) string {
 	sentences := append([]string{rep.verdictOf(r)}, rep.causes(r)...)
-	if part := explanation(r); part != nil && len(r.Findings) == 0 {
+	if part := explanation(r); part != nil && len(r.Clues.Findings) == 0 {
 		sentences = append(sentences, rep.describe(part))
 	}
 	return strings.Join(sentences, " ")
@@ -101,7 +101,7 @@ func (rep Reporter) describe(r *outcome.Result) string {
 
 // deepest returns the result, r or a part that explains it, that has the cause.
 func deepest(r *outcome.Result) *outcome.Result {
-	if part := explanation(r); part != nil && len(r.Findings) == 0 {
+	if part := explanation(r); part != nil && len(r.Clues.Findings) == 0 {
 		return deepest(part)
 	}
 	return r
@@ -113,7 +113,7 @@ func explanation(r *outcome.Result) (best *outcome.Result) {
 		return nil
 	}
 	for _, part := range outcome.Flatten(r.Below) {
-		telling := part.State == verdict.Failed || len(part.Findings) > 0 || part.Event != "" || part.Reason.Fault()
+		telling := part.State == verdict.Failed || len(part.Clues.Findings) > 0 || part.Clues.Event != "" || part.Reason.Fault()
 		if part.Explains && part.State != verdict.Ready && telling && (best == nil || part.Urgency() > best.Urgency()) {
 			best = part
 		}

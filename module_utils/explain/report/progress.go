@@ -45,7 +45,7 @@ func (rep Reporter) Progress(show func(string)) func(outcome.Outcome) {
 }
 
 func (p *progress) observe(o outcome.Outcome) {
-	all := slices.DeleteFunc(outcome.Flatten(o.Results), func(r *outcome.Result) bool { return r.Hidden || r.Explains })
+	all := slices.DeleteFunc(outcome.Flatten(o.Results), func(r *outcome.Result) bool { return r.Listing.Hidden || r.Explains })
 	blamed := outcome.Culprits(all)
 	if len(blamed) == 0 {
 		return
@@ -91,7 +91,7 @@ func (p *progress) observe(o outcome.Outcome) {
 
 // awaitsLog holds a crash back for a moment, so that it is told once, with its log.
 func (p *progress) awaitsLog(r *outcome.Result, cause fingerprint) bool {
-	if len(r.Findings) == 0 || r.Findings[0].ExitCode == nil || r.Logs.Of(r.Findings[0]).Recent != "" {
+	if len(r.Clues.Findings) == 0 || r.Clues.Findings[0].ExitCode == nil || r.Logs.Of(r.Clues.Findings[0]).Recent != "" {
 		return false
 	}
 	if p.crash != cause {
@@ -104,15 +104,15 @@ func (p *progress) awaitsLog(r *outcome.Result, cause fingerprint) bool {
 func (p *progress) brief(r *outcome.Result, withCause bool) string {
 	line := p.withoutTally(r)
 	switch part := explanation(r); {
-	case part != nil && len(r.Findings) == 0:
+	case part != nil && len(r.Clues.Findings) == 0:
 		line += "; " + p.brief(part, withCause)
-	case withCause && r.Event != "":
-		line += ". " + p.Line(r.Event)
-	case withCause && len(r.Findings) > 0:
-		f := r.Findings[0]
+	case withCause && r.Clues.Event != "":
+		line += ". " + p.Line(r.Clues.Event)
+	case withCause && len(r.Clues.Findings) > 0:
+		f := r.Clues.Findings[0]
 		line += "; pod " + place(f) + ": " + strings.TrimSuffix(sentence(p.Line(f.Msg))+p.ownWords(r, f), ".")
 	case line != p.Line(r.Msg):
-		line += "; " + r.Tally
+		line += "; " + r.Rollout.Tally
 	}
 	return subjectOf(r).Short() + ": " + line
 }
@@ -121,10 +121,10 @@ func (p *progress) brief(r *outcome.Result, withCause bool) string {
 func timeLeft(r *outcome.Result, timeout time.Time) string {
 	var failsAt time.Time
 	var awaitsRetry bool
-	if len(r.Findings) > 0 && r.Findings[0].Reason == r.Reason {
-		failsAt, awaitsRetry = r.Findings[0].FailsAt, r.Findings[0].AwaitsRetry
+	if len(r.Clues.Findings) > 0 && r.Clues.Findings[0].Reason == r.Reason {
+		failsAt, awaitsRetry = r.Clues.Findings[0].FailsAt, r.Clues.Findings[0].AwaitsRetry
 	} else if r.Reason.AfterGrace() {
-		failsAt = r.RecheckAt
+		failsAt = r.Hints.RecheckAt
 	}
 	switch left := time.Until(failsAt); {
 	case r.State == verdict.Failed:

@@ -123,7 +123,9 @@ func (rep Reporter) Result(o outcome.Outcome) Result {
 	return result
 }
 
-func listed(r *outcome.Result) bool { return !r.Hidden && !r.Indirect && r.Subject.Kind != "" }
+func listed(r *outcome.Result) bool {
+	return !r.Listing.Hidden && !r.Listing.Indirect && r.Subject.Kind != ""
+}
 
 func stateWord(state verdict.State) string {
 	return [...]string{verdict.Waiting: "progressing", verdict.Ready: "ready", verdict.Failed: "failed"}[state]
@@ -162,18 +164,18 @@ func (rep Reporter) Target(r *outcome.Result) Target {
 		t.State, t.Reason, t.Msg = stateWord(worst.State), worst.Reason, t.Msg+" "+rep.describe(worst)
 		t.Findings, t.Elapsed = rep.findings(worst), seconds(worst.Elapsed)
 	}
-	if r.Revision != 0 {
-		t.Revision = &r.Revision
+	if r.Rollout.Revision != 0 {
+		t.Revision = &r.Rollout.Revision
 	}
-	if r.Replicas != nil {
-		t.Replicas = *r.Replicas
+	if r.Rollout.Replicas != nil {
+		t.Replicas = *r.Rollout.Replicas
 	}
 	for i, event := range r.Events {
 		event.Type, event.Reason, event.Msg = rep.Line(event.Type), rep.Line(event.Reason), rep.Line(event.Msg)
 		t.Events[i] = event
 	}
-	if kind, _ := registry.Known(r.Subject.Spelling()); kind.Versioned {
-		version, _ := r.Details.(verdict.LatestVersion)
+	if kind, _ := registry.Known(r.Subject.Spelling()); kind.Workload.Versioned {
+		version, _ := r.Listing.Details.(verdict.LatestVersion)
 		t.Config = &Config{version.Number, rep.Line(version.Phase)}
 	}
 	return t
@@ -183,7 +185,7 @@ func (rep Reporter) Target(r *outcome.Result) Target {
 func (rep Reporter) findings(r *outcome.Result) []Finding {
 	groups := []Finding{}
 	var firsts []verdict.Finding
-	for _, f := range r.Findings {
+	for _, f := range r.Clues.Findings {
 		i := slices.IndexFunc(firsts, f.Like)
 		if i < 0 && len(groups) == maxFindings {
 			continue

@@ -26,7 +26,7 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 	}
 	decisive := r.decide()
 	if c.Explain {
-		v.Basis = r.basis()
+		v.Clues.Basis = r.basis()
 	}
 	pausedBy := r.pausedBy()
 	if pausedBy != "" && decisive.sense.takesTime() {
@@ -44,7 +44,7 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 	case underway, reconciling, outdated:
 		return v.Progress("is in progress: %s", decisive.text)
 	case unready:
-		v.Starting = true
+		v.Hints.Starting = true
 		return v.Wait(reason.NotReady, "is not ready: %s", decisive.text)
 	case paused:
 		return v.Wait(reason.Paused, "is paused: %s", decisive.text)
@@ -80,6 +80,6 @@ func unjudged(c *rule.Context, o object.Object, s status.Status) verdict.Verdict
 	case c.Strict:
 		return c.FailAfterGrace(v.Wait(reason.Unverifiable, "cannot be verified: %s; give ready_when", note), "unverifiable")
 	}
-	v.Confirm = true
+	v.Hints.Confirm = true
 	return v.Pass("exists; only its existence was checked: %s", note).Warn("only its existence was checked: %s", note)
 }

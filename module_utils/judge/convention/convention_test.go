@@ -284,8 +284,8 @@ func TestJudge(t *testing.T) {
 				if v.State == verdict.Failed {
 					t.Errorf("status {%s} fails without a grace", r.status)
 				}
-				if v.Starting != (r.want == "Progressing" || r.want == "NotReady") {
-					t.Errorf("status {%s} is %s, and Starting is %t", r.status, r.want, v.Starting)
+				if v.Hints.Starting != (r.want == "Progressing" || r.want == "NotReady") {
+					t.Errorf("status {%s} is %s, and Starting is %t", r.status, r.want, v.Hints.Starting)
 				}
 			}
 		})
@@ -313,7 +313,7 @@ func TestStatusThatHasBarelyBegun(t *testing.T) {
 }
 
 func TestBasis(t *testing.T) {
-	got := strings.Join(judge(widget(t, "", "phase: Pending, lastError: no disk, "+ready)).Basis, "; ")
+	got := strings.Join(judge(widget(t, "", "phase: Pending, lastError: no disk, "+ready)).Clues.Basis, "; ")
 	const want = "for: Ready is True; weakly against: status.lastError is no disk; against: status.phase is Pending"
 	if got != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -21,7 +21,7 @@ func Kstatus(c *rule.Context, o object.Object) verdict.Verdict {
 	if reconciling := s.Condition("Reconciling"); reconciling.Is("True") {
 		return v.Progress("is being reconciled: %s", reconciling)
 	}
-	v.Starting = true
+	v.Hints.Starting = true
 	ready, judged := s.Fields["ready"].(bool)
 	if judged && !ready {
 		return v.Wait(reason.NotReady, "has status.ready false")

@@ -32,7 +32,7 @@ func ReadyWhen(source string) (rule.Func, error) {
 		case holds:
 			return v.Pass("meets ready_when")
 		}
-		v.Starting = true
+		v.Hints.Starting = true
 		return v.Wait(reason.ConditionNotMet, "does not meet ready_when%s", because(c, test, o, variables))
 	}, err
 }

@@ -122,7 +122,7 @@ func (r compiled) conclude(
 	case degraded:
 		return v.Wait(reason.Degraded, "is degraded%s", detail)
 	}
-	v.Starting = true
+	v.Hints.Starting = true
 	return v.Wait(reason.NotReady, "is not ready%s", detail)
 }
 
@@ -164,7 +164,7 @@ func ask(
 		} else if values := valuesOf(c, test, variables); values != "" {
 			line += " (" + values + ")"
 		}
-		v.Basis = append(v.Basis, line)
+		v.Clues.Basis = append(v.Clues.Basis, line)
 	}
 	return holds, err
 }

@@ -142,9 +142,9 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 	}
 	item.GenerateName, item.Hook, item.Owners = generateName, hook, ownersOf(fields)
 	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
-	if known := registry.Spelled(item.Kind); known.HasImages {
+	if known := registry.Spelled(item.Kind); known.Takes.Images {
 		item.Images = Images(fields)
-		if known.Expired != nil {
+		if known.Lifecycle.Expired != nil {
 			item.TTL = ttlOf(fields)
 		}
 	}

@@ -19,7 +19,7 @@ const maxDepth = 8
 // ReadAhead asks for what Follow will need first, so that it arrives together with the resource itself.
 func ReadAhead(view object.View, namespace string) {
 	for _, kind := range registry.Ownable() {
-		if kind.WhenOwned == registry.HoldsOwner {
+		if kind.Workload.WhenOwned == registry.HoldsOwner {
 			view.Members(listing(kind.Resource, namespace))
 		}
 	}
@@ -37,7 +37,7 @@ func Follow(
 ) verdict.Verdict {
 	f := finder{View: c.View, owner: o, owns: map[types.UID]bool{o.GetUID(): true}}
 	for _, kind := range registry.Ownable() {
-		role, counts := roleOf(kind.WhenOwned, v.State, c.State)
+		role, counts := roleOf(kind.Workload.WhenOwned, v.State, c.State)
 		// Every pod of the cluster is too much to read for an explanation.
 		if !counts || (kind.Resource == object.Pods && o.GetNamespace() == "") {
 			continue
@@ -47,7 +47,7 @@ func Follow(
 			if !excluded && workload.GetDeletionTimestamp() == nil && f.leadsToOwner(workload, 0) {
 				v.Parts = append(v.Parts, verdict.Part{Goal: goal(kind.Resource, workload), Role: role})
 				// The status may have come from a stream that is ahead of the workload's.
-				v.Confirm = true
+				v.Hints.Confirm = true
 			}
 		}
 	}

@@ -20,8 +20,8 @@ type memory struct {
 // Judge is the rule for a workload that an operator owns.
 func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 	kind, m := registry.Of(c.Resource), rule.Remembered[memory](c)
-	if kind.Summary != nil {
-		summary := kind.Summary(o)
+	if kind.Workload.Summary != nil {
+		summary := kind.Workload.Summary(o)
 		m.rolling = (m.rolling && summary.Available < summary.Desired) || summary.Rolling
 		down := summary.Available == 0 && summary.Desired > 0
 		if c.Role == verdict.Supports && !m.rolling && !down && !workload.Tracker(c).OnProbation(c.Now) {
@@ -37,9 +37,9 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 }
 
 func supporting(v verdict.Verdict, s registry.Summary) verdict.Verdict {
-	v.Tally = fmt.Sprintf("%d of %d ready", s.Available, s.Desired)
+	v.Rollout.Tally = fmt.Sprintf("%d of %d ready", s.Available, s.Desired)
 	if s.Available < s.Desired {
-		v = v.Warn("has only %s, although its owner is ready", v.Tally)
+		v = v.Warn("has only %s, although its owner is ready", v.Rollout.Tally)
 	}
-	return v.Pass("%s", v.Sentence("", "is not rolling out"))
+	return v.Pass("%s", v.Rollout.Sentence("", "is not rolling out"))
 }

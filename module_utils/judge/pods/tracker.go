@@ -169,25 +169,25 @@ func (t *Tracker) examinePod(c *rule.Context, pod *corev1.Pod, record *podRecord
 
 // Blame lets the findings speak for a revision that is not ready. With none, v stands.
 func Blame(v verdict.Verdict, now time.Time, revision string, findings []verdict.Finding) verdict.Verdict {
-	v.Findings = findings
+	v.Clues.Findings = findings
 	if len(findings) == 0 {
 		return v
 	}
 	for _, f := range findings {
-		v.Holdable = v.Holdable || f.Holdable
+		v.Hints.Holdable = v.Hints.Holdable || f.Holdable
 		if f.FailsAt.After(now) {
 			v = v.Recheck(f.FailsAt)
 		}
 	}
 	worst := findings[0]
-	v.Starting = !worst.Reason.Fault()
+	v.Hints.Starting = !worst.Reason.Fault()
 	switch {
 	case worst.Due:
-		v = v.Fail(worst.Reason, "%s", v.Sentence(revision, worst.Symptom()))
+		v = v.Fail(worst.Reason, "%s", v.Rollout.Sentence(revision, worst.Symptom()))
 	case worst.Reason == reason.Progressing:
 		return v
 	default:
-		v = v.Wait(worst.Reason, "%s", v.Sentence(revision, worst.Symptom()))
+		v = v.Wait(worst.Reason, "%s", v.Rollout.Sentence(revision, worst.Symptom()))
 	}
 	v.Symptom = worst.Symptom()
 	return v

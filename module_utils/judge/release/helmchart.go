@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"settled.k8s/module_utils/judge/expect"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/target"
 	"settled.k8s/module_utils/model/object"
@@ -25,8 +24,7 @@ var (
 func JudgeChart(c *rule.Context, chart object.Object) verdict.Verdict {
 	t := Target{Want: WantDeployed, Workloads: true, Version: Version{Revision: int(c.Revision)}}
 	t.Namespace, t.Name, t.Objects.Policy = chart.GetNamespace(), chart.GetName(), c.Policy
-	// These are about the HelmChart, not about its objects.
-	t.Objects.Revision, t.Objects.All, t.Objects.FailWhen, t.Objects.KeepObject = 0, expect.All{}, nil, false
+	t.Objects.Want = rule.Want{Images: c.Images, MinReplicas: c.MinReplicas}
 	return t.judgeChart(c, chart)
 }
 

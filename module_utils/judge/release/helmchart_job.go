@@ -32,7 +32,7 @@ func (t *chartTracker) followInstaller(
 		return v
 	}
 	t.remember(in, chart, inst, d)
-	d.Upcoming, v.Starting = true, true
+	d.Upcoming, v.Hints.Starting = true, true
 	inEffect := complete && d.Latest != nil && d.Latest.Info.Status == Deployed && inst.sameValues(d.Latest)
 	awaitNewJob := func(flaw string) verdict.Verdict {
 		v = v.Recheck(in.Now.Add(replacedWithin))
@@ -46,7 +46,7 @@ func (t *chartTracker) followInstaller(
 	case t.ranWithOldValues(in, inst) && !inEffect:
 		return awaitNewJob("older than its values")
 	}
-	v.Starting = false
+	v.Hints.Starting = false
 	job := target.Target{
 		Kind: object.Jobs.Spelling(), Namespace: t.Namespace, Name: inst.job.Name, After: string(inst.job.UID),
 	}

@@ -141,8 +141,8 @@ func (t *tracker) probeHooks(in verdict.Input, d *Details) (a hookActivity) {
 		if v.State == verdict.Waiting && v.Err == nil && v.Reason != reason.NotFound && !cannotStart {
 			a.running = v.Subject.Short()
 		}
-		if v.MovedAt.After(a.movedAt) {
-			a.movedAt = v.MovedAt
+		if v.Hints.MovedAt.After(a.movedAt) {
+			a.movedAt = v.Hints.MovedAt
 		}
 	}
 	return a

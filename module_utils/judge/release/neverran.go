@@ -44,7 +44,7 @@ func templatesOf(rendered, namespace string) []template {
 	objects, _ := manifest.Objects(rendered) // a manifest that cannot be read shows nothing
 	for _, o := range objects {
 		kind, _ := registry.Known(object.Kind{Name: o.GetKind(), APIVersion: o.GetAPIVersion()})
-		if kind.History == nil {
+		if kind.Workload.History == nil {
 			continue
 		}
 		var spec struct {
@@ -76,7 +76,7 @@ func fieldsOf(template *corev1.PodTemplateSpec) map[string]any {
 // older revision still serves. A controller removes those only as newer pods become ready.
 func (t template) neverRan(view object.View) bool {
 	var given, oldestServing int64
-	for _, r := range t.kind.History(view, t.workload, t.selector) {
+	for _, r := range t.kind.Workload.History(view, t.workload, t.selector) {
 		switch same := covers(fieldsOf(r.Template), t.fields); {
 		case same && r.Serves:
 			return false

@@ -95,7 +95,7 @@ func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
 // read looks at the history. If that gives no basis for a verdict, ok is false and v says why.
 func (t *tracker) read(in verdict.Input, v verdict.Verdict, after string) (_ verdict.Verdict, d *Details, ok bool) {
 	d = &Details{Storage: t.Storage}
-	v.Details = d
+	v.Listing.Details = d
 	if seen := t.history.list(in, after); seen.State != object.Loaded {
 		return v.Unread(seen), d, false
 	}
@@ -114,7 +114,7 @@ func (t *tracker) read(in verdict.Input, v verdict.Verdict, after string) (_ ver
 	if latest.Info.Status == Uninstalled {
 		return v, d, true
 	}
-	d.Latest, v.Revision = latest, int64(d.Entries[0].Revision)
+	d.Latest, v.Rollout.Revision = latest, int64(d.Entries[0].Revision)
 	d.New = t.isNew(in, d)
 	if latest.Info.Status != Deployed || t.WithFallback {
 		t.findGood(in, d)

@@ -36,7 +36,7 @@ const DefaultStaleAfter = 10 * time.Minute
 func (t *tracker) locked(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
 	status := d.Latest.Info.Status
 	v = v.Wait(reason.Progressing, "%s is %s", d.label(), status)
-	v.Starting = true
+	v.Hints.Starting = true
 	if t.Want == WantDeployed && status != Uninstalling {
 		v.Parts = t.explanations(in, d)
 	}
@@ -55,7 +55,7 @@ func (t *tracker) locked(in verdict.Input, v verdict.Verdict, d *Details) verdic
 	v.Err, movedAt = hooks.err, later(movedAt, hooks.movedAt)
 	if !d.HeldByRepair() {
 		for _, workload := range t.workloadProbes.judge(in, t.workloads(d)) {
-			movedAt = later(movedAt, workload.MovedAt)
+			movedAt = later(movedAt, workload.Hints.MovedAt)
 		}
 	}
 	if left() > 0 {

@@ -25,7 +25,7 @@ func For[T object.Object](judge func(*Context, T) verdict.Verdict) Func {
 // Context is one look at one object.
 type Context struct {
 	verdict.Input
-	Policy
+	Options
 	// Base is the verdict to build on. It has only the subject.
 	Base verdict.Verdict
 	// Resource is the object's, as the server serves it.
@@ -93,13 +93,13 @@ func (c *Context) FailAfterGrace(v verdict.Verdict, fault string) verdict.Verdic
 func (c *Context) FailAfterHold(v verdict.Verdict, fault string) verdict.Verdict {
 	clock := c.clock(fault)
 	deadline := clock.Deadline(c.Now, c.Patience, c.OthersStarting)
-	v.Holdable = true
+	v.Hints.Holdable = true
 	// A controller doubles its back-off at each try, so the next can be as far off as the first is behind.
 	return c.failAt(v, clock.AllowRetry(deadline, clock.Held))
 }
 
 func (c *Context) failAt(v verdict.Verdict, deadline time.Time) verdict.Verdict {
-	v.Starting = false
+	v.Hints.Starting = false
 	if Reached(deadline, c.Now) {
 		return v.Fail(v.Reason, "%s", v.Msg)
 	}

@@ -24,23 +24,34 @@ const (
 	Running
 )
 
-// Policy is what the user means by ready, and how patient to be.
-type Policy struct {
-	State State
+// Options are the user's, for one object.
+type Options struct {
+	Want
+	Policy
+}
+
+// Want is what the user asks of this object alone. The objects that it leads to do not inherit it.
+type Want struct {
 	// Revision is the only one that counts, unless it is 0.
-	Revision int64
-	Images   Images
+	Revision    int64
+	Images      Images
+	MinReplicas int32
 	expect.All
 	// ReadyWhen replaces the kind's rule, and FailWhen can object to any verdict. Both may be nil.
 	ReadyWhen, FailWhen Func
+	// KeepObject puts the object itself in the verdict.
+	KeepObject bool
+}
+
+// Policy is what the user means by ready, and how patient to be. Parts inherit it.
+type Policy struct {
+	State State
 	// Rules are the user's, by group and lower-case kind.
 	Rules map[schema.GroupKind]UserRule
 	// Owned looks at the workloads that a custom resource owns.
 	Owned bool
 	// Indirect is set for an object that the user did not name, and that is not listed among the targets.
 	Indirect bool
-	// KeepObject puts the object itself in the verdict.
-	KeepObject bool
 	// Explain asks for the basis of each verdict.
 	Explain bool
 
@@ -48,7 +59,6 @@ type Policy struct {
 	// StableFor replaces the probation of containers that have no readiness probe.
 	StableFor      *time.Duration
 	MaxUnavailable intstr.IntOrString
-	MinReplicas    int32
 	MinEndpoints   int
 	WaitForOldPods bool
 	// AwaitRecreation waits for a deleted object to come back.
@@ -74,7 +84,7 @@ type UserRule struct {
 }
 
 // UserRule returns the user's own rule for a resource: ready_when, that for its kind, or that for its group.
-func (p Policy) UserRule(r object.Resource) (UserRule, bool) {
+func (p Options) UserRule(r object.Resource) (UserRule, bool) {
 	if p.ReadyWhen != nil {
 		return UserRule{Judge: p.ReadyWhen}, true
 	}

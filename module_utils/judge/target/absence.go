@@ -10,6 +10,7 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -32,10 +33,10 @@ func (t *tracker) awaitAbsence(in verdict.Input) verdict.Verdict {
 	case seen.State != object.Loaded:
 		return v.Unread(seen)
 	case o == nil:
-		v.Gone = true
+		v.Listing.Gone = true
 		return v.Pass("is gone")
 	default:
-		v.Found = t.found(resource, seen, o)
+		v.Listing.Found = t.found(resource, seen, o)
 		return stillThere(in, v, resource, o)
 	}
 }
@@ -79,7 +80,7 @@ func (t Target) kindIsGone(v verdict.Verdict, seen object.ReadResult, wasServed 
 	case known && !t.Kind.Qualified():
 		const message = "the server has no kind %s; with api_version, that counts as absent"
 		v.Err = reason.UnknownKind.Errorf(message, v.Subject.Kind)
-	case !t.Kind.Qualified() || why.Misspelt || (registry.BuiltIn(t.Kind) && !known):
+	case !t.Kind.Qualified() || why.Misspelt || (apis.BuiltIn(t.Kind) && !known):
 		v.Err = seen.Err
 	case !known && why.Suggests:
 		v = v.Warn("counts as gone, but %s", seen.Err)
@@ -87,7 +88,7 @@ func (t Target) kindIsGone(v verdict.Verdict, seen object.ReadResult, wasServed 
 	if v.Err != nil {
 		return v.Wait(reason.UnknownKind, "%s", v.Err)
 	}
-	v.Gone, v.KindIsGone = true, true
+	v.Listing.Gone, v.Listing.KindIsGone = true, true
 	return v.Pass("is gone: the server does not serve its kind")
 }
 
@@ -99,7 +100,7 @@ var heldUntil = map[string]string{
 }
 
 func stillThere(in verdict.Input, v verdict.Verdict, resource object.Resource, o object.Object) verdict.Verdict {
-	v.Related = []verdict.Involved{verdict.Involve(resource.Kind, o)}
+	v.Clues.Related = []verdict.Involved{verdict.Involve(resource.Kind, o)}
 	if o.GetDeletionTimestamp() == nil {
 		if owner := metav1.GetControllerOfNoCopy(o); owner != nil {
 			const message = "still exists, and nobody has deleted it; it belongs to %s/%s"
@@ -115,11 +116,11 @@ func stillThere(in verdict.Input, v verdict.Verdict, resource object.Resource, o
 		count := phrase.Count(len(finalizers), "finalizer")
 		holds = append(holds, "it is held by "+count+": "+strings.Join(finalizers, ", "))
 	}
-	if explain := registry.Of(resource).Deleting; explain != nil {
+	if explain := registry.Of(resource).Lifecycle.Deleting; explain != nil {
 		holds = append(holds, explain(in, o)...)
 	}
-	if stopping := registry.Of(resource).Stopping; stopping != nil {
-		v.Findings = []verdict.Finding{stopping(o)}
+	if stopping := registry.Of(resource).Lifecycle.Stopping; stopping != nil {
+		v.Clues.Findings = []verdict.Finding{stopping(o)}
 	}
 	return v.Wait(reason.Terminating, "%s", strings.Join(slices.Insert(holds, 0, "is being deleted"), "; "))
 }
@@ -135,6 +136,6 @@ func (d deletion) Judge(in verdict.Input) verdict.Verdict {
 	if v.Reason == reason.Terminating || (v.Reason == reason.Progressing && v.Err == nil) {
 		return v
 	}
-	v.Hidden, v.Gone, v.Warnings, v.Err = true, false, nil, nil
+	v.Listing.Hidden, v.Listing.Gone, v.Warnings, v.Err = true, false, nil, nil
 	return v.Pass("is not being deleted")
 }

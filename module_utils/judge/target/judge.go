@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"settled.k8s/module_utils/judge/convention"
-	"settled.k8s/module_utils/judge/expect"
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/judge/owned"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -58,7 +58,7 @@ func (t Target) runsNothing(c *rule.Context, o object.Object, v verdict.Verdict)
 
 // onlyPresence is set for state: present, and for state: running where the kind runs nothing by itself.
 func (t Target) onlyPresence(kind *registry.Kind) bool {
-	return t.State == rule.Present || (t.State == rule.Running && !kind.HasImages)
+	return t.State == rule.Present || (t.State == rule.Running && !kind.Takes.Images)
 }
 
 func (t Target) judgePresence(c *rule.Context, o object.Object) verdict.Verdict {
@@ -120,7 +120,7 @@ func (t *tracker) judgeByExpectations(c *rule.Context, o object.Object, kind *re
 	if opinion.State != verdict.Ready && opinion.Err == nil && v.Reason == reason.ConditionNotMet {
 		v.Msg += "; it " + opinion.Msg
 	}
-	v.Findings, v.Parts = opinion.Findings, opinion.Parts
+	v.Clues.Findings, v.Parts = opinion.Clues.Findings, opinion.Parts
 	if t.followsOwned(c.Resource) {
 		v = owned.Follow(c, o, v, t.ownedGoal)
 	}
@@ -135,7 +135,7 @@ func (t Target) objectToFailWhen(c *rule.Context, o object.Object, v verdict.Ver
 		return v
 	}
 	objection := t.FailWhen(c, o)
-	v.Basis = append(objection.Basis, v.Basis...)
+	v.Clues.Basis = append(objection.Clues.Basis, v.Clues.Basis...)
 	switch {
 	case objection.State == verdict.Failed:
 		v.JudgedBy = verdict.ByUser
@@ -174,7 +174,7 @@ func observesGeneration(o object.Object) bool {
 func (t Target) followsOwned(resource object.Resource) bool {
 	own, _ := t.UserRule(resource)
 	kind := registry.Of(resource)
-	custom := kind.Custom() && !registry.BuiltIn(resource.Spelling())
+	custom := kind.Custom() && !apis.BuiltIn(resource.Spelling())
 	return t.Owned && t.State != rule.Present && custom && !kind.OwnsNothing && !own.OwnsNothing
 }
 
@@ -185,8 +185,8 @@ func (t Target) ownedGoal(resource object.Resource, workload object.Object) verd
 // Below returns the goal for an object that another leads to. It has that one's patience, and no test that was
 // meant for that one. It is judged by its kind's rule if judge is nil.
 func Below(p rule.Policy, resource object.Resource, namespace, name string, judge rule.Func) verdict.Goal {
-	p.Revision, p.Images, p.MinReplicas, p.All, p.ReadyWhen, p.FailWhen = 0, nil, 0, expect.All{}, nil, nil
 	// What an operator does to its own objects is no undo, and no deletion under the user's feet.
-	p.Endless, p.AwaitRecreation, p.Indirect, p.KeepObject = true, true, true, p.Explain
-	return Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Policy: p, Rule: judge}.Goal()
+	p.Endless, p.AwaitRecreation, p.Indirect = true, true, true
+	options := rule.Options{Want: rule.Want{KeepObject: p.Explain}, Policy: p}
+	return Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Options: options, Rule: judge}.Goal()
 }

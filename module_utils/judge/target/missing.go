@@ -6,6 +6,7 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -19,14 +20,14 @@ func (t Target) ref() object.Ref {
 // unresolved judges a kind that discovery has not found. With a group given, its CRD may be on the way.
 func (t Target) unresolved(in verdict.Input, seen object.ReadResult) verdict.Verdict {
 	v := verdict.About(t.ref())
-	v.JudgedBy, v.Indirect = verdict.ByExistence, t.Indirect
+	v.JudgedBy, v.Listing.Indirect = verdict.ByExistence, t.Indirect
 	switch why, _ := errors.AsType[object.NotServed](seen.Err); {
 	case seen.State != object.Unserved:
 		return v.Unread(seen)
 	case why.GroupIsDown:
 		return v.Wait(reason.Unreachable, "cannot be read: %s", seen.Err)
 	case why.Booting:
-	case in.Role.WasInstalled() && registry.BuiltIn(t.Kind):
+	case in.Role.WasInstalled() && apis.BuiltIn(t.Kind):
 		return removedKind(v)
 	case !t.Kind.Qualified():
 		v.Err = seen.Err
@@ -37,11 +38,11 @@ func (t Target) unresolved(in verdict.Input, seen object.ReadResult) verdict.Ver
 // unserved judges a kind that is known here, but not to the server.
 func (t Target) unserved(c *rule.Context, kind *registry.Kind) verdict.Verdict {
 	v := c.Base
-	if c.Role.WasInstalled() && kind.Inert && registry.BuiltIn(t.Kind) {
+	if c.Role.WasInstalled() && kind.Inert && apis.BuiltIn(t.Kind) {
 		return removedKind(v)
 	}
 	err := reason.UnknownKind.Errorf("the server has no kind %s in %s", v.Subject.Kind, v.Subject.APIVersion)
-	if !t.Kind.Qualified() && !kind.InstalledLate {
+	if !t.Kind.Qualified() && !kind.Lifecycle.InstalledLate {
 		v.Err = err
 	}
 	return v.Wait(reason.UnknownKind, "%s", err)
@@ -83,7 +84,7 @@ func (t *tracker) absent(c *rule.Context, deleting object.Object, gone []object.
 // removed it. One that somebody deleted before the wait began is about to be replaced.
 func (t *tracker) endedInTime(c *rule.Context, last object.Object) bool {
 	kind := registry.Of(c.Resource)
-	if kind.Expired == nil || t.State == rule.Present || !kind.HasEnded(last) {
+	if kind.Lifecycle.Expired == nil || t.State == rule.Present || !kind.HasEnded(last) {
 		return false
 	}
 	deletedAt := c.ServerTime()
@@ -91,5 +92,5 @@ func (t *tracker) endedInTime(c *rule.Context, last object.Object) bool {
 		deletedAt = stamp.Time
 	}
 	// Stamps and the server's clock are cut to the second.
-	return last.GetUID() == t.current.uid || kind.Expired(last, deletedAt.Add(2*time.Second))
+	return last.GetUID() == t.current.uid || kind.Lifecycle.Expired(last, deletedAt.Add(2*time.Second))
 }

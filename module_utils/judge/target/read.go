@@ -6,13 +6,14 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
 // read returns the target's object. A list may come from a cache, or mishandle its selector, so an object that it
 // lacks is read by name. Only for a user who may not do that is the list believed.
 func (t Target) read(view object.View, resource object.Resource) object.ReadResult {
-	if registry.HasUnreliableList(resource) && !t.selected {
+	if apis.HasUnreliableList(resource) && !t.selected {
 		// Without the right to get, a list can still show that the object exists.
 		if direct := view.Read(t.queryByName(resource)); direct.State != object.Denied || t.State == rule.Absent {
 			return direct
@@ -32,7 +33,7 @@ func (t Target) read(view object.View, resource object.Resource) object.ReadResu
 
 func (t Target) queryByName(resource object.Resource) object.Query {
 	q := t.query(resource)
-	q.Labels, q.ByName, q.Quiet, q.Optional = "", true, true, !registry.HasUnreliableList(resource)
+	q.Labels, q.ByName, q.Quiet, q.Optional = "", true, true, !apis.HasUnreliableList(resource)
 	return q
 }
 
@@ -42,7 +43,7 @@ func (t Target) queryByName(resource object.Resource) object.Query {
 func (s *Selection) withUnlisted(
 	view object.View, member Target, resource object.Resource, listed object.ReadResult,
 ) object.ReadResult {
-	if listed.State != object.Loaded || !registry.Of(resource).Custom() || registry.BuiltIn(resource.Spelling()) {
+	if listed.State != object.Loaded || !registry.Of(resource).Custom() || apis.BuiltIn(resource.Spelling()) {
 		return listed
 	}
 	unlisted := map[types.NamespacedName]bool{}
@@ -61,7 +62,7 @@ func (s *Selection) withUnlisted(
 		member.Namespace, member.Name = name.Namespace, name.Name
 		direct := view.Read(member.queryByName(resource))
 		listed.Items = append(listed.Items, direct.Items...)
-		unproven := direct.State == object.Denied && s.State == rule.Absent && registry.HasUnreliableList(resource)
+		unproven := direct.State == object.Denied && s.State == rule.Absent && apis.HasUnreliableList(resource)
 		if direct.State == object.Loading || unproven {
 			listed.State, listed.Err = direct.State, direct.Err
 		}

@@ -81,7 +81,7 @@ func (r replaceable) Judge(in verdict.Input) verdict.Verdict {
 			owner = cmp.Or(controllerOf(set.GetOwnerReferences()), owner)
 		}
 	}
-	successor := Target{Kind: ownerKind(*owner), Namespace: r.Namespace, Name: owner.Name, Policy: r.Policy}
+	successor := Target{Kind: ownerKind(*owner), Namespace: r.Namespace, Name: owner.Name, Options: r.Options}
 	v.Parts = verdict.Required.Parts(successor.Goal())
 	return v.Pass("has been replaced, so %s is judged in its place", successor.ref().Short())
 }

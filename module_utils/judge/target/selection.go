@@ -13,6 +13,7 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -123,7 +124,7 @@ func (s *Selection) listWorkloads(in verdict.Input, kind *registry.Kind) object.
 		Detail: object.Metadata, Optional: true, Quiet: true,
 	})
 	// RBAC refuses a kind that the server does not have, such as OpenShift's, before the server says so.
-	if seen.State == object.Denied && !registry.BuiltIn(kind.Spelling()) && kind.Group != "" {
+	if seen.State == object.Denied && !apis.BuiltIn(kind.Spelling()) && kind.Group != "" {
 		_, served := in.Discover(kind.Spelling())
 		if why, _ := errors.AsType[object.NotServed](served.Err); served.State != object.Loaded && !why.GroupIsDown {
 			return served
@@ -139,7 +140,7 @@ func (s *Selection) add(
 ) {
 	kind, role := registry.Of(resource), verdict.Member
 	absent := s.State == rule.Absent
-	if (s.AwaitRecreation || (kind.KeepsOutcome && s.Fields == "")) && !s.Endless && !absent {
+	if (s.AwaitRecreation || (kind.Lifecycle.KeepsOutcome && s.Fields == "")) && !s.Endless && !absent {
 		role = verdict.Required
 	}
 	for _, o := range matching {
@@ -148,7 +149,7 @@ func (s *Selection) add(
 		switch {
 		case registry.Excluded(s.Exclude, resource, o.GetName()):
 		case o.GetDeletionTimestamp() != nil && role == verdict.Member && !absent:
-		case !absent && kind.Replaced != nil && kind.HasEnded(o) && kind.Replaced(o, matching):
+		case !absent && kind.Lifecycle.Replaced != nil && kind.HasEnded(o) && kind.Lifecycle.Replaced(o, matching):
 			delete(s.members, key)
 		case isKnown:
 			members[key] = known
@@ -178,13 +179,13 @@ func (s *Selection) conclude(v verdict.Verdict, members map[string]verdict.Part)
 	}
 	switch count := len(members); {
 	case count == 0 && s.State == rule.Absent:
-		v.Gone = true
+		v.Listing.Gone = true
 		return v.Pass("%s", none)
 	case count == 0 && s.MinCount > 0:
 		return v.Wait(reason.NotFound, "%s", none)
 	case count < s.MinCount && s.State != rule.Absent:
 		return v.Wait(reason.NotFound, "only %d of the %d expected %s", count, s.MinCount, some)
 	}
-	v.Hidden = len(members) > 0
+	v.Listing.Hidden = len(members) > 0
 	return v.Pass("%d %s", len(members), some)
 }

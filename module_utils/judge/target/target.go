@@ -23,7 +23,7 @@ import (
 type Target struct {
 	Kind            object.Kind
 	Namespace, Name string
-	rule.Policy
+	rule.Options
 	// Rule, if set, replaces the kind's.
 	Rule rule.Func
 	// After is that of its query, for an object that another was seen to write.
@@ -76,9 +76,9 @@ func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
 	}
 	kind := registry.Of(resource)
 	seen = t.read(in, resource)
-	c := &rule.Context{Input: in, Policy: t.Policy, Resource: resource}
+	c := &rule.Context{Input: in, Options: t.Options, Resource: resource}
 	c.Base = verdict.About(resource.Ref(t.Namespace, t.Name))
-	c.Base.JudgedBy, c.Base.Indirect = t.defaultAuthority(resource), t.Indirect
+	c.Base.JudgedBy, c.Base.Listing.Indirect = t.defaultAuthority(resource), t.Indirect
 	if seen.State == object.Loading && t.followsOwned(resource) && !t.Any() {
 		owned.ReadAhead(in, c.Base.Subject.Namespace)
 	}
@@ -86,7 +86,7 @@ func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
 		c.Base.Subject.APIVersion = seen.APIVersion
 	}
 	o := seen.One()
-	c.Base.Found = t.found(resource, seen, o)
+	c.Base.Listing.Found = t.found(resource, seen, o)
 	switch {
 	case seen.State == object.Denied && in.Role.WasInstalled() && kind.Inert:
 		return c.Base.Pass("may not be read, so it was not checked")
@@ -107,7 +107,7 @@ func (t Target) query(resource object.Resource) object.Query {
 		q.Labels = t.labels
 	}
 	kind := registry.Of(resource)
-	explainsDeletion := t.State == rule.Absent && (kind.Deleting != nil || kind.Stopping != nil)
+	explainsDeletion := t.State == rule.Absent && (kind.Lifecycle.Deleting != nil || kind.Lifecycle.Stopping != nil)
 	needsFields := t.FailWhen != nil || len(t.Images) > 0 || explainsDeletion
 	if t.defaultAuthority(resource) == verdict.ByExistence && !needsFields {
 		q.Detail = object.Metadata
@@ -132,8 +132,8 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 		t.current, t.outcome = instance{uid: o.GetUID(), firstSeen: c.Now}, nil
 	}
 	c.FirstSeen, c.SawItStart = t.current.firstSeen, t.sawItStart
-	c.Base.Found = cmp.Or(c.Base.Found, t.found(c.Resource, object.ReadResult{}, o))
-	c.Base.Related, c.Base.Managed = []verdict.Involved{verdict.Involve(c.Resource.Kind, o)}, object.Managed(o)
+	c.Base.Listing.Found = cmp.Or(c.Base.Listing.Found, t.found(c.Resource, object.ReadResult{}, o))
+	c.Base.Clues.Related, c.Base.Listing.Managed = []verdict.Involved{verdict.Involve(c.Resource.Kind, o)}, object.Managed(o)
 	kind := registry.Of(c.Resource)
 	if err := t.checkOptions(c.Resource, c.Base.Subject); err != nil {
 		v := c.Base
@@ -143,11 +143,11 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 	v := t.current.memory.Look(t.judge, c, o)
 	if v.Reason == reason.VersionMismatch {
 		t.sawItStart = true
-	} else if v.Replicas == nil || v.Replicas.Desired >= t.MinReplicas {
+	} else if v.Rollout.Replicas == nil || v.Rollout.Replicas.Desired >= t.MinReplicas {
 		t.wanted = true
 	}
 	v = t.meetExpectations(v, o, kind)
-	v.MovedAt = movedAt(o, v)
+	v.Hints.MovedAt = movedAt(o, v)
 	if !kind.HasEnded(o) || t.State == rule.Present {
 		return t.holdUntilStable(c, v)
 	}
@@ -164,9 +164,9 @@ func (t Target) checkOptions(resource object.Resource, subject object.Ref) error
 	case hasOwn && t.Rule == nil && (t.Revision != 0 || len(t.Images) > 0):
 		const message = "revision and images need the kind's own rule, which yours replaces for %s"
 		return reason.InvalidArguments.Errorf(message, subject)
-	case t.Revision != 0 && !kind.HasRevisions:
+	case t.Revision != 0 && !kind.Takes.Revision:
 		return reason.InvalidArguments.Errorf("revision: %s has no revisions", subject)
-	case len(t.Images) > 0 && !kind.HasImages:
+	case len(t.Images) > 0 && !kind.Takes.Images:
 		return reason.InvalidArguments.Errorf("images: %s runs no pods; use expect", subject)
 	}
 	return nil
@@ -204,10 +204,10 @@ func (t Target) meetExpectations(v verdict.Verdict, o object.Object, kind *regis
 // holdUntilStable holds a ready verdict back until it has lasted for StableFor without a restart.
 func (t *tracker) holdUntilStable(c *rule.Context, v verdict.Verdict) verdict.Verdict {
 	current := &t.current
-	if v.State != verdict.Ready || v.Disruptions != current.disruptions {
+	if v.State != verdict.Ready || v.Hints.Disruptions != current.disruptions {
 		current.readySince = time.Time{}
 	}
-	current.disruptions = v.Disruptions
+	current.disruptions = v.Hints.Disruptions
 	if v.State != verdict.Ready || t.StableFor == nil || *t.StableFor == 0 || c.Once {
 		return v
 	}
@@ -215,9 +215,9 @@ func (t *tracker) holdUntilStable(c *rule.Context, v verdict.Verdict) verdict.Ve
 		current.readySince = c.Now
 	}
 	if due := current.readySince.Add(*t.StableFor); c.Now.Before(due) {
-		v.PollWithin = time.Second
+		v.Hints.PollWithin = time.Second
 		return v.Wait(reason.Progressing, "%s, and must stay so for %s", v.Msg, *t.StableFor).Recheck(due)
 	}
-	v.Confirm = true
+	v.Hints.Confirm = true
 	return v
 }

@@ -101,6 +101,6 @@ func endedBy(v verdict.Verdict, job verdict.Involved, end *corev1.Event) verdict
 		return v.Pass("has completed, and has since been removed")
 	}
 	job.UID = end.InvolvedObject.UID
-	v.Related = []verdict.Involved{job}
+	v.Clues.Related = []verdict.Involved{job}
 	return v.Fail(reason.JobFailed, "has failed, and has since been removed: %s", cmp.Or(end.Message, end.Reason))
 }

@@ -71,7 +71,7 @@ func CheckVersion(
 		Tracker(c).Forget()
 	}
 	v = c.Base
-	v.Revision, v.Replicas, v.Disruptions = r.Number, &replicas, h.changes
+	v.Rollout.Revision, v.Rollout.Replicas, v.Hints.Disruptions = r.Number, &replicas, h.changes
 	mismatch := c.Images.Check(&template.Spec)
 	wanted := mismatch == "" && newest >= c.Revision
 	if wanted || h.template != nil {
@@ -93,6 +93,6 @@ func CheckVersion(
 	if r.Number > h.first && !c.Endless {
 		v = v.Warn("%s replaced %s %d during the wait, and was followed", r, r.Noun, h.first)
 	}
-	v.Confirm = h.changes > 0
+	v.Hints.Confirm = h.changes > 0
 	return v, true
 }

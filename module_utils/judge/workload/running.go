@@ -25,6 +25,6 @@ func JudgeRunning(
 	if p.State != object.Loaded || running < needed || needed == 0 || checkImages(c, s, p) != "" {
 		return v.Recheck(sum.ProbationEnds), false
 	}
-	v.Tally, v.Confirm = fmt.Sprintf("%d of %d running", running, s.Replicas.Desired), true
-	return v.Pass("%s", v.Sentence(s.Revision, "is running")), true
+	v.Rollout.Tally, v.Hints.Confirm = fmt.Sprintf("%d of %d running", running, s.Replicas.Desired), true
+	return v.Pass("%s", v.Rollout.Sentence(s.Revision, "is running")), true
 }

@@ -19,9 +19,9 @@ func Rejected(c *rule.Context, v verdict.Verdict, revision, message string, p Po
 	if v.State == verdict.Failed || v.Reason.Fault() {
 		return v
 	}
-	v = v.Wait(reason.CreateRejected, "%s: %s", v.Sentence(revision, "cannot create its pods"), pods.Gist(message))
+	v = v.Wait(reason.CreateRejected, "%s: %s", v.Rollout.Sentence(revision, "cannot create its pods"), pods.Gist(message))
 	if pods.Count(p.Old, pods.Terminating)+pods.Count(p.Current, pods.Terminating) > 0 {
-		v.Starting = false
+		v.Hints.Starting = false
 		return v
 	}
 	return c.FailAfterHold(v, "rejected")
@@ -45,10 +45,10 @@ func GaveUp(v verdict.Verdict, revision string, code reason.Code, what string) v
 	if v.Reason == reason.CreateRejected {
 		return v.Fail(v.Reason, "%s; it %s", v.Msg, what)
 	}
-	if len(v.Findings) > 0 && v.Findings[0].Reason.Fault() {
-		return v.Fail(v.Findings[0].Reason, "%s", v.Sentence(revision, v.Findings[0].Symptom()+" and "+what))
+	if len(v.Clues.Findings) > 0 && v.Clues.Findings[0].Reason.Fault() {
+		return v.Fail(v.Clues.Findings[0].Reason, "%s", v.Rollout.Sentence(revision, v.Clues.Findings[0].Symptom()+" and "+what))
 	}
-	return v.Fail(code, "%s", v.Sentence(revision, what))
+	return v.Fail(code, "%s", v.Rollout.Sentence(revision, what))
 }
 
 // ReplicaSetRejection says why a ReplicaSet cannot create its pods, or returns "".

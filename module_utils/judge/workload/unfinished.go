@@ -26,7 +26,7 @@ func Unfinished(c *rule.Context, v verdict.Verdict, s Status, p Pods, findings [
 	if pods.Count(p.Current, pods.Serving) < s.Replicas.Desired {
 		findings = append(findings, Tracker(c).Lost...)
 	}
-	v = v.Progress("%s", v.Sentence(s.Revision, what))
+	v = v.Progress("%s", v.Rollout.Sentence(s.Revision, what))
 	if slices.Contains([]string{IsRollingOut, IsStarting, IsRunning, awaitsAvailable}, what) {
 		v.Symptom = what
 	}

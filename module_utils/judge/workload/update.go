@@ -49,7 +49,7 @@ func WithUpdate(c *rule.Context, v verdict.Verdict, s Status, r Revision, lineag
 		// A container that crashes without a readiness probe is up long enough for the controller to finish.
 		// That is still the update's doing, if the wait saw the rollout and has not found it ready since.
 		if r.Number != 0 && memory.number == r.Number {
-			v.Update = memory.update
+			v.Rollout.Update = memory.update
 		}
 		return v
 	}
@@ -61,12 +61,12 @@ func WithUpdate(c *rule.Context, v verdict.Verdict, s Status, r Revision, lineag
 	if template == nil {
 		return v
 	}
-	v.Update = &verdict.Update{
+	v.Rollout.Update = &verdict.Update{
 		Since: Revision{Noun: r.Noun, Number: from.Number}.String(), Number: from.Number, Worked: from.Worked,
 		From: template, To: l.Template,
 	}
 	if s.Observed || s.Outdated > 0 { // otherwise the change may only be one of scale
-		memory.update, memory.number = v.Update, r.Number
+		memory.update, memory.number = v.Rollout.Update, r.Number
 	}
 	return v
 }

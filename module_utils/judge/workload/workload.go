@@ -102,7 +102,7 @@ func Judge(c *rule.Context, v verdict.Verdict, s Status, p Pods) (_ verdict.Verd
 		sum = tracker.Examine(c, p.Current)
 	}
 	v = Describe(v, s, p)
-	v.Disruptions += tracker.Restarts
+	v.Hints.Disruptions += tracker.Restarts
 	v, runs := JudgeRunning(c, v, s, p, sum)
 	if runs {
 		return v, false
@@ -120,30 +120,30 @@ func Judge(c *rule.Context, v verdict.Verdict, s Status, p Pods) (_ verdict.Verd
 		return v.Wait(reason.VersionMismatch, "%s", mismatch), false
 	case short && sum.Faulty+sum.OnProbation > 0:
 		what := "is up, and without a readiness probe must stay up for " + pods.Probation.String()
-		v = v.Wait(reason.Progressing, "%s", v.Sentence(s.Revision, what)).Recheck(sum.ProbationEnds)
+		v = v.Wait(reason.Progressing, "%s", v.Rollout.Sentence(s.Revision, what)).Recheck(sum.ProbationEnds)
 		faults := slices.DeleteFunc(sum.Findings, func(f verdict.Finding) bool { return !f.Reason.Fault() })
 		return pods.Blame(v, c.Now, s.Revision, faults), false
 	case c.WaitForOldPods && len(p.leaving()) > 0:
 		what := "is ready, but old pods have yet to go: " + pods.Names(p.leaving())
-		v.Findings = stopping(p)
-		return v.Wait(reason.Progressing, "%s", v.Sentence(s.Revision, what)), false
+		v.Clues.Findings = stopping(p)
+		return v.Wait(reason.Progressing, "%s", v.Rollout.Sentence(s.Revision, what)), false
 	}
 	// Pods that lag behind their workload's status may hide a container that has only just started.
 	lagging := short && p.State == object.Loaded && unprobed(s.Spec) && c.StableFor == nil
-	v.Confirm = v.Confirm || sum.HadProbation || lagging
+	v.Hints.Confirm = v.Hints.Confirm || sum.HadProbation || lagging
 	if s.Pending != "" {
-		v = v.Warn("%s, within max_unavailable", v.Tally)
+		v = v.Warn("%s, within max_unavailable", v.Rollout.Tally)
 	}
-	return v.Pass("%s", v.Sentence(s.Revision, "is ready")), false
+	return v.Pass("%s", v.Rollout.Sentence(s.Revision, "is ready")), false
 }
 
 // Describe returns v with the workload's counts.
 func Describe(v verdict.Verdict, s Status, p Pods) verdict.Verdict {
-	v.Replicas, v.Tally, v.StillServing = &s.Replicas, tally(s, p), stillServing(s, p)
+	v.Rollout.Replicas, v.Rollout.Tally, v.Rollout.StillServing = &s.Replicas, tally(s, p), stillServing(s, p)
 	if len(p.Current) > 0 {
-		v.Unavailable = pods.Count(p.Current, pods.Serving) < pods.Count(p.Current, pods.Alive)
+		v.Rollout.Unavailable = pods.Count(p.Current, pods.Serving) < pods.Count(p.Current, pods.Alive)
 	} else {
-		v.Unavailable = s.Observed && max(0, s.Replicas.Available-s.Outdated) < s.Replicas.Updated
+		v.Rollout.Unavailable = s.Observed && max(0, s.Replicas.Available-s.Outdated) < s.Replicas.Updated
 	}
 	return v
 }

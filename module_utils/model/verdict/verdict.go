@@ -24,48 +24,50 @@ const (
 // Unobserved is the message for an object whose status is from before its last change.
 const Unobserved = "has a change that its controller has yet to see"
 
-// Verdict is the result of judging one goal.
+// Verdict is the result of judging one goal. Its details are grouped by who reads them.
 type Verdict struct {
-	Answer
-	Hints
+	Subject      object.Ref
+	State        State
+	Reason       reason.Code
+	Msg, Symptom string
+	// JudgedBy says what the answer rests on.
+	JudgedBy Authority
+	Warnings []string
+	Rollout  Rollout
+	Clues    Clues
+	Listing  Listing
+	Hints    Hints
 	// Parts are the goals below this one.
 	Parts []Part
 	// Err ends the wait: the question cannot be answered.
 	Err error
 }
 
-// Answer is what the user is told.
-type Answer struct {
-	Subject object.Ref
-	State   State
-	Reason  reason.Code
-	// Msg goes on from the subject: "revision 5 is crash-looping (0 of 3 ready)".
-	Msg string
-	// Symptom is set if these words of Msg only say how far the pods have come, so that a cause may replace them.
-	Symptom string
-	// Event quotes the event or the condition that explains the answer, where no pod does.
-	Event string
-	// Conclusive is set if Msg has the whole cause, so that an event could only repeat it.
-	Conclusive bool
-	// JudgedBy says what the answer rests on.
-	JudgedBy Authority
-	// Basis has the evidence, line by line, if it was asked for.
-	Basis []string
-	Rollout
+// Clues are for those who explain a verdict.
+type Clues struct {
 	// Findings has the most telling first.
 	Findings []Finding
 	// Related are the objects, other than the findings' pods, whose events may explain a failure.
-	Related  []Involved
-	Warnings []string
+	Related []Involved
+	// Event quotes the event or the condition that explains the answer, where no pod does.
+	Event string
+	// Conclusive is set if the statement has the whole cause, so that an event could only repeat it.
+	Conclusive bool
+	// Basis has the evidence, line by line, if it was asked for.
+	Basis []string
+}
+
+// Listing says how a verdict appears among a result's targets.
+type Listing struct {
 	// Found is the object itself, if that was asked for.
 	Found *Found
-	// Gone is set for a target that was to be absent, and is. KindIsGone is set if its whole kind is.
-	Gone, KindIsGone bool
 	// Details is what the goal's kind adds to the result.
 	Details any
+	// Gone is set for a target that was to be absent, and is. KindIsGone is set if its whole kind is.
+	Gone, KindIsGone bool
 	// Managed is set for an object that Helm, an operator or a GitOps tool writes.
 	Managed bool
-	// Hidden is set for an answer that says nothing beyond its parts.
+	// Hidden is set for a verdict that says nothing beyond its parts.
 	Hidden bool
 	// Indirect is set for an object that only stands behind its whole, and is no target of its own.
 	Indirect bool
@@ -81,7 +83,7 @@ type Found struct {
 // Authority is what an answer rests on.
 type Authority string
 
-// The judges, from the strongest to the weakest.
+// The authorities, from the strongest to the weakest.
 const (
 	ByUser       Authority = "user"
 	ByRule       Authority = "rule"
@@ -148,20 +150,20 @@ type Hints struct {
 }
 
 // About returns a verdict that has only its subject.
-func About(subject object.Ref) Verdict { return Verdict{Answer: Answer{Subject: subject}} }
+func About(subject object.Ref) Verdict { return Verdict{Subject: subject} }
 
 // Urgency ranks answers by how much they say about why a wait is not over.
-func (a Answer) Urgency() int {
+func (v Verdict) Urgency() int {
 	switch {
-	case a.State == Ready:
+	case v.State == Ready:
 		return 0
-	case a.State == Failed:
+	case v.State == Failed:
 		return 5
-	case a.Reason == reason.Unreachable:
+	case v.Reason == reason.Unreachable:
 		return 4
-	case a.Reason.Fault():
+	case v.Reason.Fault():
 		return 3
-	case a.Reason != reason.Progressing:
+	case v.Reason != reason.Progressing:
 		return 2
 	}
 	return 1
@@ -184,33 +186,33 @@ func (r Rollout) Sentence(revision, what string) string {
 // Wait returns v as not ready yet.
 func (v Verdict) Wait(code reason.Code, format string, args ...any) Verdict {
 	v.State, v.Reason, v.Msg = Waiting, code, fmt.Sprintf(format, args...)
-	v.Symptom, v.Conclusive = "", false
+	v.Symptom, v.Clues.Conclusive = "", false
 	return v
 }
 
 // Progress returns v as on its way up.
 func (v Verdict) Progress(format string, args ...any) Verdict {
-	v.Starting = true
+	v.Hints.Starting = true
 	return v.Wait(reason.Progressing, format, args...)
 }
 
 // Fail returns v as failed.
 func (v Verdict) Fail(code reason.Code, format string, args ...any) Verdict {
 	v = v.Wait(code, format, args...)
-	v.State, v.Starting = Failed, false
+	v.State, v.Hints.Starting = Failed, false
 	return v
 }
 
 // Pass returns v as ready.
 func (v Verdict) Pass(format string, args ...any) Verdict {
 	v.State, v.Reason, v.Msg = Ready, "", fmt.Sprintf(format, args...)
-	v.Findings, v.Starting, v.Holdable = nil, false, false
+	v.Clues.Findings, v.Hints.Starting, v.Hints.Holdable = nil, false, false
 	return v
 }
 
 // Conclude returns v as one whose message has the whole cause.
 func (v Verdict) Conclude() Verdict {
-	v.Conclusive = true
+	v.Clues.Conclusive = true
 	return v
 }
 
@@ -222,8 +224,8 @@ func (v Verdict) Warn(format string, args ...any) Verdict {
 
 // Recheck returns v due for another look no later than at.
 func (v Verdict) Recheck(at time.Time) Verdict {
-	if !at.IsZero() && (v.RecheckAt.IsZero() || at.Before(v.RecheckAt)) {
-		v.RecheckAt = at
+	if !at.IsZero() && (v.Hints.RecheckAt.IsZero() || at.Before(v.Hints.RecheckAt)) {
+		v.Hints.RecheckAt = at
 	}
 	return v
 }

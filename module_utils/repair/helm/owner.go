@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/judge/manifest"
-	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -68,7 +68,7 @@ func checkFlux(ctx context.Context, cluster Reader, d *release.Details) error {
 	for i, item := range items {
 		label, _ := item.Labels[fluxLabel].(string)
 		owner = cmp.Or(owner, label)
-		if kind, known := registry.Known(item.Kind); known && kind.Namespaced && owner == "" && i < sampledObjects {
+		if kind, known := apis.Known(item.Kind); known && kind.Namespaced && owner == "" && i < sampledObjects {
 			q := object.Query{
 				Resource: kind.Resource, Namespace: cmp.Or(item.Namespace, d.ObjectNamespace()), Name: item.Name,
 				Detail: object.Metadata,

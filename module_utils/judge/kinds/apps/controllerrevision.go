@@ -11,6 +11,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -18,9 +19,10 @@ var controllerRevisionsResource = object.Namespaced("apps", "controllerrevisions
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: controllerRevisionsResource,
-		Types:    []runtime.Object{&appsv1.ControllerRevision{}, &appsv1.ControllerRevisionList{}},
-		Inert:    true,
+		API: apis.API{
+			Resource: controllerRevisionsResource,
+			Types:    []runtime.Object{&appsv1.ControllerRevision{}, &appsv1.ControllerRevisionList{}}, Inert: true,
+		},
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/verdict"
@@ -16,21 +17,16 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:     object.Namespaced("apps", "daemonsets", "DaemonSet"),
-		ShortNames:   []string{"ds"},
-		Types:        []runtime.Object{&appsv1.DaemonSet{}, &appsv1.DaemonSetList{}},
-		Rule:         rule.For(daemonSet),
-		ReadyWhen:    "Each eligible node has an updated, available pod",
-		FormerGroup:  "extensions",
-		RunsPods:     true,
-		HasImages:    true,
-		HasRevisions: true,
-		History:      controllerRevisionHistory,
-		WhenOwned:    registry.HoldsOwner,
-		Summary:      daemonSetSummary,
-		Share: registry.Sharing(func(set *appsv1.DaemonSet) {
-			intern.Workload(set.Spec.Selector, &set.Spec.Template)
-		}),
+		API: apis.API{
+			Resource: object.Namespaced("apps", "daemonsets", "DaemonSet"), ShortNames: []string{"ds"},
+			Types: []runtime.Object{&appsv1.DaemonSet{}, &appsv1.DaemonSetList{}}, FormerGroup: "extensions", RunsPods: true,
+			Intern: apis.Interning(func(set *appsv1.DaemonSet) { intern.Workload(set.Spec.Selector, &set.Spec.Template) }),
+		},
+		Rule: rule.For(daemonSet), ReadyWhen: "Each eligible node has an updated, available pod",
+		Takes: registry.Options{Images: true, Revision: true},
+		Workload: registry.Workload{
+			History: controllerRevisionHistory, WhenOwned: registry.HoldsOwner, Summary: daemonSetSummary,
+		},
 	})
 }
 

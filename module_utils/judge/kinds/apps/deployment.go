@@ -15,6 +15,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
@@ -23,21 +24,16 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:     object.Deployments,
-		ShortNames:   []string{"deploy"},
-		Types:        []runtime.Object{&appsv1.Deployment{}, &appsv1.DeploymentList{}},
-		Rule:         rule.For(deployment),
-		ReadyWhen:    "`replicas`, `updatedReplicas` and `availableReplicas` all equal `spec.replicas`",
-		FormerGroup:  "extensions",
-		RunsPods:     true,
-		HasImages:    true,
-		HasRevisions: true,
-		History:      deploymentHistory,
-		WhenOwned:    registry.HoldsOwner,
-		Summary:      deploymentSummary,
-		Share: registry.Sharing(func(d *appsv1.Deployment) {
-			intern.Workload(d.Spec.Selector, &d.Spec.Template)
-		}),
+		API: apis.API{
+			Resource: object.Deployments, ShortNames: []string{"deploy"},
+			Types: []runtime.Object{&appsv1.Deployment{}, &appsv1.DeploymentList{}}, FormerGroup: "extensions",
+			RunsPods: true,
+			Intern:   apis.Interning(func(d *appsv1.Deployment) { intern.Workload(d.Spec.Selector, &d.Spec.Template) }),
+		},
+		Rule:      rule.For(deployment),
+		ReadyWhen: "`replicas`, `updatedReplicas` and `availableReplicas` all equal `spec.replicas`",
+		Takes:     registry.Options{Images: true, Revision: true},
+		Workload:  registry.Workload{History: deploymentHistory, WhenOwned: registry.HoldsOwner, Summary: deploymentSummary},
 	})
 }
 
@@ -93,7 +89,7 @@ func judgeDeployment(
 	}
 	w.Revision = r.String()
 	if sets.current != nil {
-		v.Related = append(v.Related, verdict.Involve("ReplicaSet", sets.current))
+		v.Clues.Related = append(v.Clues.Related, verdict.Involve("ReplicaSet", sets.current))
 	}
 	deadline := deadlineCondition(c, d, sets)
 	v, incomplete := workload.Judge(c, v, w, p)
@@ -101,14 +97,14 @@ func judgeDeployment(
 		return v
 	}
 	if d.Spec.Paused && holdsBack(w, sets) {
-		return v.Fail(reason.Paused, "%s", v.Sentence("", "is paused with a change that it holds back; resume it"))
+		return v.Fail(reason.Paused, "%s", v.Rollout.Sentence("", "is paused with a change that it holds back; resume it"))
 	}
 	if message := deploymentRejection(d, sets); message != "" && w.Replicas.Updated < w.Replicas.Desired {
 		v = workload.Rejected(c, v, w.Revision, message, p)
 	}
 	if failure := deploymentCondition(d, appsv1.DeploymentReplicaFailure); failure.Reason == "FailedDelete" &&
-		failure.Status == corev1.ConditionTrue && len(v.Findings) == 0 {
-		v.Event = "A pod cannot be deleted: " + failure.Message
+		failure.Status == corev1.ConditionTrue && len(v.Clues.Findings) == 0 {
+		v.Clues.Event = "A pod cannot be deleted: " + failure.Message
 	}
 	return pastDeadline(c, v, w.Revision, deadline)
 }

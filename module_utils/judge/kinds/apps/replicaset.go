@@ -7,6 +7,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/verdict"
@@ -14,18 +15,14 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:    object.ReplicaSets,
-		ShortNames:  []string{"rs"},
-		Types:       []runtime.Object{&appsv1.ReplicaSet{}, &appsv1.ReplicaSetList{}},
-		Rule:        rule.For(replicaSet),
-		ReadyWhen:   "It has exactly the desired pods, all available",
-		FormerGroup: "extensions",
-		RunsPods:    true,
-		HasImages:   true,
-		WhenOwned:   registry.FailsOwner,
-		Share: registry.Sharing(func(set *appsv1.ReplicaSet) {
-			intern.Workload(set.Spec.Selector, &set.Spec.Template)
-		}),
+		API: apis.API{
+			Resource: object.ReplicaSets, ShortNames: []string{"rs"},
+			Types: []runtime.Object{&appsv1.ReplicaSet{}, &appsv1.ReplicaSetList{}}, FormerGroup: "extensions",
+			RunsPods: true,
+			Intern:   apis.Interning(func(set *appsv1.ReplicaSet) { intern.Workload(set.Spec.Selector, &set.Spec.Template) }),
+		},
+		Rule: rule.For(replicaSet), ReadyWhen: "It has exactly the desired pods, all available",
+		Takes: registry.Options{Images: true}, Workload: registry.Workload{WhenOwned: registry.FailsOwner},
 	})
 }
 
@@ -44,6 +41,6 @@ func replicaSet(c *rule.Context, set *appsv1.ReplicaSet) verdict.Verdict {
 	}
 	w = workload.Plain(c, w, status.ObservedGeneration)
 	v := c.Base
-	v.Revision = revisionOf(set)
+	v.Rollout.Revision = revisionOf(set)
 	return workload.JudgePlain(c, v, w, workload.Selector(set.Spec.Selector), workload.ReplicaSetRejection(set))
 }

@@ -15,6 +15,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
@@ -23,20 +24,17 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:     object.Namespaced("apps", "statefulsets", "StatefulSet"),
-		ShortNames:   []string{"sts"},
-		Types:        []runtime.Object{&appsv1.StatefulSet{}, &appsv1.StatefulSetList{}},
-		Rule:         rule.For(statefulSet),
-		ReadyWhen:    "All its pods are available, none is left to scale down, and those from the partition up are updated",
-		RunsPods:     true,
-		HasImages:    true,
-		HasRevisions: true,
-		History:      controllerRevisionHistory,
-		WhenOwned:    registry.HoldsOwner,
-		Summary:      statefulSetSummary,
-		Share: registry.Sharing(func(set *appsv1.StatefulSet) {
-			intern.Workload(set.Spec.Selector, &set.Spec.Template)
-		}),
+		API: apis.API{
+			Resource: object.Namespaced("apps", "statefulsets", "StatefulSet"), ShortNames: []string{"sts"},
+			Types: []runtime.Object{&appsv1.StatefulSet{}, &appsv1.StatefulSetList{}}, RunsPods: true,
+			Intern: apis.Interning(func(set *appsv1.StatefulSet) { intern.Workload(set.Spec.Selector, &set.Spec.Template) }),
+		},
+		Rule:      rule.For(statefulSet),
+		ReadyWhen: "All its pods are available, none is left to scale down, and those from the partition up are updated",
+		Takes:     registry.Options{Images: true, Revision: true},
+		Workload: registry.Workload{
+			History: controllerRevisionHistory, WhenOwned: registry.HoldsOwner, Summary: statefulSetSummary,
+		},
 	})
 }
 
@@ -80,8 +78,8 @@ func judgeStatefulSet(
 	if ordered && !onDelete && v.State != verdict.Failed && !v.Reason.Fault() {
 		v = blockedByOldPod(c, v, w.Revision, p.Old)
 	}
-	if !ordered && !onDelete && len(v.Findings) == 0 {
-		v.Findings = workload.UnreadyOlder(p.Old) // they use up its maxUnavailable
+	if !ordered && !onDelete && len(v.Clues.Findings) == 0 {
+		v.Clues.Findings = workload.UnreadyOlder(p.Old) // they use up its maxUnavailable
 	}
 	if set.Status.Replicas < w.Replicas.Desired && (!ordered || set.Status.ReadyReplicas == set.Status.Replicas) {
 		v = workload.MissingPods(c, v, w, p)
@@ -167,13 +165,13 @@ func blockedByOldPod(c *rule.Context, v verdict.Verdict, revision string, old []
 		tooSlow := f.Reason == reason.NotReady && !unready.IsZero() && c.ServerTime().Sub(unready.Time) > slowestStart
 		hopeless, since := tooSlow || f.Reason.Fault(), c.Since(string(pod.UID))
 		what := fmt.Sprintf("is blocked by the older pod %s, which %s", pod.Name, f.Symptom())
-		v = v.Wait(reason.BlockedByOldPod, "%s; delete that pod", v.Sentence(revision, what))
+		v = v.Wait(reason.BlockedByOldPod, "%s; delete that pod", v.Rollout.Sentence(revision, what))
 		f.Reason, f.Effect = reason.BlockedByOldPod, ""
-		v.Findings = slices.Insert(v.Findings, 0, f)
+		v.Clues.Findings = slices.Insert(v.Clues.Findings, 0, f)
 		if !hopeless {
 			return v
 		}
-		v.Findings[0].FailsAt = c.Deadline(since)
+		v.Clues.Findings[0].FailsAt = c.Deadline(since)
 		return c.FailAfterGrace(v, string(pod.UID))
 	}
 	return v

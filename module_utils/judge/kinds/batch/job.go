@@ -15,6 +15,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
@@ -24,19 +25,14 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:     object.Jobs,
-		Types:        []runtime.Object{&batchv1.Job{}, &batchv1.JobList{}},
-		Rule:         rule.For(job),
-		ReadyWhen:    "It is `Complete`",
-		RunsPods:     true,
-		HasImages:    true,
-		WhenOwned:    registry.ExplainsOwner,
-		Ended:        func(o object.Object) bool { return JobEnded(asJob(o)) },
-		Expired:      expired,
-		KeepsOutcome: true,
-		Share: registry.Sharing(func(job *batchv1.Job) {
-			intern.Workload(job.Spec.Selector, &job.Spec.Template)
-		}),
+		API: apis.API{
+			Resource: object.Jobs, Types: []runtime.Object{&batchv1.Job{}, &batchv1.JobList{}}, RunsPods: true,
+			Ended:  func(o object.Object) bool { return JobEnded(asJob(o)) },
+			Intern: apis.Interning(func(job *batchv1.Job) { intern.Workload(job.Spec.Selector, &job.Spec.Template) }),
+		},
+		Rule: rule.For(job), ReadyWhen: "It is `Complete`", Takes: registry.Options{Images: true},
+		Workload:  registry.Workload{WhenOwned: registry.ExplainsOwner},
+		Lifecycle: registry.Lifecycle{Expired: expired, KeepsOutcome: true},
 	})
 }
 
@@ -105,7 +101,7 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 	}
 	v, status := c.Base, job.Status
 	wanted := workload.ReplicasOrOne(job.Spec.Completions)
-	v.Replicas = &verdict.Replicas{
+	v.Rollout.Replicas = &verdict.Replicas{
 		Desired:   wanted,
 		Updated:   status.Active + status.Succeeded,
 		Ready:     status.Succeeded,
@@ -115,16 +111,16 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 		return v.Pass("is complete")
 	}
 	if ttl := job.Spec.TTLSecondsAfterFinished; ttl != nil && *ttl < shortTTL {
-		v.PollWithin = max(time.Second, time.Duration(*ttl)*time.Second/3)
+		v.Hints.PollWithin = max(time.Second, time.Duration(*ttl)*time.Second/3)
 	}
-	v.Tally = fmt.Sprintf("%d of %d complete", status.Succeeded, wanted)
+	v.Rollout.Tally = fmt.Sprintf("%d of %d complete", status.Succeeded, wanted)
 	p := workload.OwnPods(c, job, workload.Selector(job.Spec.Selector))
 	if p.State == object.Loading {
 		return v.Unread(object.ReadResult{})
 	}
 	sum := workload.Tracker(c).Examine(c, p.Current)
 	if c.State == rule.Running && sum.Proven > 0 && !JobEnded(job) {
-		return v.Pass("%s", v.Sentence("", "is running"))
+		return v.Pass("%s", v.Rollout.Sentence("", "is running"))
 	}
 	findings, tries := sum.Findings, failedTries(p.Current)
 	for i, f := range findings {
@@ -134,14 +130,14 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 	}
 	verdict.SortFindings(findings)
 	if failure := JobFailure(job); failure != nil {
-		v.Findings = slices.Concat(findings, workload.Tracker(c).Departed(), tries)
-		v.Findings = slices.DeleteFunc(v.Findings, func(f verdict.Finding) bool { return f.Reason == reason.NotReady })
-		for i, f := range v.Findings {
+		v.Clues.Findings = slices.Concat(findings, workload.Tracker(c).Departed(), tries)
+		v.Clues.Findings = slices.DeleteFunc(v.Clues.Findings, func(f verdict.Finding) bool { return f.Reason == reason.NotReady })
+		for i, f := range v.Clues.Findings {
 			if f.Reason == reason.CrashLoop {
-				v.Findings[i].Reason = reason.JobFailed
+				v.Clues.Findings[i].Reason = reason.JobFailed
 			}
 		}
-		verdict.SortFindings(v.Findings)
+		verdict.SortFindings(v.Clues.Findings)
 		what := "has failed: " + cmp.Or(failure.Message, failure.Reason)
 		if indexes := *cmp.Or(status.FailedIndexes, new("")); indexes != "" {
 			what += ": " + indexes
@@ -149,7 +145,7 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 		return workload.GaveUp(v, "", reason.JobFailed, what)
 	}
 	if job.Spec.Suspend != nil && *job.Spec.Suspend {
-		return v.Wait(reason.Progressing, "%s", v.Sentence("", suspension(job)))
+		return v.Wait(reason.Progressing, "%s", v.Rollout.Sentence("", suspension(job)))
 	}
 	if alive := pods.Where(p.Current, pods.Alive); len(findings) == 0 && len(alive) > 0 {
 		findings = append(findings, pods.AtWork(alive[0]))
@@ -160,9 +156,9 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 	v = workload.Unfinished(c, v, workload.Status{Observed: true, Pending: activity(job)}, p, findings)
 	switch {
 	case len(tries) > 0 && v.State != verdict.Failed && !v.Reason.Fault():
-		v.Findings, v.Starting = append(tries, v.Findings...), false
+		v.Clues.Findings, v.Hints.Starting = append(tries, v.Clues.Findings...), false
 		what := "is retrying after " + phrase.Count(max(status.Failed, 1), "failure")
-		return retrying(v.Wait(reason.Progressing, "%s", v.Sentence("", what)))
+		return retrying(v.Wait(reason.Progressing, "%s", v.Rollout.Sentence("", what)))
 	case len(p.Current) == 0 && status.Active == 0:
 		return workload.MissingPods(c, v, workload.Status{Object: job}, p)
 	}

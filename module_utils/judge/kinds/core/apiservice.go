@@ -3,6 +3,7 @@ package core
 import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -11,9 +12,8 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:  object.ClusterWide("apiregistration.k8s.io", "apiservices", "APIService"),
-		Rule:      apiService,
-		ReadyWhen: "It is `Available`",
+		API:  apis.API{Resource: object.ClusterWide("apiregistration.k8s.io", "apiservices", "APIService")},
+		Rule: apiService, ReadyWhen: "It is `Available`",
 	})
 }
 

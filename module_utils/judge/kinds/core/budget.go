@@ -3,6 +3,7 @@ package core
 import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/status"
 	"settled.k8s/module_utils/model/verdict"
@@ -10,9 +11,11 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.Namespaced("policy", "poddisruptionbudgets", "PodDisruptionBudget"), ShortNames: []string{"pdb"},
-		Older: []string{"policy/v1beta1"}, Inert: true, Rule: budget,
-		ReadyWhen: "Its status is not from an earlier generation",
+		API: apis.API{
+			Resource:   object.Namespaced("policy", "poddisruptionbudgets", "PodDisruptionBudget"),
+			ShortNames: []string{"pdb"}, Older: []string{"policy/v1beta1"}, Inert: true,
+		},
+		Rule: budget, ReadyWhen: "Its status is not from an earlier generation",
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -15,17 +16,18 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:   object.PersistentVolumeClaims,
-		ShortNames: []string{"pvc"},
-		Types:      []runtime.Object{&corev1.PersistentVolumeClaim{}, &corev1.PersistentVolumeClaimList{}},
-		Rule:       rule.For(claim),
-		ReadyWhen:  "It is bound at the size asked for, or its class binds only for a first consumer and there is none yet",
+		API: apis.API{
+			Resource: object.PersistentVolumeClaims, ShortNames: []string{"pvc"},
+			Types: []runtime.Object{&corev1.PersistentVolumeClaim{}, &corev1.PersistentVolumeClaimList{}},
+		},
+		Rule:      rule.For(claim),
+		ReadyWhen: "It is bound at the size asked for, or its class binds only for a first consumer and there is none yet",
 	})
 	registry.Add(registry.Kind{
-		Resource:   object.StorageClasses,
-		ShortNames: []string{"sc"},
-		Types:      []runtime.Object{&storagev1.StorageClass{}, &storagev1.StorageClassList{}},
-		Inert:      true,
+		API: apis.API{
+			Resource: object.StorageClasses, ShortNames: []string{"sc"},
+			Types: []runtime.Object{&storagev1.StorageClass{}, &storagev1.StorageClassList{}}, Inert: true,
+		},
 	})
 }
 

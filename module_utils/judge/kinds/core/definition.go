@@ -3,6 +3,7 @@ package core
 import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -11,12 +12,11 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:   object.ClusterWide("apiextensions.k8s.io", "customresourcedefinitions", "CustomResourceDefinition"),
-		ShortNames: []string{"crd", "crds"},
-		Rule:       definition,
-		ReadyWhen:  "It is `Established`",
-		Older:      []string{"apiextensions.k8s.io/v1beta1"},
-		Bulky:      true,
+		API: apis.API{
+			Resource:   object.ClusterWide("apiextensions.k8s.io", "customresourcedefinitions", "CustomResourceDefinition"),
+			ShortNames: []string{"crd", "crds"}, Older: []string{"apiextensions.k8s.io/v1beta1"}, Bulky: true,
+		},
+		Rule: definition, ReadyWhen: "It is `Established`",
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -44,7 +45,7 @@ func init() {
 }
 
 func inert(r object.Resource, shortNames ...string) registry.Kind {
-	return registry.Kind{Resource: r, ShortNames: shortNames, Inert: true}
+	return registry.Kind{API: apis.API{Resource: r, ShortNames: shortNames, Inert: true}}
 }
 
 func onceBeta(k registry.Kind) registry.Kind {

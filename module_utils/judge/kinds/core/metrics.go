@@ -1,10 +1,10 @@
 package core
 
-import "settled.k8s/module_utils/judge/registry"
+import "settled.k8s/module_utils/model/apis"
 
 // The servers of metrics are often down, and have no kind that could be waited for.
 func init() {
 	for _, group := range []string{"metrics.k8s.io", "custom.metrics.k8s.io", "external.metrics.k8s.io"} {
-		registry.AddAggregated(group)
+		apis.AddAggregated(group)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -21,8 +22,8 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.ClusterWide("", "namespaces", "Namespace"), ShortNames: []string{"ns"},
-		Inert: true, Rule: namespace, Deleting: leftInNamespace, ReadyWhen: "It is not `Terminating`",
+		API:  apis.API{Resource: object.ClusterWide("", "namespaces", "Namespace"), ShortNames: []string{"ns"}, Inert: true},
+		Rule: namespace, ReadyWhen: "It is not `Terminating`", Lifecycle: registry.Lifecycle{Deleting: leftInNamespace},
 	})
 }
 

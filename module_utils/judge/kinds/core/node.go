@@ -8,6 +8,7 @@ import (
 	"settled.k8s/module_utils/judge/convention"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -16,7 +17,7 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.Nodes, ShortNames: []string{"no"}, Rule: node,
+		API: apis.API{Resource: object.Nodes, ShortNames: []string{"no"}}, Rule: node,
 		ReadyWhen: "It is `Ready`, has its network, and has been initialised by its cloud. On OpenShift it also runs " +
 			"the machine config that it should. A cordoned one is ready, with a warning",
 	})

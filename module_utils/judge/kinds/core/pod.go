@@ -14,6 +14,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
@@ -22,19 +23,14 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:   object.Pods,
-		ShortNames: []string{"po"},
-		Types:      []runtime.Object{&corev1.Pod{}, &corev1.PodList{}},
-		Rule:       rule.For(pod),
-		ReadyWhen:  "It is `Ready` and not being resized, or has succeeded",
-		RunsPods:   true,
-		HasImages:  true,
-		WhenOwned:  registry.ExplainsOwner,
-		Outline:    outline,
-		Share:      registry.Sharing(func(pod *corev1.Pod) { intern.PodSpec(&pod.Spec) }),
-		Ended:      func(o object.Object) bool { return pods.Ended(asPod(o)) },
-		Replaced:   replaced,
-		Stopping:   stopping,
+		API: apis.API{
+			Resource: object.Pods, ShortNames: []string{"po"}, Types: []runtime.Object{&corev1.Pod{}, &corev1.PodList{}},
+			RunsPods: true, Outline: outline, Intern: apis.Interning(func(pod *corev1.Pod) { intern.PodSpec(&pod.Spec) }),
+			Ended: func(o object.Object) bool { return pods.Ended(asPod(o)) },
+		},
+		Rule: rule.For(pod), ReadyWhen: "It is `Ready` and not being resized, or has succeeded",
+		Takes: registry.Options{Images: true}, Workload: registry.Workload{WhenOwned: registry.ExplainsOwner},
+		Lifecycle: registry.Lifecycle{Replaced: replaced, Stopping: stopping},
 	})
 }
 
@@ -78,7 +74,7 @@ func judgePod(c *rule.Context, pod *corev1.Pod, pending string) verdict.Verdict 
 	case corev1.PodSucceeded:
 		return v.Pass("has succeeded")
 	case corev1.PodFailed:
-		v.Findings = pods.Exits(pod, reason.PodFailed)
+		v.Clues.Findings = pods.Exits(pod, reason.PodFailed)
 		return v.Fail(reason.PodFailed, "has failed")
 	}
 	w := workload.Status{Object: pod, Spec: &pod.Spec, Observed: true, Pending: pending}

@@ -6,14 +6,17 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/verdict"
 )
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.Namespaced("", "resourcequotas", "ResourceQuota"), ShortNames: []string{"quota"},
-		Inert: true, Rule: quota, ReadyWhen: "Its status does not have other limits than its spec",
+		API: apis.API{
+			Resource: object.Namespaced("", "resourcequotas", "ResourceQuota"), ShortNames: []string{"quota"}, Inert: true,
+		},
+		Rule: quota, ReadyWhen: "Its status does not have other limits than its spec",
 	})
 }
 

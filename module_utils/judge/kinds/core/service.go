@@ -13,6 +13,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -26,13 +27,14 @@ var (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:     object.Namespaced("", "services", "Service"),
-		ShortNames:   []string{"svc"},
-		Types:        []runtime.Object{&corev1.Service{}, &corev1.ServiceList{}},
-		Rule:         rule.For(service),
-		HasEndpoints: true,
+		API: apis.API{
+			Resource: object.Namespaced("", "services", "Service"), ShortNames: []string{"svc"},
+			Types: []runtime.Object{&corev1.Service{}, &corev1.ServiceList{}},
+		},
+		Rule: rule.For(service),
 		ReadyWhen: "It exists, and has `min_endpoints`. One of type LoadBalancer also needs an address, " +
 			"or `externalIPs`",
+		Takes: registry.Options{MinEndpoints: true},
 	}, inert(endpointsResource, "ep"), inert(endpointSlicesResource))
 }
 
@@ -79,10 +81,10 @@ func awaitEndpoints(c *rule.Context, service *corev1.Service, has string) verdic
 	}
 	for _, pod := range alive {
 		if !pods.Serving(pod) {
-			v.Findings = append(v.Findings, pods.Diagnose(pod))
+			v.Clues.Findings = append(v.Clues.Findings, pods.Diagnose(pod))
 		}
 	}
-	verdict.SortFindings(v.Findings)
+	verdict.SortFindings(v.Clues.Findings)
 	return v
 }
 

@@ -3,6 +3,7 @@ package core
 import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -11,8 +12,11 @@ import (
 
 func init() {
 	registry.Add(onceBeta(registry.Kind{
-		Resource:   object.ClusterWide("certificates.k8s.io", "certificatesigningrequests", "CertificateSigningRequest"),
-		ShortNames: []string{"csr"}, Inert: true, Rule: signingRequest, ReadyWhen: "Its certificate has been issued",
+		API: apis.API{
+			Resource:   object.ClusterWide("certificates.k8s.io", "certificatesigningrequests", "CertificateSigningRequest"),
+			ShortNames: []string{"csr"}, Inert: true,
+		},
+		Rule: signingRequest, ReadyWhen: "Its certificate has been issued",
 	}))
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -12,8 +13,11 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.ClusterWide("", "persistentvolumes", "PersistentVolume"), ShortNames: []string{"pv"},
-		Inert: true, Rule: volume, ReadyWhen: "It has not `Failed`",
+		API: apis.API{
+			Resource: object.ClusterWide("", "persistentvolumes", "PersistentVolume"), ShortNames: []string{"pv"},
+			Inert: true,
+		},
+		Rule: volume, ReadyWhen: "It has not `Failed`",
 	})
 }
 

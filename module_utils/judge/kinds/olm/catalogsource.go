@@ -9,6 +9,7 @@ import (
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/target"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -16,8 +17,9 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.Resource{Group: group, Kind: catalogSources.Kind}, Rule: catalogSource, OwnsNothing: true,
-		ReadyWhen: "OLM's connection to it is `READY`, and so is its pod", Source: source + "catalogsource_types.go",
+		API: apis.API{Resource: object.Resource{Group: group, Kind: catalogSources.Kind}}, Rule: catalogSource,
+		OwnsNothing: true, ReadyWhen: "OLM's connection to it is `READY`, and so is its pod",
+		Source: source + "catalogsource_types.go",
 	})
 }
 
@@ -47,6 +49,6 @@ func catalogSource(c *rule.Context, catalog object.Object) verdict.Verdict {
 	case connection == "":
 		return v.Progress("has not been connected to yet")
 	}
-	v.Starting = true
+	v.Hints.Starting = true
 	return v.Wait(reason.NotReady, "is not ready: OLM's connection to it is %s", connectionOf(catalog))
 }

@@ -7,6 +7,7 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -15,9 +16,10 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.Resource{Group: group, Kind: installPlans.Kind}, Rule: installPlan, OwnsNothing: true,
-		ReadyWhen: "It is `Complete`, and those of its CSVs that have not been replaced since are ready",
-		Source:    source + "installplan_types.go",
+		API: apis.API{Resource: object.Resource{Group: group, Kind: installPlans.Kind}}, Rule: installPlan,
+		OwnsNothing: true,
+		ReadyWhen:   "It is `Complete`, and those of its CSVs that have not been replaced since are ready",
+		Source:      source + "installplan_types.go",
 	})
 }
 
@@ -41,7 +43,7 @@ func installPlan(c *rule.Context, plan object.Object) verdict.Verdict {
 			v = v.Warn("its %s has been replaced or removed since", name)
 		}
 	}
-	v.Confirm = true // the stream of a CSV may be behind that of its plan
+	v.Hints.Confirm = true // the stream of a CSV may be behind that of its plan
 	return v.Pass("is complete")
 }
 

@@ -7,6 +7,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -15,7 +16,7 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.Resource{Group: group, Kind: serviceVersions.Kind}, Rule: serviceVersion,
+		API: apis.API{Resource: object.Resource{Group: group, Kind: serviceVersions.Kind}}, Rule: serviceVersion,
 		ReadyWhen: "Its phase is `Succeeded`", Source: source + "clusterserviceversion_types.go",
 	})
 }

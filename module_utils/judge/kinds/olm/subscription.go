@@ -8,6 +8,7 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -16,7 +17,8 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.Resource{Group: group, Kind: "Subscription"}, Rule: judgeSubscription, OwnsNothing: true,
+		API: apis.API{Resource: object.Resource{Group: group, Kind: "Subscription"}}, Rule: judgeSubscription,
+		OwnsNothing: true,
 		ReadyWhen: "Its current CSV is ready, and no further upgrade is on its way. One that rests at its " +
 			"`startingCSV` with an upgrade unapproved is ready, with a warning",
 		Source: source + "subscription_types.go",
@@ -82,7 +84,7 @@ func (s subscription) judge() verdict.Verdict {
 	if failed := s.Condition("ResolutionFailed"); failed.Is("True") {
 		v = v.Warn("runs, but OLM cannot look for upgrades in its namespace: %s", failed.Message)
 	}
-	v.Confirm = true // the CSV and the Subscription come from two streams
+	v.Hints.Confirm = true // the CSV and the Subscription come from two streams
 	return v.Pass("has installed %s", wanted)
 }
 

@@ -1,11 +1,11 @@
 package openshift
 
-import "settled.k8s/module_utils/judge/registry"
+import "settled.k8s/module_utils/model/apis"
 
 // The kinds of openshift-apiserver (pkg/*/apiserver/apiserver.go) and of oauth-apiserver. Its roles and their
 // bindings are left out, since those names mean Kubernetes' own.
 func init() {
-	type kind = registry.AggregatedKind
+	type kind = apis.AggregatedKind
 	for group, kinds := range map[string][]kind{
 		"apps":          {{Kind: "DeploymentConfig", Plural: "deploymentconfigs", ShortName: "dc"}},
 		"authorization": {{Kind: "RoleBindingRestriction", Plural: "rolebindingrestrictions"}},
@@ -48,6 +48,6 @@ func init() {
 			{Kind: "UserIdentityMapping", Plural: "useridentitymappings"},
 		},
 	} {
-		registry.AddAggregated(group+".openshift.io", kinds...)
+		apis.AddAggregated(group+".openshift.io", kinds...)
 	}
 }

@@ -63,7 +63,7 @@ func deploying(
 	})
 	switch {
 	case phaseOf(rc) == string(openshiftv1.DeploymentStatusFailed): // the pods that stop now are no cause
-		v = pods.Blame(v.Progress("%s", v.Sentence(w.Revision, w.Pending)), c.Now, w.Revision, findings)
+		v = pods.Blame(v.Progress("%s", v.Rollout.Sentence(w.Revision, w.Pending)), c.Now, w.Revision, findings)
 	case len(findings) == 0:
 		v = workload.Unfinished(c, v, w, p, runningHooks(helpers))
 	default:
@@ -123,7 +123,7 @@ func deployerFailed(
 		note = ": " + note
 	}
 	if strings.EqualFold(rc.Annotations[openshiftv1.DeploymentCancelledAnnotation], "true") {
-		return v.Fail(reason.Cancelled, "%s%s", v.Sentence(revision, "was cancelled"), note)
+		return v.Fail(reason.Cancelled, "%s%s", v.Rollout.Sentence(revision, "was cancelled"), note)
 	}
 	var hooks, deployer []verdict.Finding
 	for _, pod := range helpers {
@@ -136,12 +136,12 @@ func deployerFailed(
 	if len(hooks) > 0 || slices.ContainsFunc(deployer, func(f verdict.Finding) bool {
 		return strings.Contains(f.TerminationMessage, " hook failed") && !strings.Contains(f.TerminationMessage, "ignoring")
 	}) {
-		v.Findings = slices.Concat(hooks, deployer)
-		return v.Fail(reason.HookFailed, "%s", v.Sentence(revision, "has failed in a lifecycle hook"))
+		v.Clues.Findings = slices.Concat(hooks, deployer)
+		return v.Fail(reason.HookFailed, "%s", v.Rollout.Sentence(revision, "has failed in a lifecycle hook"))
 	}
 	// The controller deletes a failed version's pods, but what they showed still explains it.
-	v.Findings = slices.Concat(v.Findings, workload.Tracker(c).Departed(), deployer)
-	verdict.SortFindings(v.Findings)
+	v.Clues.Findings = slices.Concat(v.Clues.Findings, workload.Tracker(c).Departed(), deployer)
+	verdict.SortFindings(v.Clues.Findings)
 	return workload.GaveUp(v, revision, reason.DeployerFailed, "was given up by its deployer"+note)
 }
 

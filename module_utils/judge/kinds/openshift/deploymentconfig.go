@@ -16,6 +16,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -23,17 +24,16 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:   object.Namespaced("apps.openshift.io", "deploymentconfigs", "DeploymentConfig"),
-		ShortNames: []string{"dc"},
-		Types:      []runtime.Object{&openshiftv1.DeploymentConfig{}, &openshiftv1.DeploymentConfigList{}},
-		Rule:       rule.For(deploymentConfig),
+		API: apis.API{
+			Resource:   object.Namespaced("apps.openshift.io", "deploymentconfigs", "DeploymentConfig"),
+			ShortNames: []string{"dc"},
+			Types:      []runtime.Object{&openshiftv1.DeploymentConfig{}, &openshiftv1.DeploymentConfigList{}}, RunsPods: true,
+		},
+		Rule: rule.For(deploymentConfig),
 		ReadyWhen: "The ReplicationController of `latestVersion` runs the current template, its " +
 			"`openshift.io/deployment.phase` is `Complete`, all its pods are available, and older versions " +
 			"are at zero",
-		RunsPods:     true,
-		HasImages:    true,
-		HasRevisions: true,
-		Versioned:    true,
+		Takes: registry.Options{Images: true, Revision: true}, Workload: registry.Workload{Versioned: true},
 	})
 }
 
@@ -76,7 +76,7 @@ func judgeConfig(
 	current bool,
 ) verdict.Verdict {
 	v, ok := workload.CheckVersion(c, dc, dc.Spec.Template, w.Replicas, r)
-	v.Details = verdict.LatestVersion{Number: dc.Status.LatestVersion, Phase: phaseOf(all.latest)}
+	v.Listing.Details = verdict.LatestVersion{Number: dc.Status.LatestVersion, Phase: phaseOf(all.latest)}
 	if !ok {
 		return v
 	}
@@ -85,7 +85,7 @@ func judgeConfig(
 		return awaitVersion(c, v, dc, all, w.Observed)
 	}
 	w.Revision = r.String()
-	v.Related = append(v.Related, verdict.Involve("ReplicationController", all.latest))
+	v.Clues.Related = append(v.Clues.Related, verdict.Involve("ReplicationController", all.latest))
 	var p workload.Pods
 	if workload.NeedsPods(c, w) {
 		p = configPods(c, all)

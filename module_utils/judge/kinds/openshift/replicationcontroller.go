@@ -8,6 +8,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -17,13 +18,13 @@ var replicationControllersResource = object.Namespaced("", "replicationcontrolle
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:   replicationControllersResource,
-		ShortNames: []string{"rc"},
-		Types:      []runtime.Object{&corev1.ReplicationController{}, &corev1.ReplicationControllerList{}},
-		Rule:       rule.For(replicationController),
-		ReadyWhen:  "It has exactly the desired pods, all available. One that OpenShift deploys must be `Complete` first",
-		RunsPods:   true,
-		HasImages:  true,
+		API: apis.API{
+			Resource: replicationControllersResource, ShortNames: []string{"rc"},
+			Types: []runtime.Object{&corev1.ReplicationController{}, &corev1.ReplicationControllerList{}}, RunsPods: true,
+		},
+		Rule:      rule.For(replicationController),
+		ReadyWhen: "It has exactly the desired pods, all available. One that OpenShift deploys must be `Complete` first",
+		Takes:     registry.Options{Images: true},
 	})
 }
 

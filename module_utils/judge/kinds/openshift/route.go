@@ -9,6 +9,7 @@ import (
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -16,10 +17,11 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource:  object.Namespaced("route.openshift.io", "routes", "Route"),
-		Types:     []runtime.Object{&routev1.Route{}, &routev1.RouteList{}},
-		Rule:      rule.For(route),
-		ReadyWhen: "A router has admitted its present host",
+		API: apis.API{
+			Resource: object.Namespaced("route.openshift.io", "routes", "Route"),
+			Types:    []runtime.Object{&routev1.Route{}, &routev1.RouteList{}},
+		},
+		Rule: rule.For(route), ReadyWhen: "A router has admitted its present host",
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
@@ -23,11 +24,12 @@ import (
 
 func init() {
 	registry.Add(registry.Kind{
-		Resource: object.Resource{Group: "argoproj.io", Kind: "Rollout"}, Rule: argoRollout,
-		HasImages: true, HasRevisions: true, OwnsNothing: true,
+		API: apis.API{Resource: object.Resource{Group: "argoproj.io", Kind: "Rollout"}}, Rule: argoRollout,
+		OwnsNothing: true,
 		ReadyWhen: "It is `Healthy`, its current pods are the stable ones, and all are available. " +
 			"A pause without a duration awaits approval",
 		Source: "argoproj/argo-rollouts pkg/apis/rollouts/v1alpha1/types.go",
+		Takes:  registry.Options{Images: true, Revision: true},
 	})
 }
 
@@ -240,9 +242,9 @@ func (r rollout) stopped(c *rule.Context, v verdict.Verdict, revision string, s 
 		return c.FailAfterHold(v.Wait(reason.Stalled, "has an invalid spec: %s", invalid.Message), "invalid")
 	case r.Status.Abort && (r.Status.Phase == "Degraded" || progress.Reason == "RolloutAborted"):
 		// An abort removes the canary's pods, but what they showed still explains it.
-		v.Findings = slices.Concat(v.Findings, workload.Tracker(c).Departed())
+		v.Clues.Findings = slices.Concat(v.Clues.Findings, workload.Tracker(c).Departed())
 		what := "was aborted: " + cmp.Or(r.Status.Message, progress.Message)
-		return v.Fail(reason.OperationFailed, "%s", v.Sentence(revision, what))
+		return v.Fail(reason.OperationFailed, "%s", v.Rollout.Sentence(revision, what))
 	case v.State == verdict.Failed:
 		return v
 	case progress.Reason == "ProgressDeadlineExceeded" && r.Status.Phase != "Paused":
@@ -252,7 +254,7 @@ func (r rollout) stopped(c *rule.Context, v verdict.Verdict, revision string, s 
 		return v
 	case r.Spec.Paused || r.awaitsPromotion():
 		const message = "%s. Run: kubectl argo rollouts promote %s -n %s"
-		what := v.Sentence(revision, "awaits promotion")
+		what := v.Rollout.Sentence(revision, "awaits promotion")
 		v = v.Wait(reason.AwaitingApproval, message, what, v.Subject.Name, v.Subject.Namespace)
 		return c.FailAfterGrace(v, fmt.Sprint("promotion/", r.Status.CurrentStepIndex))
 	case r.Status.Phase == "Degraded":

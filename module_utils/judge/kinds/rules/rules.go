@@ -10,6 +10,7 @@ import (
 	"settled.k8s/module_utils/judge/datarule"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -33,7 +34,7 @@ func entries() (all []registry.Kind) {
 			judge := whenUsed(spec)
 			for _, kind := range spec.Kinds {
 				all = append(all, registry.Kind{
-					Resource: object.Resource{Group: kind.Group, Kind: kind.Kind}, Rule: judge,
+					API: apis.API{Resource: object.Resource{Group: kind.Group, Kind: kind.Kind}}, Rule: judge,
 					ReadyWhen: spec.Description, Source: spec.Source, OwnsNothing: spec.OwnsNothing,
 				})
 			}

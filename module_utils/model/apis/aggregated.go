@@ -1,4 +1,4 @@
-package registry
+package apis
 
 import (
 	"slices"
