@@ -63,7 +63,7 @@ func (t *Task) undoFailures(ctx context.Context, waited outcome.Outcome) {
 		if worst.State == verdict.Ready {
 			r.note("it is ready again")
 		} else {
-			r.note("it is still not ready: %s: %s", worst.Subject.Short(), worst.Msg)
+			r.note("it is still not ready: %s: %s", worst.Subject.Short(), worst.Text())
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (l *loop) results(nodes []*node, now time.Time) []*outcome.Result {
 		r.Held = n.verdict.Hints.Holdable && n.othersStarting
 		switch {
 		case n.freshness.Lost != nil:
-			r.Verdict = unreachable(n, "cannot reach %s: %v", l.source.Address(), n.freshness.Lost)
+			r.Verdict = unreachable(n, "cannot reach %s", l.source.Address()).Because(n.freshness.Lost)
 		case n.freshness.Busy && onlySilence && (!n.fullyRead || r.State != verdict.Waiting):
 			r.Verdict = unreachable(n, "%s has not answered", l.source.Address())
 		case n.freshness.Busy && !n.fullyRead && r.State != verdict.Waiting:
@@ -56,7 +56,7 @@ func unreachable(n *node, format string, args ...any) verdict.Verdict {
 	v := n.verdict.Wait(reason.Unreachable, format, args...)
 	v.Clues.Findings, v.Clues.Related, v.Listing.Hidden = nil, nil, false
 	if n.fullyRead {
-		v.Msg += ". When last seen: " + n.verdict.Msg
+		v = v.Then(". When last seen: %s", n.verdict.Text())
 	}
 	return v
 }

@@ -40,8 +40,8 @@ func (f *Finder) Explain(v verdict.Verdict) verdict.Verdict {
 	if v.State == verdict.Waiting && v.Reason == reason.Progressing && first.Reason == reason.VolumePending {
 		v.Reason = reason.VolumePending
 	}
-	if v.Symptom != "" && (first.Effect != "" || first.Reason != reason.Progressing) {
-		v.Msg = strings.Replace(v.Msg, v.Symptom, first.Symptom(), 1)
+	if v.Says.Provisional && (first.Effect != "" || first.Reason != reason.Progressing) {
+		v.Says.What = first.Symptom()
 	}
 	return v
 }
@@ -90,8 +90,8 @@ func (f *Finder) byStage(finding verdict.Finding) verdict.Finding {
 }
 
 // named returns the finding with its cause. A pod that only stands in the way keeps the effect that it has.
-func named(finding verdict.Finding, effect, msg string) verdict.Finding {
-	finding.Effect, finding.Msg, finding.Certainty = cmp.Or(finding.Effect, effect), msg, verdict.Cause
+func named(finding verdict.Finding, effect string, says verdict.Words) verdict.Finding {
+	finding.Effect, finding.Says, finding.Certainty = cmp.Or(finding.Effect, effect), says, verdict.Cause
 	return finding
 }
 
@@ -122,8 +122,8 @@ func (f *Finder) explainByOwnEvents(v verdict.Verdict) verdict.Verdict {
 		if event == nil || f.view.ServerTime().Sub(verdict.LastSeen(event)) > warningLasts {
 			continue
 		}
-		if !strings.Contains(v.Msg, strings.TrimSuffix(event.Message, ".")) && v.Clues.Event == "" {
-			v.Clues.Event = "Event on " + about.Ref().Short() + ": " + quote(event)
+		if !strings.Contains(v.Says.Why, strings.TrimSuffix(event.Message, ".")) && v.Clues.Event.String() == "" {
+			v.Clues.Event = verdict.Say("Event on %s: %s", verdict.Incidental(about.Ref().Short()), quote(event))
 		}
 	}
 	return v
@@ -146,10 +146,10 @@ func (f *Finder) formerPod(owner verdict.Involved, events []*corev1.Event) (verd
 	}), unresolved(events))
 	gone := verdict.Finding{Pod: pod, Gone: true, Reason: reason.JobFailed}
 	if event != nil {
-		gone.Msg = "is gone. Event: " + quote(event)
+		gone.Says = verdict.Say("is gone. Event: %s", quote(event))
 	} else if crash := newest(events, saying("Back-off restarting failed container")); crash != nil {
 		gone.Container = containerOf(crash)
-		gone.Msg = "kept crashing, and its log is gone with the pod; restartPolicy: Never would keep it"
+		gone.Says = verdict.Say("kept crashing, and its log is gone with the pod; restartPolicy: Never would keep it")
 	}
-	return gone, gone.Msg != ""
+	return gone, gone.Says.Own != ""
 }

@@ -91,9 +91,9 @@ func words(event *corev1.Event) string {
 	return pods.Gist(strings.Replace(message, "created either by", "created by", 1))
 }
 
-func quote(event *corev1.Event) string {
+func quote(event *corev1.Event) verdict.Words {
 	if strings.HasPrefix(words(event), event.Reason) {
-		return words(event)
+		return verdict.Quote(words(event))
 	}
-	return event.Reason + ": " + words(event)
+	return verdict.Quote(event.Reason + ": " + words(event))
 }

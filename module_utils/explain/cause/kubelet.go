@@ -27,7 +27,7 @@ func (f *Finder) creating(finding verdict.Finding) verdict.Finding {
 		return finding // the container's status is about to say it better
 	case event.Reason == "Pulling":
 		finding.Effect = cmp.Or(finding.Effect, "is still pulling an image")
-		finding.Msg, finding.Certainty = words(event), verdict.Hint
+		finding.Says, finding.Certainty = verdict.Quote(words(event)), verdict.Hint
 		return finding
 	case withReason("FailedMount", "FailedAttachVolume", "FailedMapVolume")(event):
 		// A volume that another node holds is reported only once. And old kubelets add a timeout for all volumes to
@@ -38,7 +38,7 @@ func (f *Finder) creating(finding verdict.Finding) verdict.Finding {
 		if finding.Reason == reason.Progressing {
 			finding.Reason = reason.VolumePending
 		}
-		return named(finding, "cannot mount a volume", words(event))
+		return named(finding, "cannot mount a volume", verdict.Quote(words(event)))
 	}
 	return named(finding, "cannot start its pods", onNode(finding, quote(event)))
 }
@@ -61,11 +61,11 @@ func withoutAttachments(events []*corev1.Event) []*corev1.Event {
 	})
 }
 
-func onNode(finding verdict.Finding, msg string) string {
+func onNode(finding verdict.Finding, says verdict.Words) verdict.Words {
 	if node := finding.Snapshot.Spec.NodeName; node != "" {
-		return msg + " (on node " + node + ")"
+		says.Add(" (on node %s)", node)
 	}
-	return msg
+	return says
 }
 
 // awaitsHook finds a container that has started although its status does not say so. The kubelet reports nothing
@@ -78,7 +78,7 @@ func awaitsHook(finding verdict.Finding, events []*corev1.Event) verdict.Finding
 			continue
 		}
 		finding.Container = c.Name
-		return named(finding, "waits for a postStart hook", "has started, but its postStart hook has not returned")
+		return named(finding, "waits for a postStart hook", verdict.Say("has started, but its postStart hook has not returned"))
 	}
 	return finding
 }
@@ -93,7 +93,7 @@ func (f *Finder) pulling(finding verdict.Finding) verdict.Finding {
 	}
 	if secrets := newest(events, withReason("FailedToRetrieveImagePullSecret")); secrets != nil {
 		missing, _, _ := strings.Cut(secrets.Message, "; attempting")
-		finding.Msg += ". " + missing
+		finding.Says.Add(". %s", verdict.Quote(missing))
 	}
 	return finding
 }
@@ -102,7 +102,7 @@ func (f *Finder) pulling(finding verdict.Finding) verdict.Finding {
 func (f *Finder) stopping(finding verdict.Finding) verdict.Finding {
 	events := f.events(finding.Pod, false)
 	if event := newest(events, withReason("FailedKillPod", "FailedPreStopHook", "ExceededGracePeriod")); event != nil {
-		finding.Msg += ". " + onNode(finding, quote(event))
+		finding.Says.Add(". %s", onNode(finding, quote(event)))
 	}
 	return finding
 }

@@ -2,7 +2,6 @@ package cause
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,22 +38,22 @@ func (f *Finder) nodeTrouble(finding verdict.Finding) (trouble string, silent bo
 	case ready.Is("True"):
 		return "", false
 	default:
-		return "is not ready: " + cmp.Or(ready.Message, ready.Reason, ready.Status), !ready.Is("False")
+		return "is not ready: " + cmp.Or(strings.TrimSuffix(ready.Message, "."), ready.Reason, ready.Status), !ready.Is("False")
 	}
 }
 
 func blameNode(finding verdict.Finding, trouble string) verdict.Finding {
 	name := finding.Snapshot.Spec.NodeName
-	msg := fmt.Sprintf("its node %s %s", name, trouble)
+	says := verdict.Say("its node %s %s", name, trouble)
 	if finding.Stage == verdict.Stopping {
-		msg = "is terminating, but " + msg
+		says = verdict.Say("is terminating, but %s", says)
 	} else if finding.Reason.Fault() {
-		msg = strings.TrimSuffix(msg, ".") + ". When last heard of: " + finding.Msg
+		says.Add(". When last heard of: %s", finding.Says)
 	}
 	finding.Effect, finding.AtFault = "waits for a node that is down", object.Nodes.Ref("", name)
 	if trouble == nodeIsGone {
 		finding.AtFault.Name = "" // there is none to describe
 	}
 	finding.Container, finding.Run = "", verdict.NoRun
-	return named(finding, "", msg)
+	return named(finding, "", says)
 }

@@ -15,12 +15,12 @@ import (
 // scheduling explains a pod without a node. The scheduler does not name the claim that it waits for, and says
 // nothing at all while a volume is being provisioned for the node that it has chosen.
 func (f *Finder) scheduling(finding verdict.Finding) verdict.Finding {
-	if strings.Contains(strings.ToLower(finding.Msg), "volume") || finding.Reason == reason.Progressing {
+	if strings.Contains(strings.ToLower(finding.Says.Quote), "volume") || finding.Reason == reason.Progressing {
 		if withClaim, found := f.unboundClaim(finding); found {
 			return withClaim
 		}
 		if claims := claimsOf(finding.Snapshot); len(claims) > 0 && finding.Reason != reason.Progressing {
-			finding.Msg += "; it uses the claim " + strings.Join(claims, ", ")
+			finding.Says.Add("; it uses the claim %s", strings.Join(claims, ", "))
 		}
 	}
 	events := f.podEvents(finding)
@@ -35,7 +35,7 @@ func (f *Finder) scheduling(finding verdict.Finding) verdict.Finding {
 			saying("Failed to schedule pod, ")(event)
 	})
 	if scaling != nil {
-		finding.Msg += ". Autoscaler: " + words(scaling)
+		finding.Says.Add(". Autoscaler: %s", verdict.Quote(words(scaling)))
 	}
 	return finding
 }
@@ -57,63 +57,63 @@ func (f *Finder) unboundClaim(finding verdict.Finding) (verdict.Finding, bool) {
 	for _, name := range claimsOf(finding.Snapshot) {
 		seen := f.get(object.PersistentVolumeClaims, namespace, name)
 		claim, _ := seen.One().(*corev1.PersistentVolumeClaim)
-		var why string
+		var why verdict.Words
 		switch {
 		case seen.State != object.Loaded:
 			about := verdict.Involved{Kind: object.PersistentVolumeClaims.Kind, Namespace: namespace, Name: name}
 			if event := unresolved(f.events(about, false)); event != nil {
-				why = "is not bound: " + words(event)
+				why = verdict.Say("is not bound").Because(words(event))
 			}
-		case claim == nil && strings.Contains(finding.Msg, strconv.Quote(name)):
+		case claim == nil && strings.Contains(finding.Says.Quote, strconv.Quote(name)):
 			finding.AtFault = object.PersistentVolumeClaims.Ref(namespace, "")
 			// The scheduler has said that it is missing. Only an event says why an ephemeral one was not made.
 			if refusal := newest(f.podEvents(finding), withReason("FailedBinding")); refusal != nil {
-				finding.Msg += ". " + quote(refusal)
+				finding.Says.Add(". %s", quote(refusal))
 			}
 			return finding, true
 		case claim == nil:
-			why = "does not exist"
+			why = verdict.Say("does not exist")
 		default:
-			why = f.whyUnbound(claim, strings.Contains(finding.Msg, "unbound immediate"))
+			why = f.whyUnbound(claim, strings.Contains(finding.Says.Quote, "unbound immediate"))
 		}
-		if why != "" {
+		if why.Own != "" {
 			finding.Effect, finding.AtFault = "waits for a volume", object.PersistentVolumeClaims.Ref(namespace, name)
 			if finding.Reason == reason.Progressing {
 				finding.Reason = reason.VolumePending
 			}
-			return named(finding, "", "its claim "+name+" "+why), true
+			return named(finding, "", verdict.Say("its claim %s %s", name, why)), true
 		}
 	}
 	return finding, false
 }
 
 // whyUnbound is empty for a claim that is bound, or that merely waits for its pod to be scheduled.
-func (f *Finder) whyUnbound(claim *corev1.PersistentVolumeClaim, immediate bool) string {
+func (f *Finder) whyUnbound(claim *corev1.PersistentVolumeClaim, immediate bool) (why verdict.Words) {
 	switch {
 	case claim.DeletionTimestamp != nil:
-		return "is being deleted"
+		return verdict.Say("is being deleted")
 	case claim.Status.Phase == corev1.ClaimLost:
-		return "has lost its volume " + claim.Spec.VolumeName
+		return verdict.Say("has lost its volume %s", claim.Spec.VolumeName)
 	case claim.Status.Phase == corev1.ClaimBound:
-		return ""
+		return why
 	}
-	what, class := "is not bound", *cmp.Or(claim.Spec.StorageClassName, new(""))
+	what, class := verdict.Say("is not bound"), *cmp.Or(claim.Spec.StorageClassName, new(""))
 	event := unresolved(f.events(verdict.Involve(object.PersistentVolumeClaims.Kind, claim), true))
 	if claim.Spec.VolumeName != "" {
-		what += " to the volume " + claim.Spec.VolumeName + " that it names"
+		what.Add(" to the volume %s that it names", claim.Spec.VolumeName)
 	} else if class != "" && (event == nil || !strings.Contains(event.Message, strconv.Quote(class))) {
-		what += " (storage class " + class + ")"
+		what.Add(" (storage class %s)", class)
 	}
 	if event != nil {
-		return what + ": " + words(event)
+		return what.Because(words(event))
 	}
 	if class != "" && claim.Spec.VolumeName == "" {
 		if seen := f.get(object.StorageClasses, "", class); seen.State == object.Loaded && seen.One() == nil {
-			return "is not bound: its storage class " + class + " does not exist"
+			return verdict.Say("is not bound: its storage class %s does not exist", class)
 		}
 	}
 	if immediate {
 		return what
 	}
-	return ""
+	return why
 }

@@ -1,7 +1,6 @@
 package cause
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +32,7 @@ func probeFailure(events []*corev1.Event, probes ...string) *corev1.Event {
 func probeWords(failure *corev1.Event) string {
 	probe, rest, errored := strings.Cut(words(failure), " probe errored")
 	if !errored {
-		return words(failure)
+		return strings.TrimSuffix(words(failure), ":") // a probe may have no output
 	}
 	_, why, _ := strings.Cut(rest, ": ")
 	if port, isName := strings.CutPrefix(strings.TrimSuffix(why, ": invalid syntax"), "strconv.Atoi: parsing "); isName {
@@ -52,8 +51,8 @@ func (f *Finder) running(finding verdict.Finding) verdict.Finding {
 		each, events := finding, ofContainer(all, name)
 		each.Container = name
 		exit := pods.LastExit(finding.Snapshot, name)
-		if killer := killerOf(each, events); killer != "" && f.view.ServerTime().Sub(exit.FinishedAt.Time) < killMatters {
-			return named(each, "is being restarted", "was "+killer)
+		if killer := killerOf(each, events); killer.Own != "" && f.view.ServerTime().Sub(exit.FinishedAt.Time) < killMatters {
+			return named(each, "is being restarted", verdict.Say("was %s", killer))
 		}
 		// Of the pods that are merely progressing, only one with a sidecar waits for a probe. A Job's does not.
 		sidecar := pods.Spec(finding.Snapshot, name).RestartPolicy != nil
@@ -62,7 +61,7 @@ func (f *Finder) running(finding verdict.Finding) verdict.Finding {
 			failure = probeFailure(events, "Readiness")
 		}
 		if failure != nil && (each.Reason != reason.Progressing || sidecar) {
-			return named(each, "is not ready", probeWords(failure))
+			return named(each, "is not ready", verdict.Quote(probeWords(failure)))
 		}
 	}
 	return finding
@@ -80,20 +79,20 @@ func (f *Finder) crashed(finding verdict.Finding) verdict.Finding {
 	}
 	unseen := f.refused(object.Events, finding.Pod.Namespace) && stoppedBySignal(exit)
 	switch killer := killerOf(finding, events); {
-	case killer != "":
-		finding.Msg = killer + "; " + finding.Msg
+	case killer.Own != "":
+		finding.Says = verdict.Say("%s; %s", killer, finding.Says)
 	case finding.ExitCode == nil || finding.Reason != reason.CrashLoop:
 	case spec.LivenessProbe != nil && stoppedBySignal(exit):
-		finding.Msg += "; its liveness probe may have stopped it"
+		finding.Says.Add("; its liveness probe may have stopped it")
 		if failure := probeFailure(events, "Liveness"); failure != nil {
-			finding.Msg += ". " + words(failure)
+			finding.Says.Add(". %s", verdict.Quote(words(failure)))
 		}
 	case unseen && spec.StartupProbe != nil:
-		finding.Msg += "; its startup probe may have stopped it"
+		finding.Says.Add("; its startup probe may have stopped it")
 	case unseen && spec.Lifecycle != nil && spec.Lifecycle.PostStart != nil:
-		finding.Msg += "; a failure of its postStart hook may have stopped it"
+		finding.Says.Add("; a failure of its postStart hook may have stopped it")
 	case *finding.ExitCode == 0:
-		finding.Msg += "; its command has ended, but must keep running"
+		finding.Says.Add("; its command has ended, but must keep running")
 	}
 	return finding
 }
@@ -119,40 +118,33 @@ func stoppedBySignal(exit *corev1.ContainerStateTerminated) bool {
 	return exit != nil && exit.Reason != "OOMKilled" && slices.Contains([]int32{0, 137, 143}, exit.ExitCode)
 }
 
-// killerOf says which probe or hook ended the container's last run, or returns "". After 25 normal events of a pod
+// killerOf says which probe or hook ended the container's last run, or nothing. After 25 normal events of a pod
 // the kubelet sends one in five minutes, so an older one counts too if the exit agrees with it.
-func killerOf(finding verdict.Finding, events []*corev1.Event) string {
+func killerOf(finding verdict.Finding, events []*corev1.Event) (killer verdict.Words) {
 	exit := pods.LastExit(finding.Snapshot, finding.Container)
 	if exit == nil || exit.Reason == "OOMKilled" {
-		return ""
+		return killer
 	}
 	explains := func(event *corev1.Event) bool {
 		before := exit.StartedAt.Sub(verdict.LastSeen(event))
 		return before <= 0 || (stoppedBySignal(exit) && before < warningLasts)
 	}
 	if hook := newest(events, withReason("FailedPostStartHook")); hook != nil && explains(hook) {
-		return "killed because its postStart hook failed"
+		return verdict.Say("killed because its postStart hook failed")
 	}
 	killing := newest(events, func(event *corev1.Event) bool {
 		return event.Reason == "Killing" && strings.Contains(event.Message, " probe")
 	})
 	if killing == nil || !explains(killing) {
-		return ""
+		return killer
 	}
 	probe := "Liveness"
 	if strings.Contains(killing.Message, "startup probe") {
 		probe = "Startup"
 	}
-	return killedBy(probe, probeFailure(events, probe))
-}
-
-func killedBy(probe string, failure *corev1.Event) string {
-	msg := fmt.Sprintf("killed because its %s probe failed", strings.ToLower(probe))
-	if failure == nil {
-		return msg
+	var output string
+	if failure := probeFailure(events, probe); failure != nil {
+		_, output, _ = strings.Cut(words(failure), ": ")
 	}
-	if _, output, _ := strings.Cut(words(failure), ": "); strings.TrimSpace(output) != "" {
-		msg += ": " + strings.TrimSpace(output)
-	}
-	return msg
+	return verdict.Say("killed because its %s probe failed", strings.ToLower(probe)).Because(strings.TrimSpace(output))
 }

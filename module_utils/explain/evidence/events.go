@@ -50,7 +50,7 @@ func withoutRepeats(events []outcome.Event, findings []verdict.Finding) []outcom
 	said := func(event outcome.Event) bool {
 		clauses := strings.Split(pods.Gist(event.Msg), ": ")
 		end := clauses[len(clauses)-1]
-		return slices.ContainsFunc(findings, func(f verdict.Finding) bool { return strings.Contains(f.Msg, end) })
+		return slices.ContainsFunc(findings, func(f verdict.Finding) bool { return strings.Contains(f.Says.Quote, end) })
 	}
 	sort := func(event outcome.Event) [3]string {
 		if event.Reason != "Unhealthy" {

@@ -76,7 +76,7 @@ func containerWords(v verdict.Verdict, logs outcome.Logs) string {
 	var words []string
 	for _, f := range v.Clues.Findings {
 		if log := logs.Of(f); f.Certainty != verdict.Vague || log != (outcome.Log{}) {
-			words = append(words, f.Msg, log.Recent, log.TerminationMessage)
+			words = append(words, f.Says.String(), log.Recent, log.TerminationMessage)
 		}
 	}
 	return strings.Join(words, "")

@@ -21,7 +21,8 @@ func telling(r *outcome.Result) []verdict.Finding {
 	first := r.Clues.Findings[0]
 	for _, f := range r.Clues.Findings[1:] {
 		sameSort := f.Reason == first.Reason && f.Container == first.Container && f.Effect == first.Effect
-		repeats := strings.Contains(first.Msg, f.Msg[strings.LastIndex(f.Msg, ":")+1:])
+		quote := f.Says.Quote
+		repeats := f.Says == first.Says || (quote != "" && strings.Contains(first.Says.Quote, quote[strings.LastIndex(quote, ":")+1:]))
 		if f.Certainty != verdict.Vague && !sameSort && !repeats && !first.Like(f) {
 			return []verdict.Finding{first, f}
 		}
@@ -31,15 +32,15 @@ func telling(r *outcome.Result) []verdict.Finding {
 
 // causes has a sentence for the event that explains r, and for each telling finding.
 func (rep Reporter) causes(r *outcome.Result) (sentences []string) {
-	if r.Clues.Event != "" {
-		sentences = append(sentences, sentence(rep.Line(r.Clues.Event)))
+	if r.Clues.Event.String() != "" {
+		sentences = append(sentences, sentence(rep.Line(r.Clues.Event.String())))
 	}
 	for i, f := range telling(r) {
-		cause := sentence("Pod " + place(f) + ": " + rep.Line(f.Msg))
+		cause := rep.Line(f.Says.String())
 		if i == 0 {
-			cause += rep.ownWords(r, f)
+			cause = rep.withOwnWords(r, f)
 		}
-		sentences = append(sentences, cause)
+		sentences = append(sentences, sentence("Pod "+place(f)+": "+cause))
 	}
 	return sentences
 }

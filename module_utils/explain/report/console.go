@@ -20,20 +20,20 @@ func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
 	add := func(label string, worth rank, lines ...string) { rows = append(rows, labelled(label, lines, worth)...) }
 	title := rep.withoutTally(r)
 	add("Where", ofPlace, path(leaf))
-	why := rep.Line(leaf.Clues.Event)
+	why := rep.Line(leaf.Clues.Event.String())
 	if leaf != r {
 		add("Below", ofDetail, subjectOf(leaf).Short()+": "+rep.withoutTally(leaf))
-	} else if what, rest, has := strings.Cut(title, ": "); has && len(r.Clues.Findings) == 0 {
-		title, why = what, strings.TrimSuffix(rest+". "+why, ". ")
+	} else if says := r.Says; says.Why != "" && len(r.Clues.Findings) == 0 {
+		title, why = rep.Line(phrase.Join(" ", says.Revision, says.What)), phrase.Join(". ", rep.Line(says.Why+says.Tail), why)
 	}
 	findings := telling(leaf)
 	switch {
 	case why != "":
 		add("Cause", essential, why)
 	case leaf.HasCause():
-		add("Cause", essential, rep.Line(findings[0].Msg))
+		add("Cause", essential, rep.Line(findings[0].Says.String()))
 	case len(findings) > 0:
-		add("State", essential, rep.Line(findings[0].Msg))
+		add("State", essential, rep.Line(findings[0].Says.String()))
 	}
 	if len(findings) > 0 {
 		message, log := rep.quotes(leaf, findings[0])
@@ -43,13 +43,13 @@ func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
 		add("Unread", ofPlace, rep.Line(o.Refusals[0]))
 	}
 	add("Changed", ofDetail, rep.changes(leaf))
-	add("Pods", ofDetail, strings.TrimSuffix(leaf.Rollout.Tally+"; "+leaf.Rollout.StillServing, "; "))
+	add("Pods", ofDetail, phrase.Join("; ", leaf.Rollout.Tally, leaf.Rollout.StillServing))
 	if alike := groups[0][1:]; len(alike) > 0 {
 		add("Same", essential, phrase.Count(len(alike), "more target")+": "+groups[0].others())
 	}
 	var others []string
 	if len(findings) > 1 {
-		others = []string{"pod " + place(findings[1]) + ": " + rep.Line(findings[1].Msg)}
+		others = []string{"pod " + place(findings[1]) + ": " + rep.Line(findings[1].Says.String())}
 	}
 	// No cause gives way to another's details.
 	add("Also", essential, append(others, rep.otherCauses(r, groups[1:])...)...)
@@ -74,9 +74,7 @@ func rootOf(r *outcome.Result) *outcome.Result {
 }
 
 // withoutTally is r's message without the counts, which have a row of their own.
-func (rep Reporter) withoutTally(r *outcome.Result) string {
-	return rep.Line(strings.Replace(r.Msg, r.Rollout.Sentence("", ""), "", 1))
-}
+func (rep Reporter) withoutTally(r *outcome.Result) string { return rep.Line(r.Says.String()) }
 
 // path leads from the target that the user named down to the pod: "release/shop > deployment/web > pod web-1".
 func path(leaf *outcome.Result) string {
@@ -133,9 +131,9 @@ func (rep Reporter) gist(r *outcome.Result) string {
 	switch {
 	case !r.HasCause():
 		return rep.withoutTally(r)
-	case r.Clues.Event != "":
-		return rep.withoutTally(r) + ". " + rep.Line(r.Clues.Event)
+	case r.Clues.Event.String() != "":
+		return rep.withoutTally(r) + ". " + rep.Line(r.Clues.Event.String())
 	}
 	f := r.Clues.Findings[0]
-	return strings.TrimSuffix(sentence(f.Symptom()+": "+rep.Line(f.Msg))+rep.ownWords(r, f), ".")
+	return f.Symptom() + ": " + rep.withOwnWords(r, f)
 }

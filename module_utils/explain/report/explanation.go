@@ -34,7 +34,7 @@ func (rep Reporter) Explain(results []*outcome.Result) (all []Explanation) {
 			continue
 		}
 		e := Explanation{
-			Object: subjectOf(r).String(), State: stateWord(r.State), Reason: r.Reason, Msg: rep.Line(r.Msg),
+			Object: subjectOf(r).String(), State: stateWord(r.State), Reason: r.Reason, Msg: rep.Line(r.Text()),
 			JudgedBy: r.JudgedBy, Evidence: []string{}, Counts: !r.Explains, Parts: rep.Explain(r.Below),
 		}
 		if worst := outcome.Worst(r); worst != r {

@@ -22,11 +22,12 @@ type fingerprint struct {
 func (rep Reporter) fingerprint(r *outcome.Result) fingerprint {
 	leaf := deepest(r)
 	if len(leaf.Clues.Findings) == 0 {
-		what := strings.TrimLeft(strings.TrimPrefix(rep.withoutTally(leaf), "revision"), " 0123456789")
-		return fingerprint{status: fmt.Sprint(leaf.Reason, withoutNames(what+leaf.Clues.Event, leaf.Subject.Name))}
+		says, event := leaf.Says, leaf.Clues.Event
+		quotes := withoutNames(says.Why+" "+event.Quote, leaf.Subject.Name)
+		return fingerprint{status: fmt.Sprint(leaf.Reason, says.What, says.Tail, event.Own, quotes)}
 	}
 	f := leaf.Clues.Findings[0]
-	cause := incidental.ReplaceAllString(withoutNames(f.Msg, f.Pod.Name), "")
+	cause := f.Says.Own + incidental.ReplaceAllString(withoutNames(f.Says.Quote, f.Pod.Name), "")
 	return fingerprint{fmt.Sprint(leaf.Reason, f.Reason, cause), rep.wordsOf(leaf, f)}
 }
 
@@ -54,8 +55,8 @@ func (rep Reporter) wordsOf(r *outcome.Result, f verdict.Finding) string {
 	return words
 }
 
-// incidental matches a pod's address, an ID of the runtime's, and a count of restarts.
-var incidental = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+:|[0-9a-f]{32,}|, \d+ restarts?`)
+// incidental matches a pod's address, and an ID of the runtime's.
+var incidental = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+:|[0-9a-f]{32,}`)
 
 // withoutNames drops an object's name, and those of its pods. Other things that are named after it stay.
 func withoutNames(text, name string) string {

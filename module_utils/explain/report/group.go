@@ -26,10 +26,10 @@ func (rep Reporter) grouped(all []*outcome.Result) []group {
 	// An object that is a target and also another's part is told once.
 	told := map[object.Ref]string{}
 	for n, r := range blamed {
-		if told[r.Subject] == r.Msg {
+		if told[r.Subject] == r.Text() {
 			continue
 		}
-		told[r.Subject] = r.Msg
+		told[r.Subject] = r.Text()
 		cause := causes[n]
 		i, known := byCause[cause]
 		if !known {

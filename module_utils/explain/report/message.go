@@ -38,9 +38,9 @@ func (rep Reporter) summary(o outcome.Outcome, all []*outcome.Result, groups []g
 		// An object that the user did not name is told with all that leads to it.
 		for part := r; part.Whole != nil && (part == r || part.Listing.Indirect); part = part.Whole {
 			if whole := part.Whole; !whole.Listing.Hidden && !slices.Contains(told, whole) {
-				lead := rep.verdictOf(whole)
+				lead := sentence(rep.verdictOf(whole))
 				if whole.State == verdict.Ready {
-					lead = strings.TrimSuffix(lead, ".") + ", but"
+					lead = rep.verdictOf(whole) + ", but"
 				}
 				line, told = lead+" "+line, append(told, whole)
 			}
@@ -87,12 +87,12 @@ func (rep Reporter) success(roots, all []*outcome.Result) string {
 }
 
 func (rep Reporter) verdictOf(r *outcome.Result) string {
-	return sentence(subjectOf(r).String() + ": " + rep.Line(r.Msg))
+	return subjectOf(r).String() + ": " + rep.Line(r.Text())
 }
 
 // describe gives a result's verdict, and then its causes, or the part that is to blame.
 func (rep Reporter) describe(r *outcome.Result) string {
-	sentences := append([]string{rep.verdictOf(r)}, rep.causes(r)...)
+	sentences := append([]string{sentence(rep.verdictOf(r))}, rep.causes(r)...)
 	if part := explanation(r); part != nil && len(r.Clues.Findings) == 0 {
 		sentences = append(sentences, rep.describe(part))
 	}
@@ -113,7 +113,7 @@ func explanation(r *outcome.Result) (best *outcome.Result) {
 		return nil
 	}
 	for _, part := range outcome.Flatten(r.Below) {
-		telling := part.State == verdict.Failed || len(part.Clues.Findings) > 0 || part.Clues.Event != "" || part.Reason.Fault()
+		telling := part.State == verdict.Failed || len(part.Clues.Findings) > 0 || part.Clues.Event.String() != "" || part.Reason.Fault()
 		if part.Explains && part.State != verdict.Ready && telling && (best == nil || part.Urgency() > best.Urgency()) {
 			best = part
 		}

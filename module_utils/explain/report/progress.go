@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"settled.k8s/module_utils/model/outcome"
@@ -106,12 +105,12 @@ func (p *progress) brief(r *outcome.Result, withCause bool) string {
 	switch part := explanation(r); {
 	case part != nil && len(r.Clues.Findings) == 0:
 		line += "; " + p.brief(part, withCause)
-	case withCause && r.Clues.Event != "":
-		line += ". " + p.Line(r.Clues.Event)
+	case withCause && r.Clues.Event.String() != "":
+		line += ". " + p.Line(r.Clues.Event.String())
 	case withCause && len(r.Clues.Findings) > 0:
 		f := r.Clues.Findings[0]
-		line += "; pod " + place(f) + ": " + strings.TrimSuffix(sentence(p.Line(f.Msg))+p.ownWords(r, f), ".")
-	case line != p.Line(r.Msg):
+		line += "; pod " + place(f) + ": " + p.withOwnWords(r, f)
+	case r.Says.Counted && r.Rollout.Tally != "":
 		line += "; " + r.Rollout.Tally
 	}
 	return subjectOf(r).Short() + ": " + line

@@ -13,14 +13,15 @@ import (
 
 const maxQuote = 400
 
-// ownWords quotes what the container has said, after a space.
-func (rep Reporter) ownWords(r *outcome.Result, f verdict.Finding) (text string) {
+// withOwnWords gives a finding, and then what its container has said.
+func (rep Reporter) withOwnWords(r *outcome.Result, f verdict.Finding) string {
+	text := rep.Line(f.Says.String())
 	message, log := rep.quotes(r, f)
 	if len(message) > 0 {
-		text += " Termination message: " + sentence(strings.Join(message, " | "))
+		text = sentence(text) + " Termination message: " + strings.Join(message, " | ")
 	}
 	if len(log) > 0 {
-		text += " Log: " + sentence(strings.Join(log, " | "))
+		text = sentence(text) + " Log: " + strings.Join(log, " | ")
 	}
 	return text
 }

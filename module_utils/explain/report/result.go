@@ -193,7 +193,7 @@ func (rep Reporter) findings(r *outcome.Result) []Finding {
 		if i < 0 {
 			i, firsts = len(groups), append(firsts, f)
 			groups = append(groups, Finding{
-				Pod: f.Pod.Name, Container: f.Container, Reason: f.Reason, Msg: rep.Line(f.Msg),
+				Pod: f.Pod.Name, Container: f.Container, Reason: f.Reason, Msg: rep.Line(f.Says.String()),
 				Restarts: f.Restarts, ExitCode: f.ExitCode, Log: rep.tail(r.Logs.Of(f)),
 			})
 		}

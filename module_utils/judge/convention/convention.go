@@ -5,6 +5,7 @@
 package convention
 
 import (
+	"fmt"
 	"slices"
 
 	"settled.k8s/module_utils/judge/rule"
@@ -30,7 +31,7 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 	}
 	pausedBy := r.pausedBy()
 	if pausedBy != "" && decisive.sense.takesTime() {
-		return v.Wait(reason.Paused, "is paused by %s: %s", pausedBy, decisive.text)
+		return v.Wait(reason.Paused, "is paused by %s", pausedBy).Because(decisive.text)
 	}
 	switch decisive.sense {
 	case unknown:
@@ -40,22 +41,22 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 		if pausedBy != "" {
 			v = v.Warn("%s is set, so its status may not reflect its spec", pausedBy)
 		}
-		return v.Pass("is ready: %s", decisive.text)
+		return v.Pass("is ready").Because(decisive.text)
 	case underway, reconciling, outdated:
-		return v.Progress("is in progress: %s", decisive.text)
+		return v.Progress("is in progress").Because(decisive.text)
 	case unready:
 		v.Hints.Starting = true
-		return v.Wait(reason.NotReady, "is not ready: %s", decisive.text)
+		return v.Wait(reason.NotReady, "is not ready").Because(decisive.text)
 	case paused:
-		return v.Wait(reason.Paused, "is paused: %s", decisive.text)
+		return v.Wait(reason.Paused, "is paused").Because(decisive.text)
 	case unapproved:
-		return c.FailAfterGrace(v.Wait(reason.AwaitingApproval, "awaits approval: %s", decisive.text), "unapproved")
+		return c.FailAfterGrace(v.Wait(reason.AwaitingApproval, "awaits approval").Because(decisive.text), "unapproved")
 	case troubled:
-		return v.Wait(reason.Degraded, "reports a problem: %s", decisive.text)
+		return v.Wait(reason.Degraded, "reports a problem").Because(decisive.text)
 	case failed:
-		return c.FailAfterGrace(v.Wait(reason.OperationFailed, "has failed: %s", decisive.text), "failed")
+		return c.FailAfterGrace(v.Wait(reason.OperationFailed, "has failed").Because(decisive.text), "failed")
 	case stalled:
-		return v.Fail(reason.Stalled, "is stalled: %s", decisive.text)
+		return v.Fail(reason.Stalled, "is stalled").Because(decisive.text)
 	}
 	return v.Progress(verdict.Unobserved)
 }
@@ -76,10 +77,10 @@ func unjudged(c *rule.Context, o object.Object, s status.Status) verdict.Verdict
 	v.JudgedBy = verdict.ByExistence
 	switch {
 	case !c.Resource.HasStatus && s.Empty():
-		return v.Pass("exists; only its existence was checked: %s", note)
+		return v.Pass("exists; only its existence was checked").Because(note)
 	case c.Strict:
-		return c.FailAfterGrace(v.Wait(reason.Unverifiable, "cannot be verified: %s; give ready_when", note), "unverifiable")
+		return c.FailAfterGrace(v.Wait(reason.Unverifiable, "cannot be verified").Because(fmt.Sprintf("%s; give ready_when", note)), "unverifiable")
 	}
 	v.Hints.Confirm = true
-	return v.Pass("exists; only its existence was checked: %s", note).Warn("only its existence was checked: %s", note)
+	return v.Pass("exists; only its existence was checked").Because(note).Warn("only its existence was checked: %s", note)
 }

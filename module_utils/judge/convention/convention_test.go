@@ -277,7 +277,7 @@ func TestJudge(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for _, r := range rows {
 				v := judge(widget(t, r.spec, r.status))
-				said := v.Msg + "\n" + strings.Join(v.Warnings, "\n")
+				said := v.Text() + "\n" + strings.Join(v.Warnings, "\n")
 				if word(v) != r.want || !strings.Contains(said, r.says) {
 					t.Errorf("spec {%s}, status {%s}:\ngot %s: %s\nwant %s, saying %q", r.spec, r.status, word(v), said, r.want, r.says)
 				}

@@ -16,10 +16,10 @@ func Kstatus(c *rule.Context, o object.Object) verdict.Verdict {
 		return v.Progress(verdict.Unobserved)
 	}
 	if stalled := s.Condition("Stalled"); stalled.Is("True") {
-		return v.Fail(reason.Stalled, "is stalled: %s", stalled)
+		return v.Fail(reason.Stalled, "is stalled").Because(stalled)
 	}
 	if reconciling := s.Condition("Reconciling"); reconciling.Is("True") {
-		return v.Progress("is being reconciled: %s", reconciling)
+		return v.Progress("is being reconciled").Because(reconciling)
 	}
 	v.Hints.Starting = true
 	ready, judged := s.Fields["ready"].(bool)
@@ -32,7 +32,7 @@ func Kstatus(c *rule.Context, o object.Object) verdict.Verdict {
 		case condition.Stale:
 			return v.Progress("has a %s condition from before its last change", condition.Type)
 		case !condition.Is("True"):
-			return v.Wait(reason.NotReady, "is not ready: %s", condition)
+			return v.Wait(reason.NotReady, "is not ready").Because(condition)
 		default:
 			judged = true
 		}

@@ -55,8 +55,8 @@ func TestAnyShapeGetsOneAnswer(t *testing.T) {
 			o.Object["status"] = m.value(2)
 		}
 		first, second := judge(o), judge(o)
-		if first.Msg == "" || first.Err != nil || first.Msg != second.Msg || first.Reason != second.Reason {
-			t.Fatalf("got %q (%v), then %q, for %v", first.Msg, first.Err, second.Msg, o.Object)
+		if first.Text() == "" || first.Err != nil || first.Text() != second.Text() || first.Reason != second.Reason {
+			t.Fatalf("got %q (%v), then %q, for %v", first.Text(), first.Err, second.Text(), o.Object)
 		}
 	}
 }

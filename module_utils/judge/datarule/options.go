@@ -13,6 +13,7 @@ import (
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/phrase"
 )
 
 // ReadyWhen compiles the option ready_when.
@@ -33,7 +34,7 @@ func ReadyWhen(source string) (rule.Func, error) {
 			return v.Pass("meets ready_when")
 		}
 		v.Hints.Starting = true
-		return v.Wait(reason.ConditionNotMet, "does not meet ready_when%s", because(c, test, o, variables))
+		return v.Wait(reason.ConditionNotMet, "does not meet ready_when").Because(because(c, test, o, variables))
 	}, err
 }
 
@@ -53,20 +54,18 @@ func FailWhen(source string) (rule.Func, error) {
 		case err != nil && !missing:
 			return undecided(c, v, "fail_when", err)
 		case holds:
-			return v.Fail(reason.ConditionFailed, "meets fail_when%s", because(c, test, o, variables))
+			return v.Fail(reason.ConditionFailed, "meets fail_when").Because(because(c, test, o, variables))
 		}
 		return v.Pass("does not meet fail_when")
 	}, err
 }
 
 func because(c *rule.Context, test *expression.Expression, o object.Object, variables expression.Variables) string {
-	var detail string
-	for _, part := range []string{valuesOf(c, test, variables), tellingStatus(o)} {
-		if !strings.Contains(detail, part) {
-			detail += "; " + part
-		}
+	values, said := valuesOf(c, test, variables), tellingStatus(o)
+	if values != "" && test.Reads(variables, said) {
+		said = "" // it is a phase, and among the values
 	}
-	return strings.Replace(detail, ";", ":", 1)
+	return phrase.Join("; ", values, said)
 }
 
 // UserRules compiles the option rules. Of two for one kind, the later counts.

@@ -102,28 +102,25 @@ func (r compiled) conclude(
 	if detail == "" {
 		detail = valuesOf(c, r.expressions[cmp.Or(key, current)], variables)
 	}
-	if detail != "" {
-		detail = ": " + detail
-	}
 	switch key {
 	case paused:
-		return v.Fail(reason.Paused, "is paused%s", detail)
+		return v.Fail(reason.Paused, "is paused").Because(detail)
 	case inProgress:
-		return v.Progress("is in progress%s", detail)
+		return v.Progress("is in progress").Because(detail)
 	case failed:
 		if r.judge == verdict.ByUser {
-			return v.Fail(reason.ConditionFailed, "has failed%s", detail)
+			return v.Fail(reason.ConditionFailed, "has failed").Because(detail)
 		}
-		return v.Fail(reason.OperationFailed, "has failed%s", detail)
+		return v.Fail(reason.OperationFailed, "has failed").Because(detail)
 	case stalled:
-		return v.Fail(reason.Stalled, "has stalled%s", detail)
+		return v.Fail(reason.Stalled, "has stalled").Because(detail)
 	case awaitingApproval:
-		return c.FailAfterGrace(v.Wait(reason.AwaitingApproval, "awaits approval%s", detail), key)
+		return c.FailAfterGrace(v.Wait(reason.AwaitingApproval, "awaits approval").Because(detail), key)
 	case degraded:
-		return v.Wait(reason.Degraded, "is degraded%s", detail)
+		return v.Wait(reason.Degraded, "is degraded").Because(detail)
 	}
 	v.Hints.Starting = true
-	return v.Wait(reason.NotReady, "is not ready%s", detail)
+	return v.Wait(reason.NotReady, "is not ready").Because(detail)
 }
 
 // text is empty for an expression that is absent or fails: no verdict depends on one.
@@ -184,7 +181,7 @@ func undecided(c *rule.Context, v verdict.Verdict, name string, err error) verdi
 	if costError(err) != nil && v.JudgedBy == verdict.ByUser {
 		v.Err = reason.InvalidArguments.Errorf("%s: on %s it %w", name, c.Base.Subject, err)
 	}
-	return v.Wait(reason.NotReady, "cannot be judged by %s: %s", name, err)
+	return v.Wait(reason.NotReady, "cannot be judged by %s", name).Because(err)
 }
 
 // tellingStatus quotes the condition or the phase that best says why an object is not ready.

@@ -2,6 +2,7 @@
 package expect
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -29,16 +30,17 @@ func (c Condition) replacesRule() bool {
 	return (isTrue && slices.Contains(bad, kind)) || (!isTrue && (kind == "progressing" || slices.Contains(good, kind)))
 }
 
-func (c Condition) check(o object.Object) string {
+func (c Condition) check(o object.Object) (complaint, why string) {
 	switch found := status.Of(o).Condition(c.Type); {
 	case found == nil:
-		return "has no condition " + c.Type
+		return "has no condition " + c.Type, ""
 	case found.Stale:
-		return fmt.Sprintf("has a condition %s from before its last change", c.Type)
+		return fmt.Sprintf("has a condition %s from before its last change", c.Type), ""
 	case !found.Is(c.Status) || (c.Reason != "" && c.Reason != found.Reason):
-		return strings.TrimSpace(fmt.Sprintf("waits for %s=%s %s", c.Type, c.Status, c.Reason)) + ", but " + found.String()
+		is := status.Condition{Type: found.Type, Status: found.Status, Reason: found.Reason}
+		return fmt.Sprintf("waits for %s, but %s", phrase.Join(" ", c.Type+"="+c.Status, c.Reason), &is), found.Message
 	}
-	return ""
+	return "", ""
 }
 
 // Expectation is a value that a field must have. Every value that the path selects must, and there must be one.
@@ -155,16 +157,14 @@ func (a All) DescribeConditions() string {
 }
 
 // Unmet says how the object falls short. It is empty if it does not. No value of a private object is quoted.
-func (a All) Unmet(o object.Object, private bool) string {
+func (a All) Unmet(o object.Object, private bool) (complaint, why string) {
 	for _, c := range a.Conditions {
-		if complaint := c.check(o); complaint != "" {
-			return complaint
+		if complaint, why = c.check(o); complaint != "" {
+			return complaint, why
 		}
 	}
 	for _, e := range a.Expect {
-		if complaint := e.check(o, private); complaint != "" {
-			return complaint
-		}
+		complaint = cmp.Or(complaint, e.check(o, private))
 	}
-	return ""
+	return complaint, ""
 }

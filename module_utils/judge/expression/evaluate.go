@@ -91,3 +91,11 @@ func (e *Expression) Values(variables Variables) (values []string) {
 	}
 	return values
 }
+
+// Reads reports whether the text is one of those values.
+func (e *Expression) Reads(variables Variables, text string) bool {
+	return slices.ContainsFunc(e.paths, func(path string) bool {
+		value, _ := variables.at(path)
+		return value == text
+	})
+}

@@ -31,7 +31,7 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 	v := kind.Rule(c, o)
 	// An operator pauses its own workloads, and deletes their pods to update them.
 	if v.State == verdict.Failed && (v.Reason == reason.Paused || v.Reason == reason.BlockedByOldPod) {
-		return v.Wait(v.Reason, "%s", v.Msg)
+		return v.As(verdict.Waiting, v.Reason)
 	}
 	return v
 }
@@ -41,5 +41,5 @@ func supporting(v verdict.Verdict, s registry.Summary) verdict.Verdict {
 	if s.Available < s.Desired {
 		v = v.Warn("has only %s, although its owner is ready", v.Rollout.Tally)
 	}
-	return v.Pass("%s", v.Rollout.Sentence("", "is not rolling out"))
+	return v.Pass("is not rolling out").Counted("")
 }

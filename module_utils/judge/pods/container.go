@@ -2,7 +2,6 @@ package pods
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -122,8 +121,8 @@ func (c container) failures() int32 {
 	return c.RestartCount
 }
 
-func (c container) finding(code reason.Code, stage verdict.Stage, msg string) verdict.Finding {
-	f := about(c.pod, code, stage, msg)
+func (c container) finding(code reason.Code, stage verdict.Stage, says verdict.Words) verdict.Finding {
+	f := about(c.pod, code, stage, says)
 	f.Container, f.Restarts = c.Name, c.RestartCount
 	return f
 }
@@ -138,22 +137,23 @@ func (c container) diagnose() verdict.Finding {
 	}
 	switch message := cmp.Or(c.State.Waiting.Message, c.State.Waiting.Reason); c.waitingFor() {
 	case "InvalidImageName", "ErrImageNeverPull":
+		says := verdict.Quote(message)
 		if !strings.Contains(message, c.Image) {
-			message += fmt.Sprintf(" (image %s)", c.Image)
+			says.Add(" (image %s)", c.Image)
 		}
 		if c.waitingFor() == "InvalidImageName" {
-			return c.finding(reason.InvalidImage, verdict.Explained, message)
+			return c.finding(reason.InvalidImage, verdict.Explained, says)
 		}
-		return c.finding(reason.ImagePullFailed, verdict.Explained, message)
+		return c.finding(reason.ImagePullFailed, verdict.Explained, says)
 	case "ErrImagePull", "ImagePullBackOff", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
 		f := c.finding(reason.ImagePullFailed, verdict.Pulling, PullFailure(c.pod, c.Image, message))
 		// Before 1.32, a back-off does not say what went wrong.
 		if Gist(message) == "" || message == "ImagePullBackOff" {
-			f.Msg, f.Certainty = PullFailure(c.pod, c.Image, c.waitingFor()), verdict.Vague
+			f.Says, f.Certainty = PullFailure(c.pod, c.Image, c.waitingFor()), verdict.Vague
 		}
 		return f
 	case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
-		return c.finding(reason.ContainerConfig, verdict.Explained, Gist(message))
+		return c.finding(reason.ContainerConfig, verdict.Explained, verdict.Quote(Gist(message)))
 	}
 	return verdict.Finding{}
 }

@@ -1,7 +1,6 @@
 package pods
 
 import (
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +12,7 @@ import (
 
 // Stopping describes a pod that has been deleted, and is still there.
 func Stopping(pod *corev1.Pod) verdict.Finding {
-	f := about(pod, reason.Progressing, verdict.Stopping, "is terminating")
+	f := about(pod, reason.Progressing, verdict.Stopping, verdict.Say("is terminating"))
 	f.Effect = "waits for a pod to terminate"
 	var runs []container
 	for _, c := range containersOf(pod) {
@@ -23,13 +22,13 @@ func Stopping(pod *corev1.Pod) verdict.Finding {
 	}
 	if seconds := pod.DeletionGracePeriodSeconds; len(runs) > 0 && seconds != nil && *seconds > 0 {
 		const slow = ", and container %s may take up to its terminationGracePeriodSeconds of %d"
-		f.Msg += fmt.Sprintf(slow, runs[0].Name, *seconds)
+		f.Says.Add(slow, runs[0].Name, *seconds)
 		if hooks := runs[0].spec.Lifecycle; hooks != nil && hooks.PreStop != nil {
-			f.Msg += " (it has a preStop hook)"
+			f.Says.Add(" (it has a preStop hook)")
 		}
 	}
 	if len(pod.Finalizers) > 0 {
-		f.Msg += "; it is held by the finalizer " + strings.Join(pod.Finalizers, ", ")
+		f.Says.Add("; it is held by the finalizer %s", strings.Join(pod.Finalizers, ", "))
 	}
 	return f
 }
@@ -46,7 +45,7 @@ func KeepsClaim(pod *corev1.Pod) verdict.Finding {
 	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
 		msg += "; it belongs to " + strings.ToLower(owner.Kind) + "/" + owner.Name
 	}
-	f := about(pod, reason.Progressing, verdict.Explained, msg)
+	f := about(pod, reason.Progressing, verdict.Explained, verdict.Say("%s", msg))
 	f.Effect = "is still in use"
 	return f
 }

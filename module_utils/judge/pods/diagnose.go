@@ -2,7 +2,6 @@ package pods
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,8 +20,8 @@ func Diagnose(pod *corev1.Pod) verdict.Finding {
 	return unready(pod)
 }
 
-func about(pod *corev1.Pod, code reason.Code, stage verdict.Stage, msg string) verdict.Finding {
-	return verdict.Finding{Pod: verdict.Involve("Pod", pod), Snapshot: pod, Reason: code, Stage: stage, Msg: msg}
+func about(pod *corev1.Pod, code reason.Code, stage verdict.Stage, says verdict.Words) verdict.Finding {
+	return verdict.Finding{Pod: verdict.Involve("Pod", pod), Snapshot: pod, Reason: code, Stage: stage, Says: says}
 }
 
 func vague(f verdict.Finding) verdict.Finding {
@@ -39,8 +38,8 @@ func unready(pod *corev1.Pod) verdict.Finding {
 	case len(all) == 0 && pod.Spec.NodeName == "" && pod.Status.Phase != corev1.PodRunning:
 		return unscheduled(pod)
 	case len(all) == 0 && pod.Status.Phase != corev1.PodRunning:
-		msg := fmt.Sprintf("is bound to node %s, whose kubelet has not reported on it", pod.Spec.NodeName)
-		return vague(about(pod, reason.Progressing, verdict.Bound, msg))
+		says := verdict.Say("is bound to node %s, whose kubelet has not reported on it", pod.Spec.NodeName)
+		return vague(about(pod, reason.Progressing, verdict.Bound, says))
 	}
 	if f, found := outlived(all); found {
 		return f
@@ -60,7 +59,7 @@ func unready(pod *corev1.Pod) verdict.Finding {
 		}
 	}
 	if code == reason.Progressing {
-		return vague(about(pod, code, verdict.Creating, "is being created"))
+		return vague(about(pod, code, verdict.Creating, verdict.Say("is being created")))
 	}
 	return heldUnready(pod)
 }
@@ -69,34 +68,34 @@ func (c container) beingCreated(code reason.Code) verdict.Finding {
 	switch waiting := c.State.Waiting; waiting.Reason {
 	case "", "ContainerCreating", "PodInitializing":
 		// The kubelet says why here when it has lost the container, as after a restart of the node.
-		return vague(about(c.pod, code, verdict.Creating, joined("is being created", waiting.Message)))
+		return vague(about(c.pod, code, verdict.Creating, verdict.Say("is being created").Because(waiting.Message)))
 	default:
-		f := c.finding(code, verdict.Creating, joined(waiting.Reason, Gist(waiting.Message)))
+		f := c.finding(code, verdict.Creating, verdict.Quote(waiting.Reason).Because(Gist(waiting.Message)))
 		f.Effect = "cannot start its container"
 		return f
 	}
 }
 
 func (c container) runsUnready() verdict.Finding {
-	f := vague(c.finding(reason.NotReady, verdict.Running, "runs, but is not ready"))
+	f := vague(c.finding(reason.NotReady, verdict.Running, verdict.Say("runs, but is not ready")))
 	f.Run = verdict.LatestRun
 	name, probe := "readiness", c.spec.ReadinessProbe
 	if c.spec.StartupProbe != nil && !c.started() {
 		name, probe = "startup", c.spec.StartupProbe
-		f.Msg = "runs, but has not passed its startup probe"
+		f.Says = verdict.Say("runs, but has not passed its startup probe")
 	}
 	if probe != nil && probe.InitialDelaySeconds > 0 {
-		f.Msg += fmt.Sprintf("; its %s probe has an initialDelaySeconds of %d", name, probe.InitialDelaySeconds)
+		f.Says.Add("; its %s probe has an initialDelaySeconds of %d", name, probe.InitialDelaySeconds)
 	}
 	if c.pod.Status.Phase == corev1.PodPending {
 		f.Reason = reason.Progressing
 	}
 	if c.init && !c.sidecar {
-		f.Msg, f.Effect = "is an init container that has not finished", "waits for an init container"
+		f.Says, f.Effect = verdict.Say("is an init container that has not finished"), "waits for an init container"
 		f.Certainty = verdict.Hint
 	}
 	if c.lastExit() != nil {
-		f.Msg += " (its last run: " + c.exit(f.Reason).Msg + ")"
+		f.Says.Add(" (its last run: %s)", c.exit(f.Reason).Says)
 	}
 	return f
 }
@@ -111,11 +110,11 @@ func heldUnready(pod *corev1.Pod) verdict.Finding {
 				why = "no controller has set it"
 			}
 			return about(pod, reason.NotReady, verdict.Running,
-				joined(fmt.Sprintf("waits for its readiness gate %s", gate.ConditionType), why))
+				verdict.Say("waits for its readiness gate %s", gate.ConditionType).Because(why))
 		}
 	}
-	msg := cmp.Or(Condition(pod, corev1.PodReady).Message, "runs, but is not ready")
-	return vague(about(pod, reason.NotReady, verdict.Bound, msg))
+	says := verdict.Quote(cmp.Or(Condition(pod, corev1.PodReady).Message, "runs, but is not ready"))
+	return vague(about(pod, reason.NotReady, verdict.Bound, says))
 }
 
 // outlived finds a container that has ended for good beside one that runs on. The pod ends only once all have.
@@ -127,7 +126,7 @@ func outlived(all []container) (verdict.Finding, bool) {
 	}
 	c := ended[max(0, slices.IndexFunc(ended, container.failed))]
 	f := c.exit(reason.NotReady)
-	f.Msg += fmt.Sprintf(", but container %s still runs, so the pod does not end", all[runs].Name)
+	f.Says.Add(", but container %s still runs, so the pod does not end", all[runs].Name)
 	f.Stage, f.Effect = verdict.Explained, "waits for a container that outlives the others"
 	if c.failed() {
 		f.Effect = "has a container that has failed"
@@ -142,18 +141,11 @@ func AtWork(pod *corev1.Pod) verdict.Finding {
 	switch runs := slices.IndexFunc(all, container.works); {
 	case isOutlived:
 	case runs >= 0:
-		f = vague(all[runs].finding(reason.Progressing, verdict.Running, "is still running"))
+		f = vague(all[runs].finding(reason.Progressing, verdict.Running, verdict.Say("is still running")))
 		f.Run = verdict.LatestRun
 	default:
 		f = unready(pod)
 	}
 	f.Reason = reason.Progressing
 	return f
-}
-
-func joined(head, rest string) string {
-	if head == "" || rest == "" {
-		return head + rest
-	}
-	return head + ": " + rest
 }

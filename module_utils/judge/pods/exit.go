@@ -2,7 +2,6 @@ package pods
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -25,7 +24,8 @@ func (c container) lastExit() *corev1.ContainerStateTerminated {
 
 // exit describes the container's last exit.
 func (c container) exit(code reason.Code) verdict.Finding {
-	f := c.finding(code, verdict.Crashed, phrase.Count(c.RestartCount, "restart"))
+	restarts := phrase.Count(c.RestartCount, "restart")
+	f := c.finding(code, verdict.Crashed, verdict.Incidental(restarts))
 	f.Run = verdict.LatestRun
 	if c.State.Running != nil {
 		f.Run = verdict.PreviousRun
@@ -34,24 +34,23 @@ func (c container) exit(code reason.Code) verdict.Finding {
 	if ended == nil {
 		return f
 	}
-	restarts := f.Msg
-	f.ExitCode, f.TerminationMessage, f.Msg = &ended.ExitCode, ended.Message, fmt.Sprintf("exit %d", ended.ExitCode)
+	f.ExitCode, f.TerminationMessage, f.Says = &ended.ExitCode, ended.Message, verdict.Say("exit %d", ended.ExitCode)
 	meaning := ended.Reason
 	if meaning == "" || meaning == "Error" || meaning == "Completed" {
 		meaning = exitMeanings[ended.ExitCode]
 	}
 	if meaning != "" {
-		f.Msg += " (" + meaning + ")"
+		f.Says.Add(" (%s)", meaning)
 	}
 	if c.RestartCount > 0 {
-		f.Msg += ", " + restarts
+		f.Says.Add("%s", verdict.Incidental(", "+restarts))
 	}
 	switch ended.Reason {
 	case "OOMKilled":
-		f.Msg += "; " + c.memoryLimit()
+		f.Says.Add("; %s", c.memoryLimit())
 	case "StartError", "ContainerCannotRun", "ContainerStatusUnknown":
 		// These are the runtime's words. The container has none, and no log.
-		f.Msg, f.TerminationMessage, f.Run = joined(f.Msg, Gist(ended.Message)), "", verdict.NoRun
+		f.Says, f.TerminationMessage, f.Run = f.Says.Because(Gist(ended.Message)), "", verdict.NoRun
 	}
 	return f
 }
@@ -79,7 +78,7 @@ func Exits(pod *corev1.Pod, code reason.Code) []verdict.Finding {
 	var findings []verdict.Finding
 	cause := disruption(pod)
 	if pod.Status.Phase == corev1.PodFailed && (len(failed) == 0 || cause != "") {
-		findings = append(findings, about(pod, code, verdict.Explained, cmp.Or(cause, "has failed")))
+		findings = append(findings, about(pod, code, verdict.Explained, verdict.Quote(cmp.Or(cause, "has failed"))))
 	}
 	for _, c := range failed {
 		f := c.exit(code)
@@ -100,7 +99,7 @@ func disruption(pod *corev1.Pod) string {
 	if why != "" && pod.Spec.NodeName != "" {
 		why += " on node " + pod.Spec.NodeName
 	}
-	return joined(why, words)
+	return phrase.Join(": ", why, words)
 }
 
 // A failed pod lies about for days. One that was lost longer ago than this explains no wait.
@@ -114,7 +113,7 @@ func recentlyLost(all []*corev1.Pod, now time.Time) []verdict.Finding {
 	slices.SortStableFunc(lost, func(a, b *corev1.Pod) int { return lastTransition(b).Compare(lastTransition(a)) })
 	var findings []verdict.Finding
 	for _, pod := range lost[:min(len(lost), rememberedPods)] {
-		f := about(pod, reason.Progressing, verdict.Explained, disruption(pod))
+		f := about(pod, reason.Progressing, verdict.Explained, verdict.Quote(disruption(pod)))
 		f.Certainty, f.Effect = verdict.Hint, "is losing pods"
 		findings = append(findings, f)
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"settled.k8s/module_utils/model/verdict"
 )
 
 // wrappers begin the clauses that the kubelet, containerd, CRI-O and runc put before an error as they pass it up.
@@ -55,7 +57,7 @@ func Gist(message string) string {
 
 // PullFailure says once which image cannot be pulled, and why. The kubelet reports the image of a volume as a
 // trouble of the container's.
-func PullFailure(pod *corev1.Pod, image, message string) string {
+func PullFailure(pod *corev1.Pod, image, message string) verdict.Words {
 	for _, volume := range pod.Spec.Volumes {
 		if volume.Image != nil && strings.Contains(message, volume.Image.Reference) && !strings.Contains(message, image) {
 			image = volume.Image.Reference
@@ -66,5 +68,5 @@ func PullFailure(pod *corev1.Pod, image, message string) string {
 	if found && strings.Contains(name, image) && !strings.Contains(name, " ") {
 		why = rest
 	}
-	return "failed to pull " + image + ": " + why
+	return verdict.Say("failed to pull %s", image).Because(why)
 }

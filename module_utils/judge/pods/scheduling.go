@@ -17,13 +17,13 @@ import (
 
 // unscheduled describes a pod about which no scheduler has said anything.
 func unscheduled(pod *corev1.Pod) verdict.Finding {
-	f := about(pod, reason.Progressing, verdict.Scheduling, "")
 	name := cmp.Or(pod.Spec.SchedulerName, corev1.DefaultSchedulerName)
-	f.Msg, f.Effect = fmt.Sprintf("has no node yet: the scheduler %s has not answered", name), "waits to be scheduled"
+	f := about(pod, reason.Progressing, verdict.Scheduling, verdict.Say("has no node yet: the scheduler %s has not answered", name))
+	f.Effect = "waits to be scheduled"
 	// The scheduler passes over a pod in silence while one of its resource claims is missing.
 	for _, claim := range pod.Spec.ResourceClaims {
 		if claim.ResourceClaimName != nil {
-			f.Msg += "; check that its ResourceClaim " + *claim.ResourceClaimName + " exists"
+			f.Says.Add("; check that its ResourceClaim %s exists", *claim.ResourceClaimName)
 		}
 	}
 	if name == corev1.DefaultSchedulerName {
@@ -35,7 +35,8 @@ func unscheduled(pod *corev1.Pod) verdict.Finding {
 // unschedulable describes a pod whose condition PodScheduled is False.
 func unschedulable(pod *corev1.Pod) verdict.Finding {
 	scheduled := Condition(pod, corev1.PodScheduled)
-	f := about(pod, reason.Unschedulable, verdict.Scheduling, Gist(cmp.Or(scheduled.Message, scheduled.Reason)))
+	message := Gist(cmp.Or(scheduled.Message, scheduled.Reason))
+	f := about(pod, reason.Unschedulable, verdict.Scheduling, verdict.Quote(message))
 	if strings.Contains(strings.ToLower(scheduled.Message), "persistentvolumeclaim") {
 		f.Reason = reason.VolumePending
 	}
@@ -45,22 +46,22 @@ func unschedulable(pod *corev1.Pod) verdict.Finding {
 	}
 	requested := requests(pod)
 	for _, name := range slices.Sorted(maps.Keys(requested)) {
-		if strings.Contains(f.Msg, "Insufficient "+string(name)) {
+		if strings.Contains(message, "Insufficient "+string(name)) {
 			wants = append(wants, fmt.Sprintf("%s %s", name, new(requested[name])))
 		}
 	}
 	if node := pinnedTo(pod); node != "" {
-		f.Msg += "; it can run only on node " + node
-	} else if len(pod.Spec.NodeSelector) > 0 && strings.Contains(f.Msg, "selector") {
+		f.Says.Add("; it can run only on node %s", node)
+	} else if len(pod.Spec.NodeSelector) > 0 && strings.Contains(message, "selector") {
 		wants = append(wants, "a node with "+labels.Set(pod.Spec.NodeSelector).String())
 	}
 	switch nominated := pod.Status.NominatedNodeName; {
 	case len(gates) > 0:
-		f.Msg = "is held by the scheduling gate " + strings.Join(gates, ", ")
+		f.Says = verdict.Say("is held by the scheduling gate %s", strings.Join(gates, ", "))
 	case nominated != "":
-		f.Msg += "; it is nominated for node " + nominated + ", and waits for room there"
+		f.Says.Add("; it is nominated for node %s, and waits for room there", nominated)
 	case len(wants) > 0:
-		f.Msg += "; it asks for " + strings.Join(wants, " and ")
+		f.Says.Add("; it asks for %s", strings.Join(wants, " and "))
 	}
 	return f
 }

@@ -181,14 +181,13 @@ func Blame(v verdict.Verdict, now time.Time, revision string, findings []verdict
 	}
 	worst := findings[0]
 	v.Hints.Starting = !worst.Reason.Fault()
-	switch {
-	case worst.Due:
-		v = v.Fail(worst.Reason, "%s", v.Rollout.Sentence(revision, worst.Symptom()))
-	case worst.Reason == reason.Progressing:
+	if worst.Reason == reason.Progressing && !worst.Due {
 		return v
-	default:
-		v = v.Wait(worst.Reason, "%s", v.Rollout.Sentence(revision, worst.Symptom()))
 	}
-	v.Symptom = worst.Symptom()
+	v = v.Wait(worst.Reason, "%s", worst.Symptom()).Counted(revision)
+	if worst.Due {
+		v = v.As(verdict.Failed, worst.Reason)
+	}
+	v.Says.Provisional = true
 	return v
 }

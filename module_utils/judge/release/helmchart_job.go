@@ -126,5 +126,5 @@ func (t *chartTracker) failedRelease(
 	if due.After(in.Now) {
 		v = v.Recheck(due)
 	}
-	return v.Wait(reason.ReleaseFailed, "the failure policy %s may yet mend it: %s", policy, failed.Msg)
+	return v.Wait(reason.ReleaseFailed, "the failure policy %s may yet mend it", policy).Because(failed.Text())
 }

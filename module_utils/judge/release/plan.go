@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"settled.k8s/module_utils/model/reason"
 )
@@ -56,20 +55,19 @@ type Plan struct {
 // From is the revision that is repaired.
 func (p Plan) From() int { return p.Entries[0].Revision }
 
-func (p Plan) String() string {
-	switch p.Action {
-	case Rollback:
-		return fmt.Sprintf("roll back from revision %d to revision %d", p.From(), p.To)
-	case MarkFailed:
-		return fmt.Sprintf("mark revision %d failed", p.From())
-	}
-	return "uninstall it"
-}
+func (p Plan) String() string { return p.describe("roll", "mark", "uninstall it") }
 
 // Done is String in the past tense.
-func (p Plan) Done() string {
-	return strings.NewReplacer("roll back", "rolled back", "mark", "marked", "uninstall it", "uninstalled").
-		Replace(p.String())
+func (p Plan) Done() string { return p.describe("rolled", "marked", "uninstalled") }
+
+func (p Plan) describe(roll, mark, uninstall string) string {
+	switch p.Action {
+	case Rollback:
+		return fmt.Sprintf("%s back from revision %d to revision %d", roll, p.From(), p.To)
+	case MarkFailed:
+		return fmt.Sprintf("%s revision %d failed", mark, p.From())
+	}
+	return uninstall
 }
 
 func (d *Details) plan(action string) Plan {

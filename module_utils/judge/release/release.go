@@ -151,9 +151,9 @@ func (t *tracker) judge(in verdict.Input, v verdict.Verdict, d *Details) verdict
 	case Locked(status):
 		return t.locked(in, v, d)
 	case t.Want == WantAbsent:
-		return v.Wait(reason.Progressing, "is still installed: %s is %s", d.label(), status)
+		return v.Wait(reason.Progressing, "is still installed").Because(fmt.Sprintf("%s is %s", d.label(), status))
 	case t.Want == WantUnlocked:
-		return v.Pass("no operation holds it: %s is %s", d.label(), status)
+		return v.Pass("no operation holds it").Because(fmt.Sprintf("%s is %s", d.label(), status))
 	case !d.Counts:
 		return v.Wait(reason.VersionMismatch, "%s is %s, but %s", d.label(), status, mismatch)
 	case status != Deployed:
@@ -211,5 +211,5 @@ func (t *tracker) failed(in verdict.Input, v verdict.Verdict, d *Details) verdic
 	if status := d.Latest.Info.Status; status != Failed {
 		return v.Fail(reason.ReleaseFailed, "%s is %s, and no later one is deployed", d.label(), status)
 	}
-	return v.Fail(reason.ReleaseFailed, "%s has failed: %s", d.label(), d.Latest.Info.Description)
+	return v.Fail(reason.ReleaseFailed, "%s has failed", d.label()).Because(d.Latest.Info.Description)
 }

@@ -50,7 +50,7 @@ func (t *tracker) locked(in verdict.Input, v verdict.Verdict, d *Details) verdic
 	}
 	hooks := t.probeHooks(in, d)
 	if hooks.running != "" {
-		return v.Wait(reason.Progressing, "%s, and its hook %s is running", v.Msg, hooks.running)
+		return v.Then(", and its hook %s is running", hooks.running)
 	}
 	v.Err, movedAt = hooks.err, later(movedAt, hooks.movedAt)
 	if !d.HeldByRepair() {
@@ -62,10 +62,10 @@ func (t *tracker) locked(in verdict.Input, v verdict.Verdict, d *Details) verdic
 		return v.Recheck(in.Now.Add(left()))
 	}
 	if job := t.runningInstaller(in); job != nil {
-		return v.Wait(reason.Progressing, "%s, and the installer job/%s is running", v.Msg, job.Name)
+		return v.Then(", and the installer job/%s is running", job.Name)
 	}
 	still := in.ServerTime().Sub(movedAt).Truncate(time.Second)
-	return v.Fail(reason.ReleaseStuck, "%s, and nothing has moved for %s", v.Msg, still)
+	return v.As(verdict.Failed, reason.ReleaseStuck).Then(", and nothing has moved for %s", still)
 }
 
 // lastWrite is when the latest record was last written. A server before 1.18 does not say, but Helm

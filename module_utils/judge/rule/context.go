@@ -101,7 +101,7 @@ func (c *Context) FailAfterHold(v verdict.Verdict, fault string) verdict.Verdict
 func (c *Context) failAt(v verdict.Verdict, deadline time.Time) verdict.Verdict {
 	v.Hints.Starting = false
 	if Reached(deadline, c.Now) {
-		return v.Fail(v.Reason, "%s", v.Msg)
+		return v.As(verdict.Failed, v.Reason)
 	}
 	return v.Recheck(deadline)
 }

@@ -73,9 +73,9 @@ func (t Target) kindIsGone(v verdict.Verdict, seen object.ReadResult, wasServed 
 	_, known := registry.Known(t.Kind)
 	switch {
 	case why.Booting:
-		return v.Wait(reason.Unreachable, "may still exist: the server is booting, and has yet to load its kinds")
+		return v.Wait(reason.Unreachable, "may still exist").Because("the server is booting, and has yet to load its kinds")
 	case why.GroupIsDown:
-		return v.Wait(reason.Unreachable, "may still exist: %s", seen.Err)
+		return v.Wait(reason.Unreachable, "may still exist").Because(seen.Err)
 	case wasServed:
 	case known && !t.Kind.Qualified():
 		const message = "the server has no kind %s; with api_version, that counts as absent"
@@ -89,7 +89,7 @@ func (t Target) kindIsGone(v verdict.Verdict, seen object.ReadResult, wasServed 
 		return v.Wait(reason.UnknownKind, "%s", v.Err)
 	}
 	v.Listing.Gone, v.Listing.KindIsGone = true, true
-	return v.Pass("is gone: the server does not serve its kind")
+	return v.Pass("is gone").Because("the server does not serve its kind")
 }
 
 // heldUntil says what Kubernetes' own finalizers wait for.
@@ -108,21 +108,23 @@ func stillThere(in verdict.Input, v verdict.Verdict, resource object.Resource, o
 		}
 		return v.Wait(reason.StillExists, "still exists, and nobody has deleted it")
 	}
-	var holds []string
+	v = v.Wait(reason.Terminating, "is being deleted")
 	if finalizers := slices.Clone(o.GetFinalizers()); len(finalizers) > 0 {
 		for i, name := range finalizers {
 			finalizers[i] += heldUntil[name]
 		}
-		count := phrase.Count(len(finalizers), "finalizer")
-		holds = append(holds, "it is held by "+count+": "+strings.Join(finalizers, ", "))
+		v = v.Wait(v.Reason, "is being deleted; it is held by %s", phrase.Count(len(finalizers), "finalizer"))
+		v = v.Because(strings.Join(finalizers, ", "))
 	}
 	if explain := registry.Of(resource).Lifecycle.Deleting; explain != nil {
-		holds = append(holds, explain(in, o)...)
+		for _, hold := range explain(in, o) {
+			v = v.Then("; %s", hold)
+		}
 	}
 	if stopping := registry.Of(resource).Lifecycle.Stopping; stopping != nil {
 		v.Clues.Findings = []verdict.Finding{stopping(o)}
 	}
-	return v.Wait(reason.Terminating, "%s", strings.Join(slices.Insert(holds, 0, "is being deleted"), "; "))
+	return v
 }
 
 // deletion waits for an object that is being deleted to go. One that nobody has deleted was meant to stay.

@@ -118,7 +118,7 @@ func (t *tracker) judgeByExpectations(c *rule.Context, o object.Object, kind *re
 		return v
 	}
 	if opinion.State != verdict.Ready && opinion.Err == nil && v.Reason == reason.ConditionNotMet {
-		v.Msg += "; it " + opinion.Msg
+		v = v.Then("; it %s", opinion.Text())
 	}
 	v.Clues.Findings, v.Parts = opinion.Clues.Findings, opinion.Parts
 	if t.followsOwned(c.Resource) {
@@ -136,15 +136,13 @@ func (t Target) objectToFailWhen(c *rule.Context, o object.Object, v verdict.Ver
 	}
 	objection := t.FailWhen(c, o)
 	v.Clues.Basis = append(objection.Clues.Basis, v.Clues.Basis...)
-	switch {
-	case objection.State == verdict.Failed:
+	if objection.State == verdict.Failed {
 		v.JudgedBy = verdict.ByUser
-		return v.Fail(objection.Reason, "%s", objection.Msg)
-	case objection.Err != nil || (objection.State == verdict.Waiting && v.State == verdict.Ready):
-		v.Err = objection.Err
-		return v.Wait(objection.Reason, "%s", objection.Msg)
+	} else if objection.Err == nil && (objection.State == verdict.Ready || v.State != verdict.Ready) {
+		return v
 	}
-	return v
+	v.Says, v.Err = objection.Says, objection.Err
+	return v.As(objection.State, objection.Reason)
 }
 
 // A controller has this long to react to a change of which its status will never say whether it has seen it.

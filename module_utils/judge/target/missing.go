@@ -25,7 +25,7 @@ func (t Target) unresolved(in verdict.Input, seen object.ReadResult) verdict.Ver
 	case seen.State != object.Unserved:
 		return v.Unread(seen)
 	case why.GroupIsDown:
-		return v.Wait(reason.Unreachable, "cannot be read: %s", seen.Err)
+		return v.Wait(reason.Unreachable, "cannot be read").Because(seen.Err)
 	case why.Booting:
 	case in.Role.WasInstalled() && apis.BuiltIn(t.Kind):
 		return removedKind(v)

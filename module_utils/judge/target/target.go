@@ -192,8 +192,8 @@ func (t Target) meetExpectations(v verdict.Verdict, o object.Object, kind *regis
 	if v.Err != nil || (v.State != verdict.Ready && !replaced) {
 		return v
 	}
-	if complaint := t.Unmet(o, kind.Private); complaint != "" {
-		return v.Wait(reason.ConditionNotMet, "%s", complaint)
+	if complaint, why := t.Unmet(o, kind.Private); complaint != "" {
+		return v.Wait(reason.ConditionNotMet, "%s", complaint).Because(why)
 	}
 	if replaced {
 		return v.Pass("has %s", t.DescribeConditions())
@@ -216,7 +216,7 @@ func (t *tracker) holdUntilStable(c *rule.Context, v verdict.Verdict) verdict.Ve
 	}
 	if due := current.readySince.Add(*t.StableFor); c.Now.Before(due) {
 		v.Hints.PollWithin = time.Second
-		return v.Wait(reason.Progressing, "%s, and must stay so for %s", v.Msg, *t.StableFor).Recheck(due)
+		return v.As(verdict.Waiting, reason.Progressing).Then(", and must stay so for %s", *t.StableFor).Recheck(due)
 	}
 	v.Hints.Confirm = true
 	return v

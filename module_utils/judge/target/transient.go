@@ -102,5 +102,5 @@ func endedBy(v verdict.Verdict, job verdict.Involved, end *corev1.Event) verdict
 	}
 	job.UID = end.InvolvedObject.UID
 	v.Clues.Related = []verdict.Involved{job}
-	return v.Fail(reason.JobFailed, "has failed, and has since been removed: %s", cmp.Or(end.Message, end.Reason))
+	return v.Fail(reason.JobFailed, "has failed, and has since been removed").Because(cmp.Or(end.Message, end.Reason))
 }

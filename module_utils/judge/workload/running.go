@@ -26,5 +26,5 @@ func JudgeRunning(
 		return v.Recheck(sum.ProbationEnds), false
 	}
 	v.Rollout.Tally, v.Hints.Confirm = fmt.Sprintf("%d of %d running", running, s.Replicas.Desired), true
-	return v.Pass("%s", v.Rollout.Sentence(s.Revision, "is running")), true
+	return v.Pass("is running").Counted(s.Revision), true
 }

@@ -11,6 +11,7 @@ import (
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/phrase"
 )
 
 // Rejected is the verdict on a workload whose pods the API server refuses to create.
@@ -19,7 +20,7 @@ func Rejected(c *rule.Context, v verdict.Verdict, revision, message string, p Po
 	if v.State == verdict.Failed || v.Reason.Fault() {
 		return v
 	}
-	v = v.Wait(reason.CreateRejected, "%s: %s", v.Rollout.Sentence(revision, "cannot create its pods"), pods.Gist(message))
+	v = v.Wait(reason.CreateRejected, "cannot create its pods").Counted(revision).Because(pods.Gist(message))
 	if pods.Count(p.Old, pods.Terminating)+pods.Count(p.Current, pods.Terminating) > 0 {
 		v.Hints.Starting = false
 		return v
@@ -41,14 +42,14 @@ func MissingPods(c *rule.Context, v verdict.Verdict, s Status, p Pods) verdict.V
 }
 
 // GaveUp is the verdict when the controller has stopped trying. A fault that explains why is the reason.
-func GaveUp(v verdict.Verdict, revision string, code reason.Code, what string) verdict.Verdict {
+func GaveUp(v verdict.Verdict, revision string, code reason.Code, what, why string) verdict.Verdict {
 	if v.Reason == reason.CreateRejected {
-		return v.Fail(v.Reason, "%s; it %s", v.Msg, what)
+		return v.As(verdict.Failed, v.Reason).Then("; it %s", phrase.Join(": ", what, why))
 	}
-	if len(v.Clues.Findings) > 0 && v.Clues.Findings[0].Reason.Fault() {
-		return v.Fail(v.Clues.Findings[0].Reason, "%s", v.Rollout.Sentence(revision, v.Clues.Findings[0].Symptom()+" and "+what))
+	if findings := v.Clues.Findings; len(findings) > 0 && findings[0].Reason.Fault() {
+		code, what = findings[0].Reason, findings[0].Symptom()+" and "+what
 	}
-	return v.Fail(code, "%s", v.Rollout.Sentence(revision, what))
+	return v.Fail(code, "%s", what).Because(why).Counted(revision)
 }
 
 // ReplicaSetRejection says why a ReplicaSet cannot create its pods, or returns "".

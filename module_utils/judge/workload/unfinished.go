@@ -19,17 +19,15 @@ func Unfinished(c *rule.Context, v verdict.Verdict, s Status, p Pods, findings [
 	switch maturing := s.MinReadySeconds > 0 && s.Replicas.Ready > s.Replicas.Available; {
 	case !s.Observed || len(findings) > 0:
 	case maturing:
-		what = fmt.Sprintf("has pods that must stay ready for its minReadySeconds of %d", s.MinReadySeconds)
+		what, s.Why = fmt.Sprintf("has pods that must stay ready for its minReadySeconds of %d", s.MinReadySeconds), ""
 	default:
 		findings = slices.Concat(stopping(p), UnreadyOlder(p.Held))
 	}
 	if pods.Count(p.Current, pods.Serving) < s.Replicas.Desired {
 		findings = append(findings, Tracker(c).Lost...)
 	}
-	v = v.Progress("%s", v.Rollout.Sentence(s.Revision, what))
-	if slices.Contains([]string{IsRollingOut, IsStarting, IsRunning, awaitsAvailable}, what) {
-		v.Symptom = what
-	}
+	v = v.Progress("%s", what).Because(s.Why).Counted(s.Revision)
+	v.Says.Provisional = s.Why == "" && slices.Contains([]string{IsRollingOut, IsStarting, IsRunning, awaitsAvailable}, what)
 	return pods.Blame(v, c.Now, s.Revision, findings)
 }
 

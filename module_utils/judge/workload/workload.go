@@ -29,6 +29,8 @@ type Status struct {
 	Observed bool
 	// Pending says what the status still lacks: "is rolling out". It is empty if the rollout is complete.
 	Pending string
+	// Why is the reason for that, if the status gives one.
+	Why string
 	// Outdated is how many pods of older revisions the status counts.
 	Outdated int32
 	// CheckPods is set where a complete status can be wrong.
@@ -120,13 +122,13 @@ func Judge(c *rule.Context, v verdict.Verdict, s Status, p Pods) (_ verdict.Verd
 		return v.Wait(reason.VersionMismatch, "%s", mismatch), false
 	case short && sum.Faulty+sum.OnProbation > 0:
 		what := "is up, and without a readiness probe must stay up for " + pods.Probation.String()
-		v = v.Wait(reason.Progressing, "%s", v.Rollout.Sentence(s.Revision, what)).Recheck(sum.ProbationEnds)
+		v = v.Wait(reason.Progressing, "%s", what).Counted(s.Revision).Recheck(sum.ProbationEnds)
 		faults := slices.DeleteFunc(sum.Findings, func(f verdict.Finding) bool { return !f.Reason.Fault() })
 		return pods.Blame(v, c.Now, s.Revision, faults), false
 	case c.WaitForOldPods && len(p.leaving()) > 0:
-		what := "is ready, but old pods have yet to go: " + pods.Names(p.leaving())
 		v.Clues.Findings = stopping(p)
-		return v.Wait(reason.Progressing, "%s", v.Rollout.Sentence(s.Revision, what)), false
+		v = v.Wait(reason.Progressing, "is ready, but old pods have yet to go").Because(pods.Names(p.leaving()))
+		return v.Counted(s.Revision), false
 	}
 	// Pods that lag behind their workload's status may hide a container that has only just started.
 	lagging := short && p.State == object.Loaded && unprobed(s.Spec) && c.StableFor == nil
@@ -134,7 +136,7 @@ func Judge(c *rule.Context, v verdict.Verdict, s Status, p Pods) (_ verdict.Verd
 	if s.Pending != "" {
 		v = v.Warn("%s, within max_unavailable", v.Rollout.Tally)
 	}
-	return v.Pass("%s", v.Rollout.Sentence(s.Revision, "is ready")), false
+	return v.Pass("is ready").Counted(s.Revision), false
 }
 
 // Describe returns v with the workload's counts.

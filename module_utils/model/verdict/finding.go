@@ -17,7 +17,7 @@ type Finding struct {
 	Pod       Involved
 	Container string
 	Reason    reason.Code
-	Msg       string
+	Says      Words
 	Restarts  int32
 	ExitCode  *int32
 	// Snapshot is the pod as it was then, and Stage how far it had come. They say where to look for more of the cause.
@@ -25,7 +25,7 @@ type Finding struct {
 	Stage    Stage
 	// Gone is set once the pod has been deleted.
 	Gone bool
-	// Certainty says whether Msg is a cause.
+	// Certainty says whether Says is a cause.
 	Certainty Certainty
 	// Effect, if set, says more closely than Reason what the finding does to a rollout: "waits for an old pod".
 	Effect string
@@ -138,8 +138,8 @@ func (f Finding) Like(other Finding) bool {
 	if f.ExitCode != nil {
 		return *f.ExitCode == *other.ExitCode
 	}
-	return f.Reason == reason.ImagePullFailed ||
-		strings.ReplaceAll(f.Msg, f.Pod.Name, "") == strings.ReplaceAll(other.Msg, other.Pod.Name, "")
+	quote := func(f Finding) string { return strings.ReplaceAll(f.Says.Quote, f.Pod.Name, "") }
+	return f.Reason == reason.ImagePullFailed || (f.Says.Own == other.Says.Own && quote(f) == quote(other))
 }
 
 // SortFindings puts those that are due first, and then the most telling.

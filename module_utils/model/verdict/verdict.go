@@ -26,10 +26,10 @@ const Unobserved = "has a change that its controller has yet to see"
 
 // Verdict is the result of judging one goal. Its details are grouped by who reads them.
 type Verdict struct {
-	Subject      object.Ref
-	State        State
-	Reason       reason.Code
-	Msg, Symptom string
+	Subject object.Ref
+	State   State
+	Reason  reason.Code
+	Says    Statement
 	// JudgedBy says what the answer rests on.
 	JudgedBy Authority
 	Warnings []string
@@ -50,7 +50,7 @@ type Clues struct {
 	// Related are the objects, other than the findings' pods, whose events may explain a failure.
 	Related []Involved
 	// Event quotes the event or the condition that explains the answer, where no pod does.
-	Event string
+	Event Words
 	// Conclusive is set if the statement has the whole cause, so that an event could only repeat it.
 	Conclusive bool
 	// Basis has the evidence, line by line, if it was asked for.
@@ -169,25 +169,10 @@ func (v Verdict) Urgency() int {
 	return 1
 }
 
-// Sentence reads "revision 5 is crash-looping (0 of 3 ready)". revision may be empty.
-func (r Rollout) Sentence(revision, what string) string {
-	if revision != "" {
-		what = revision + " " + what
-	}
-	switch {
-	case r.Tally == "":
-		return what
-	case r.StillServing == "":
-		return what + " (" + r.Tally + ")"
-	}
-	return what + " (" + r.Tally + "; " + r.StillServing + ")"
-}
-
 // Wait returns v as not ready yet.
 func (v Verdict) Wait(code reason.Code, format string, args ...any) Verdict {
-	v.State, v.Reason, v.Msg = Waiting, code, fmt.Sprintf(format, args...)
-	v.Symptom, v.Clues.Conclusive = "", false
-	return v
+	v.Says, v.Clues.Conclusive = Statement{What: fmt.Sprintf(format, args...)}, false
+	return v.As(Waiting, code)
 }
 
 // Progress returns v as on its way up.
@@ -198,15 +183,19 @@ func (v Verdict) Progress(format string, args ...any) Verdict {
 
 // Fail returns v as failed.
 func (v Verdict) Fail(code reason.Code, format string, args ...any) Verdict {
-	v = v.Wait(code, format, args...)
-	v.State, v.Hints.Starting = Failed, false
-	return v
+	return v.Wait(code, format, args...).As(Failed, code)
 }
 
 // Pass returns v as ready.
 func (v Verdict) Pass(format string, args ...any) Verdict {
-	v.State, v.Reason, v.Msg = Ready, "", fmt.Sprintf(format, args...)
-	v.Clues.Findings, v.Hints.Starting, v.Hints.Holdable = nil, false, false
+	v.Clues.Findings, v.Hints.Holdable = nil, false
+	return v.Wait("", format, args...).As(Ready, "")
+}
+
+// As returns v in another state, with the same statement.
+func (v Verdict) As(state State, code reason.Code) Verdict {
+	v.State, v.Reason, v.Says.Provisional = state, code, false
+	v.Hints.Starting = v.Hints.Starting && state == Waiting
 	return v
 }
 

@@ -97,14 +97,14 @@ func judgeDeployment(
 		return v
 	}
 	if d.Spec.Paused && holdsBack(w, sets) {
-		return v.Fail(reason.Paused, "%s", v.Rollout.Sentence("", "is paused with a change that it holds back; resume it"))
+		return v.Fail(reason.Paused, "is paused with a change that it holds back; resume it").Counted("")
 	}
 	if message := deploymentRejection(d, sets); message != "" && w.Replicas.Updated < w.Replicas.Desired {
 		v = workload.Rejected(c, v, w.Revision, message, p)
 	}
 	if failure := deploymentCondition(d, appsv1.DeploymentReplicaFailure); failure.Reason == "FailedDelete" &&
 		failure.Status == corev1.ConditionTrue && len(v.Clues.Findings) == 0 {
-		v.Clues.Event = "A pod cannot be deleted: " + failure.Message
+		v.Clues.Event = verdict.Say("A pod cannot be deleted").Because(failure.Message)
 	}
 	return pastDeadline(c, v, w.Revision, deadline)
 }

@@ -53,9 +53,9 @@ func pastDeadline(c *rule.Context, v verdict.Verdict, revision string, state dea
 	if state == withinDeadline || v.State == verdict.Failed {
 		return v
 	}
-	failed := workload.GaveUp(v, revision, reason.ProgressDeadlineExceeded, "has passed its progress deadline")
+	failed := workload.GaveUp(v, revision, reason.ProgressDeadlineExceeded, "has passed its progress deadline", "")
 	if state == passedNow {
 		return failed
 	}
-	return c.FailAfterGrace(failed.Wait(failed.Reason, "%s", failed.Msg), "deadline")
+	return c.FailAfterGrace(failed.As(verdict.Waiting, failed.Reason), "deadline")
 }

@@ -1,7 +1,6 @@
 package apps
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -147,7 +146,7 @@ func statefulSetPods(set *appsv1.StatefulSet, seen object.ReadResult, partition 
 func awaitDeletion(w *workload.Status, onDelete bool, p workload.Pods) {
 	old := pods.Where(p.Old, pods.Alive)
 	if onDelete && w.Observed && w.Pending != "" && len(old) > 0 {
-		w.Pending = "updates only the pods that you delete (OnDelete): " + pods.Names(old)
+		w.Pending, w.Why = "updates only the pods that you delete (OnDelete)", pods.Names(old)
 	}
 }
 
@@ -164,8 +163,8 @@ func blockedByOldPod(c *rule.Context, v verdict.Verdict, revision string, old []
 		unready := pods.Condition(pod, corev1.PodReady).LastTransitionTime
 		tooSlow := f.Reason == reason.NotReady && !unready.IsZero() && c.ServerTime().Sub(unready.Time) > slowestStart
 		hopeless, since := tooSlow || f.Reason.Fault(), c.Since(string(pod.UID))
-		what := fmt.Sprintf("is blocked by the older pod %s, which %s", pod.Name, f.Symptom())
-		v = v.Wait(reason.BlockedByOldPod, "%s; delete that pod", v.Rollout.Sentence(revision, what))
+		v = v.Wait(reason.BlockedByOldPod, "is blocked by the older pod %s, which %s", pod.Name, f.Symptom())
+		v = v.Counted(revision).Then("; delete that pod")
 		f.Reason, f.Effect = reason.BlockedByOldPod, ""
 		v.Clues.Findings = slices.Insert(v.Clues.Findings, 0, f)
 		if !hopeless {

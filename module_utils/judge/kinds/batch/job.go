@@ -85,7 +85,7 @@ func job(c *rule.Context, job *batchv1.Job) verdict.Verdict {
 // For it, new pods are what restarts are to a container.
 func Installer(c *rule.Context, job *batchv1.Job) verdict.Verdict {
 	return judgeJob(c, job, func(v verdict.Verdict) verdict.Verdict {
-		v = v.Wait(reason.CrashLoop, "%s", v.Msg)
+		v = v.As(verdict.Waiting, reason.CrashLoop)
 		began, lastFailed := c.Since("retrying"), c.Since(fmt.Sprint("failures/", job.Status.Failed))
 		if job.Status.Failed > pods.CrashLoopRestarts && lastFailed.After(began) {
 			return c.FailAfterGrace(v, "retrying")
@@ -120,7 +120,7 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 	}
 	sum := workload.Tracker(c).Examine(c, p.Current)
 	if c.State == rule.Running && sum.Proven > 0 && !JobEnded(job) {
-		return v.Pass("%s", v.Rollout.Sentence("", "is running"))
+		return v.Pass("is running").Counted("")
 	}
 	findings, tries := sum.Findings, failedTries(p.Current)
 	for i, f := range findings {
@@ -138,14 +138,11 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 			}
 		}
 		verdict.SortFindings(v.Clues.Findings)
-		what := "has failed: " + cmp.Or(failure.Message, failure.Reason)
-		if indexes := *cmp.Or(status.FailedIndexes, new("")); indexes != "" {
-			what += ": " + indexes
-		}
-		return workload.GaveUp(v, "", reason.JobFailed, what)
+		why := phrase.Join(": ", cmp.Or(failure.Message, failure.Reason), *cmp.Or(status.FailedIndexes, new("")))
+		return workload.GaveUp(v, "", reason.JobFailed, "has failed", why)
 	}
 	if job.Spec.Suspend != nil && *job.Spec.Suspend {
-		return v.Wait(reason.Progressing, "%s", v.Rollout.Sentence("", suspension(job)))
+		return v.Wait(reason.Progressing, "%s", suspension(job)).Counted("")
 	}
 	if alive := pods.Where(p.Current, pods.Alive); len(findings) == 0 && len(alive) > 0 {
 		findings = append(findings, pods.AtWork(alive[0]))
@@ -158,7 +155,7 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 	case len(tries) > 0 && v.State != verdict.Failed && !v.Reason.Fault():
 		v.Clues.Findings, v.Hints.Starting = append(tries, v.Clues.Findings...), false
 		what := "is retrying after " + phrase.Count(max(status.Failed, 1), "failure")
-		return retrying(v.Wait(reason.Progressing, "%s", v.Rollout.Sentence("", what)))
+		return retrying(v.Wait(reason.Progressing, "%s", what).Counted(""))
 	case len(p.Current) == 0 && status.Active == 0:
 		return workload.MissingPods(c, v, workload.Status{Object: job}, p)
 	}

@@ -24,7 +24,7 @@ func apiService(c *rule.Context, o object.Object) verdict.Verdict {
 	case available == nil:
 		return c.Base.Wait(reason.NotReady, "has not been checked by the API server yet")
 	case !available.Is("True"):
-		return c.Base.Wait(reason.NotReady, "is not available: %s", available)
+		return c.Base.Wait(reason.NotReady, "is not available").Because(available)
 	}
 	return c.Base.Pass("is available")
 }

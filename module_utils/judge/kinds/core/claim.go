@@ -1,6 +1,8 @@
 package core
 
 import (
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -55,7 +57,7 @@ func claim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Verdict
 		event, next := c.LatestEvent(verdict.Involve(c.Resource.Kind, claim), c.FirstSeen, "WaitForFirstConsumer")
 		patient, v = event != nil, v.Recheck(next)
 	} else if seen.State == object.Loaded {
-		return v.Wait(reason.VolumePending, "is not bound: its storage class %s does not exist", *class).Conclude()
+		return v.Wait(reason.VolumePending, "is not bound").Because(fmt.Sprintf("its storage class %s does not exist", *class)).Conclude()
 	}
 	if patient {
 		return c.Base.Pass("will be bound when a pod first uses it")
@@ -70,7 +72,7 @@ func boundClaim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Ve
 	modifying := claim.Status.ModifyVolumeStatus
 	for _, name := range []string{"ControllerResizeError", "NodeResizeError", "ModifyVolumeError"} {
 		if failure := s.Condition(name); failure.Is("True") && !c.Any() {
-			return v.Wait(reason.Degraded, "cannot be changed: %s", failure)
+			return v.Wait(reason.Degraded, "cannot be changed").Because(failure)
 		}
 	}
 	switch {
@@ -81,8 +83,8 @@ func boundClaim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Ve
 	case !has.IsZero() && has.Cmp(*asked) < 0:
 		return v.Wait(reason.VolumePending, "has %s, and is yet to be resized to %s", has, asked)
 	case modifying != nil:
-		const message = "is yet to get the attributes of %s: the change is %s"
-		return v.Wait(reason.VolumePending, message, modifying.TargetVolumeAttributesClassName, modifying.Status)
+		v = v.Wait(reason.VolumePending, "is yet to get the attributes of %s", modifying.TargetVolumeAttributesClassName)
+		return v.Because("the change is " + modifying.Status)
 	}
 	return v.Pass("is bound")
 }

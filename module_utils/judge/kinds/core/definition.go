@@ -24,7 +24,7 @@ func init() {
 func definition(c *rule.Context, o object.Object) verdict.Verdict {
 	s := status.Of(o)
 	if accepted := s.Condition("NamesAccepted"); accepted.Is("False") {
-		return c.Base.Fail(reason.Stalled, "cannot be served: %s", accepted)
+		return c.Base.Fail(reason.Stalled, "cannot be served").Because(accepted)
 	}
 	if !s.Condition("Established").Is("True") {
 		return c.Base.Progress("is not established yet")

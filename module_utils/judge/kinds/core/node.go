@@ -42,13 +42,13 @@ func node(c *rule.Context, o object.Object) verdict.Verdict {
 	case ready == nil:
 		return v.Progress("has not been reported by its kubelet yet")
 	case !ready.Is("True"):
-		return v.Progress("").Wait(reason.NotReady, "is not ready: %s", ready)
+		return v.Progress("").Wait(reason.NotReady, "is not ready").Because(ready)
 	case network.Is("True"):
-		return v.Progress("").Wait(reason.NotReady, "has no network: %s", network)
+		return v.Progress("").Wait(reason.NotReady, "has no network").Because(network)
 	case uninitialised:
 		return v.Progress("has not been initialised by its cloud provider yet")
 	case annotations[machineConfig+"state"] == "Degraded" || annotations[machineConfig+"state"] == "Unreconcilable":
-		return v.Wait(reason.Degraded, "cannot apply its machine config: %s", annotations[machineConfig+"reason"])
+		return v.Wait(reason.Degraded, "cannot apply its machine config").Because(annotations[machineConfig+"reason"])
 	case annotations[machineConfig+"desiredConfig"] != annotations[machineConfig+"currentConfig"]:
 		return v.Progress("is being updated to %s", annotations[machineConfig+"desiredConfig"])
 	}

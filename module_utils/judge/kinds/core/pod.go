@@ -4,7 +4,6 @@ package core
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,7 +45,7 @@ func stopping(o object.Object) verdict.Finding {
 	f := pods.Stopping(&pod)
 	// The kubelet's last act is to delete the pod again, with no grace period.
 	if seconds := pod.DeletionGracePeriodSeconds; seconds != nil && *seconds == 0 && len(o.GetFinalizers()) > 0 {
-		f.Msg, f.Stage = "waits only for its finalizers to be removed", verdict.Explained
+		f.Says, f.Stage = verdict.Say("waits only for its finalizers to be removed"), verdict.Explained
 	}
 	return f
 }
@@ -84,7 +83,7 @@ func judgePod(c *rule.Context, pod *corev1.Pod, pending string) verdict.Verdict 
 	}
 	for _, resize := range []corev1.PodConditionType{corev1.PodResizePending, corev1.PodResizeInProgress} {
 		if condition := pods.Condition(pod, resize); condition.Status == corev1.ConditionTrue && !c.Any() {
-			w.Pending = strings.TrimSuffix("is being resized: "+condition.Message, ": ")
+			w.Pending, w.Why = "is being resized", condition.Message
 		}
 	}
 	if w.Pending == "" {

@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -77,7 +76,7 @@ func awaitEndpoints(c *rule.Context, service *corev1.Service, has string) verdic
 	seen := c.Read(q)
 	alive := pods.Where(object.Items[*corev1.Pod](seen), pods.Alive)
 	if seen.State == object.Loaded && len(alive) == 0 {
-		v.Msg += fmt.Sprintf(": no pod matches its selector %s", selector)
+		v = v.Because("no pod matches its selector " + selector)
 	}
 	for _, pod := range alive {
 		if !pods.Serving(pod) {

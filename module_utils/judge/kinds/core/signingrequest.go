@@ -1,6 +1,8 @@
 package core
 
 import (
+	"fmt"
+
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/apis"
@@ -27,11 +29,11 @@ func signingRequest(c *rule.Context, o object.Object) verdict.Verdict {
 	denied, failed, approved := s.Condition("Denied"), s.Condition("Failed"), s.Condition("Approved")
 	switch {
 	case denied != nil:
-		return c.Base.Fail(reason.OperationFailed, "was denied: %s", denied)
+		return c.Base.Fail(reason.OperationFailed, "was denied").Because(denied)
 	case failed != nil:
-		return c.Base.Fail(reason.OperationFailed, "could not be signed: %s", failed)
+		return c.Base.Fail(reason.OperationFailed, "could not be signed").Because(failed)
 	case approved == nil:
-		return c.Base.Wait(reason.NotReady, "awaits approval: kubectl certificate approve %s", o.GetName())
+		return c.Base.Wait(reason.NotReady, "awaits approval").Because(fmt.Sprintf("kubectl certificate approve %s", o.GetName()))
 	case object.Text(o, "status", "certificate") == "":
 		return c.Base.Wait(reason.NotReady, "is approved, but its signer has not issued the certificate")
 	}

@@ -23,7 +23,7 @@ func init() {
 
 func volume(c *rule.Context, o object.Object) verdict.Verdict {
 	if object.Text(o, "status", "phase") == string(corev1.VolumeFailed) {
-		return c.Base.Wait(reason.Degraded, "could not be reclaimed: %s", object.Text(o, "status", "message"))
+		return c.Base.Wait(reason.Degraded, "could not be reclaimed").Because(object.Text(o, "status", "message"))
 	}
 	return c.Base.Pass("exists")
 }

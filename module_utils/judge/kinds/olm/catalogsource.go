@@ -1,6 +1,8 @@
 package olm
 
 import (
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -41,14 +43,14 @@ func catalogSource(c *rule.Context, catalog object.Object) verdict.Verdict {
 	cause, message := object.Text(catalog, "status", "reason"), object.Text(catalog, "status", "message")
 	switch connection := connectionOf(catalog); {
 	case cause == "SpecInvalidError":
-		return c.FailAfterGrace(v.Wait(reason.Stalled, "has an invalid spec: %s", message), "invalid")
+		return c.FailAfterGrace(v.Wait(reason.Stalled, "has an invalid spec").Because(message), "invalid")
 	case connection == "READY":
 		return v.Pass("is ready")
 	case cause != "":
-		return v.Wait(reason.Degraded, "is degraded (%s): %s", cause, message)
+		return v.Wait(reason.Degraded, "is degraded (%s)", cause).Because(message)
 	case connection == "":
 		return v.Progress("has not been connected to yet")
 	}
 	v.Hints.Starting = true
-	return v.Wait(reason.NotReady, "is not ready: OLM's connection to it is %s", connectionOf(catalog))
+	return v.Wait(reason.NotReady, "is not ready").Because(fmt.Sprintf("OLM's connection to it is %s", connectionOf(catalog)))
 }

@@ -30,7 +30,7 @@ func installPlan(c *rule.Context, plan object.Object) verdict.Verdict {
 		if stopped, has := planStopped(c, v, plan, ""); has {
 			return stopped
 		}
-		return v.Progress("is being carried out%s", planProgress(plan))
+		return v.Progress("is being carried out").Because(planProgress(plan))
 	}
 	for _, name := range namesIn(plan) {
 		seen := read(c, serviceVersions, plan.GetNamespace(), name)
@@ -66,7 +66,7 @@ func planStopped(c *rule.Context, v verdict.Verdict, plan object.Object, who str
 		if installed := status.Of(plan).Condition("Installed"); installed != nil {
 			cause = installed.String()
 		}
-		return v.Fail(reason.OperationFailed, "%shas failed: %s", who, cause), true
+		return v.Fail(reason.OperationFailed, "%shas failed", who).Because(cause), true
 	case awaitsApproval(plan):
 		return awaitApproval(c, v, who, plan.GetName(), strings.Join(namesIn(plan), ", ")), true
 	}
@@ -74,16 +74,15 @@ func planStopped(c *rule.Context, v verdict.Verdict, plan object.Object, who str
 }
 
 func awaitApproval(c *rule.Context, v verdict.Verdict, who, plan, versions string) verdict.Verdict {
-	const message = `%sneeds approval to install %s. Run: ` +
-		`kubectl -n %s patch installplan %s --type=merge -p '{"spec":{"approved":true}}'`
-	v = v.Wait(reason.AwaitingApproval, message, who, versions, v.Subject.Namespace, plan)
+	v = v.Wait(reason.AwaitingApproval, "%sneeds approval to install %s", who, versions)
+	v = v.Then(`. Run: kubectl -n %s patch installplan %s --type=merge -p '{"spec":{"approved":true}}'`, v.Subject.Namespace, plan)
 	return c.FailAfterGrace(v, "approval/"+plan)
 }
 
 // planProgress has the error that a plan retries for a minute before it fails.
 func planProgress(plan object.Object) string {
-	if plan == nil || object.Text(plan, "status", "message") == "" {
+	if plan == nil {
 		return ""
 	}
-	return ": " + object.Text(plan, "status", "message")
+	return object.Text(plan, "status", "message")
 }

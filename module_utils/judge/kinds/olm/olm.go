@@ -40,8 +40,8 @@ func unverifiable(c *rule.Context, v verdict.Verdict, seen object.ReadResult) ve
 	if seen.State == object.Loading {
 		return v.Unread(seen)
 	}
-	const message = "has been installed, but its ClusterServiceVersion cannot be read to see whether it runs: %v"
-	return c.FailAfterGrace(v.Wait(reason.Unverifiable, message, seen.Err), "unverifiable")
+	v = v.Wait(reason.Unverifiable, "has been installed, but its ClusterServiceVersion cannot be read to see whether it runs")
+	return c.FailAfterGrace(v.Because(seen.Err), "unverifiable")
 }
 
 // groupFault says what is wrong with a namespace's OperatorGroups, or returns "". Without exactly one,

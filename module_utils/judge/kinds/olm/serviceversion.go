@@ -27,25 +27,25 @@ const succeeded = "Succeeded"
 // Its Deployments are owned workloads, and say more than it does: it never names a failed pull.
 func serviceVersion(c *rule.Context, csv object.Object) verdict.Verdict {
 	v, phase, cause := c.Base, object.Text(csv, "status", "phase"), object.Text(csv, "status", "reason")
-	detail := fmt.Sprintf("%s (%s): %s", phase, cause, object.Text(csv, "status", "message"))
+	state, message := fmt.Sprintf("is %s (%s)", phase, cause), object.Text(csv, "status", "message")
 	if phase == succeeded {
 		return v.Pass("has succeeded")
 	}
 	if phase == "" || strings.Contains(cause, "OperatorGroup") {
 		if fault := groupFault(c, csv.GetNamespace()); fault != "" {
-			return v.Wait(reason.NotReady, "cannot be installed: %s", fault)
+			return v.Wait(reason.NotReady, "cannot be installed").Because(fault)
 		}
 	}
 	switch {
 	case phase == "":
 		return v.Progress("has not been seen by OLM yet")
 	case isReplaced(csv) && !c.Endless:
-		return v.Fail(reason.Superseded, "is %s", detail)
+		return v.Fail(reason.Superseded, "%s", state).Because(message)
 	case phase == "Failed":
 		// OLM tries again by itself, and a CSV can leave this phase within a moment.
-		return c.FailAfterGrace(v.Wait(reason.OperationFailed, "is %s", detail), "failed")
+		return c.FailAfterGrace(v.Wait(reason.OperationFailed, "%s", state).Because(message), "failed")
 	}
-	return v.Progress("is %s%s", detail, unmetRequirements(csv))
+	return v.Progress("%s", state).Because(phrase.Join(": ", message, unmetRequirements(csv)))
 }
 
 func isReplaced(csv object.Object) bool {
@@ -60,10 +60,10 @@ func unmetRequirements(csv object.Object) string {
 			unmet = append(unmet, fmt.Sprintf("%v %v is %v", each["kind"], each["name"], each["status"]))
 		}
 	}
-	if len(unmet) == 0 || object.Text(csv, "status", "phase") != "Pending" {
+	if object.Text(csv, "status", "phase") != "Pending" {
 		return ""
 	}
-	return ": " + phrase.Some(unmet, 3)
+	return phrase.Some(unmet, 3)
 }
 
 func serviceVersionPart(c *rule.Context, csv object.Object) verdict.Part {

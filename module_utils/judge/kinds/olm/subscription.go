@@ -104,7 +104,7 @@ func (s subscription) installing(v verdict.Verdict, wanted string, plan, csv obj
 			return stopped
 		}
 	} else if failed := s.Condition("InstallPlanFailed"); failed.Is("True") && plan.State != object.Loaded {
-		return v.Fail(reason.OperationFailed, "%shas failed: %s", who, failed)
+		return v.Fail(reason.OperationFailed, "%shas failed", who).Because(failed)
 	} else if s.unapproved(plan) && wanted != s.installed {
 		return awaitApproval(s.Context, v, who, s.planName, wanted)
 	}
@@ -118,14 +118,14 @@ func (s subscription) installing(v verdict.Verdict, wanted string, plan, csv obj
 	case csv.State != object.Loaded && wanted == s.installed:
 		return unverifiable(s.Context, v, csv)
 	case missing.Is("True") && csv.One() == nil:
-		return v.Wait(reason.Degraded, "cannot install %s: %s", wanted, missing)
+		return v.Wait(reason.Degraded, "cannot install %s", wanted).Because(missing)
 	case csv.One() == nil && plan.One() != nil && object.Text(plan.One(), "status", "phase") == "Complete":
 		return v.Wait(reason.NotFound, "has lost its ClusterServiceVersion %s", wanted)
 	}
 	if csv.One() != nil {
-		return v.Progress("is installing %s%s", wanted, planProgress(plan.One()))
+		return v.Progress("is installing %s", wanted).Because(planProgress(plan.One()))
 	}
-	return s.withUnpackJobs(v.Progress("is installing %s%s", wanted, planProgress(plan.One())))
+	return s.withUnpackJobs(v.Progress("is installing %s", wanted).Because(planProgress(plan.One())))
 }
 
 // unresolved is for a Subscription for which OLM has not chosen a version.
@@ -134,7 +134,7 @@ func (s subscription) unresolved(v verdict.Verdict) verdict.Verdict {
 		return stopped
 	}
 	if fault := groupFault(s.Context, s.object.GetNamespace()); fault != "" {
-		return v.Wait(reason.NotReady, "cannot be installed: %s", fault)
+		return v.Wait(reason.NotReady, "cannot be installed").Because(fault)
 	}
 	if s.Condition("BundleUnpacking").Is("True") {
 		return s.withUnpackJobs(v.Progress("waits for OLM to unpack its bundle"))
@@ -169,22 +169,23 @@ func (s subscription) resolutionStopped(v verdict.Verdict) (verdict.Verdict, boo
 	failed, catalogs := s.Condition("ResolutionFailed"), s.Condition("CatalogSourcesUnhealthy")
 	switch unpack := s.Condition("BundleUnpackFailed"); {
 	case unpack.Is("True"):
-		return s.FailAfterGrace(v.Wait(reason.OperationFailed, "cannot unpack its bundle: %s", unpack), "unpack"), true
+		return s.FailAfterGrace(v.Wait(reason.OperationFailed, "cannot unpack its bundle").Because(unpack), "unpack"), true
 	case !failed.Is("True") && catalogs.Is("True"):
-		return v.Wait(reason.Degraded, "cannot use its catalog: %s", catalogs), true
+		return v.Wait(reason.Degraded, "cannot use its catalog").Because(catalogs), true
 	case !failed.Is("True"):
 		return v, false
 	}
 	// A dead catalog leaves CatalogSourcesUnhealthy False, and one that is starting looks like a missing package.
 	catalog := read(s.Context, catalogSources, s.catalogNamespace(), s.spec("source")).One()
 	if catalog != nil && connectionOf(catalog) != "READY" {
-		const message = "cannot reach its catalog %s, whose connection is %s: %s"
-		return v.Wait(reason.Degraded, message, catalog.GetName(), cmp.Or(connectionOf(catalog), "not made"), failed), true
+		connection := cmp.Or(connectionOf(catalog), "not made")
+		v = v.Wait(reason.Degraded, "cannot reach its catalog %s, whose connection is %s", catalog.GetName(), connection)
+		return v.Because(failed), true
 	}
 	if failed.Reason == "ErrorPreventedResolution" {
-		return v.Wait(reason.Degraded, "cannot read the catalogs: %s", failed), true
+		return v.Wait(reason.Degraded, "cannot read the catalogs").Because(failed), true
 	}
-	return s.FailAfterHold(v.Wait(reason.Stalled, "cannot be resolved: %s", failed), "resolution"), true
+	return s.FailAfterHold(v.Wait(reason.Stalled, "cannot be resolved").Because(failed), "resolution"), true
 }
 
 func (s subscription) catalogNamespace() string {

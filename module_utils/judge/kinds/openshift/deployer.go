@@ -63,7 +63,7 @@ func deploying(
 	})
 	switch {
 	case phaseOf(rc) == string(openshiftv1.DeploymentStatusFailed): // the pods that stop now are no cause
-		v = pods.Blame(v.Progress("%s", v.Rollout.Sentence(w.Revision, w.Pending)), c.Now, w.Revision, findings)
+		v = pods.Blame(v.Progress("%s", w.Pending).Counted(w.Revision), c.Now, w.Revision, findings)
 	case len(findings) == 0:
 		v = workload.Unfinished(c, v, w, p, runningHooks(helpers))
 	default:
@@ -103,7 +103,7 @@ func runningHooks(helpers []*corev1.Pod) (findings []verdict.Finding) {
 	for _, pod := range pods.Where(helpers, pods.Running) {
 		if kind, isHook := strings.CutPrefix(pod.Labels[hookTypeLabel], "hook-"); isHook {
 			f := pods.AtWork(pod)
-			f.Msg, f.Certainty = "is the "+kind+" hook, and "+f.Msg, verdict.Hint
+			f.Says, f.Certainty = verdict.Say("is the %s hook, and %s", kind, f.Says), verdict.Hint
 			findings = append(findings, f)
 		}
 	}
@@ -117,13 +117,11 @@ func deployerFailed(
 	strategy openshiftv1.DeploymentStrategy,
 ) verdict.Verdict {
 	note := rc.Annotations[openshiftv1.DeploymentStatusReasonAnnotation]
-	if note == "" || strings.HasSuffix(note, " change") {
+	if strings.HasSuffix(note, " change") {
 		note = ""
-	} else {
-		note = ": " + note
 	}
 	if strings.EqualFold(rc.Annotations[openshiftv1.DeploymentCancelledAnnotation], "true") {
-		return v.Fail(reason.Cancelled, "%s%s", v.Rollout.Sentence(revision, "was cancelled"), note)
+		return v.Fail(reason.Cancelled, "was cancelled").Counted(revision).Because(note)
 	}
 	var hooks, deployer []verdict.Finding
 	for _, pod := range helpers {
@@ -137,12 +135,12 @@ func deployerFailed(
 		return strings.Contains(f.TerminationMessage, " hook failed") && !strings.Contains(f.TerminationMessage, "ignoring")
 	}) {
 		v.Clues.Findings = slices.Concat(hooks, deployer)
-		return v.Fail(reason.HookFailed, "%s", v.Rollout.Sentence(revision, "has failed in a lifecycle hook"))
+		return v.Fail(reason.HookFailed, "has failed in a lifecycle hook").Counted(revision)
 	}
 	// The controller deletes a failed version's pods, but what they showed still explains it.
 	v.Clues.Findings = slices.Concat(v.Clues.Findings, workload.Tracker(c).Departed(), deployer)
 	verdict.SortFindings(v.Clues.Findings)
-	return workload.GaveUp(v, revision, reason.DeployerFailed, "was given up by its deployer"+note)
+	return workload.GaveUp(v, revision, reason.DeployerFailed, "was given up by its deployer", note)
 }
 
 func ignoresHook(strategy openshiftv1.DeploymentStrategy, kind string) bool {

@@ -192,7 +192,7 @@ func awaitVersion(
 	for _, condition := range dc.Status.Conditions {
 		if condition.Reason == "ReplicationControllerCreateError" && all.latest == nil {
 			return c.FailAfterHold(
-				v.Wait(reason.CreateRejected, "cannot create its ReplicationController: %s", condition.Message), "rejected",
+				v.Wait(reason.CreateRejected, "cannot create its ReplicationController").Because(condition.Message), "rejected",
 			)
 		}
 	}

@@ -28,7 +28,7 @@ func init() {
 // A Route is ready when a router has admitted its present host. A refusal gets the grace:
 // another router may yet admit it, and a claim on the host may be about to go.
 func route(c *rule.Context, route *routev1.Route) verdict.Verdict {
-	var refusal string
+	var router, refusal string
 	for _, ingress := range route.Status.Ingress {
 		if route.Spec.Host != "" && ingress.Host != "" && ingress.Host != route.Spec.Host {
 			continue
@@ -38,12 +38,12 @@ func route(c *rule.Context, route *routev1.Route) verdict.Verdict {
 				return c.Base.Pass("is admitted by the router %s", ingress.RouterName)
 			}
 			if each.Type == routev1.RouteAdmitted && each.Status == corev1.ConditionFalse {
-				refusal = ingress.RouterName + ": " + cmp.Or(each.Message, each.Reason)
+				router, refusal = ingress.RouterName, cmp.Or(each.Message, each.Reason, "it gives no reason")
 			}
 		}
 	}
 	if refusal == "" {
 		return c.Base.Wait(reason.NotReady, "has not been admitted by a router yet")
 	}
-	return c.FailAfterGrace(c.Base.Wait(reason.Stalled, "is refused by the router %s", refusal), "refused")
+	return c.FailAfterGrace(c.Base.Wait(reason.Stalled, "is refused by the router %s", router).Because(refusal), "refused")
 }

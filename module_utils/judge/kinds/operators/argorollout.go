@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -73,7 +72,7 @@ type rollout struct {
 func argoRollout(c *rule.Context, o object.Object) verdict.Verdict {
 	var r rollout
 	if err := object.Decode(o, &r); err != nil {
-		return c.Base.Wait(reason.NotReady, "cannot be read: %s", err)
+		return c.Base.Wait(reason.NotReady, "cannot be read").Because(err)
 	}
 	s := status.Of(o)
 	observed := !s.Behind() && len(s.Fields) > 0
@@ -88,7 +87,7 @@ func argoRollout(c *rule.Context, o object.Object) verdict.Verdict {
 		case seen.State == object.Loading:
 			return c.Base.Unread(seen)
 		case seen.State != object.Loaded && r.Status.Phase == "Healthy":
-			v := c.Base.Wait(reason.Unverifiable, "may be behind its workloadRef, which cannot be read: %v", seen.Err)
+			v := c.Base.Wait(reason.Unverifiable, "may be behind its workloadRef, which cannot be read").Because(seen.Err)
 			return c.FailAfterGrace(v, "unverifiable")
 		}
 	}
@@ -201,7 +200,7 @@ func (r rollout) workload(o object.Object, observed bool) workload.Status {
 	w.Pending = workload.Lacks(observed, w.Replicas, total)
 	stopped := s.Abort || len(s.PauseConditions) > 0 || status.Of(o).Condition("InvalidSpec").Is("True")
 	if observed && ((s.Phase != "Healthy" && s.Phase != "") || stable != s.CurrentPodHash || stopped) {
-		w.Pending = strings.TrimSuffix("is rolling out: "+s.Message, ": ")
+		w.Pending, w.Why = workload.IsRollingOut, s.Message
 		w.Observed = false // so that max_unavailable cannot pass what has not been promoted
 	}
 	return w
@@ -239,26 +238,24 @@ func (r rollout) stopped(c *rule.Context, v verdict.Verdict, revision string, s 
 	switch invalid := s.Condition("InvalidSpec"); {
 	case invalid.Is("True"):
 		// What it names may be about to be created.
-		return c.FailAfterHold(v.Wait(reason.Stalled, "has an invalid spec: %s", invalid.Message), "invalid")
+		return c.FailAfterHold(v.Wait(reason.Stalled, "has an invalid spec").Because(invalid.Message), "invalid")
 	case r.Status.Abort && (r.Status.Phase == "Degraded" || progress.Reason == "RolloutAborted"):
 		// An abort removes the canary's pods, but what they showed still explains it.
 		v.Clues.Findings = slices.Concat(v.Clues.Findings, workload.Tracker(c).Departed())
-		what := "was aborted: " + cmp.Or(r.Status.Message, progress.Message)
-		return v.Fail(reason.OperationFailed, "%s", v.Rollout.Sentence(revision, what))
+		return v.Fail(reason.OperationFailed, "was aborted").Because(cmp.Or(r.Status.Message, progress.Message)).Counted(revision)
 	case v.State == verdict.Failed:
 		return v
 	case progress.Reason == "ProgressDeadlineExceeded" && r.Status.Phase != "Paused":
-		failed := workload.GaveUp(v, revision, reason.ProgressDeadlineExceeded, "has passed its progress deadline")
-		return c.FailAfterGrace(failed.Wait(failed.Reason, "%s", failed.Msg), "deadline")
+		failed := workload.GaveUp(v, revision, reason.ProgressDeadlineExceeded, "has passed its progress deadline", "")
+		return c.FailAfterGrace(failed.As(verdict.Waiting, failed.Reason), "deadline")
 	case v.Reason.Fault():
 		return v
 	case r.Spec.Paused || r.awaitsPromotion():
-		const message = "%s. Run: kubectl argo rollouts promote %s -n %s"
-		what := v.Rollout.Sentence(revision, "awaits promotion")
-		v = v.Wait(reason.AwaitingApproval, message, what, v.Subject.Name, v.Subject.Namespace)
+		v = v.Wait(reason.AwaitingApproval, "awaits promotion").Counted(revision)
+		v = v.Then(". Run: kubectl argo rollouts promote %s -n %s", v.Subject.Name, v.Subject.Namespace)
 		return c.FailAfterGrace(v, fmt.Sprint("promotion/", r.Status.CurrentStepIndex))
 	case r.Status.Phase == "Degraded":
-		return v.Wait(reason.Degraded, "is degraded: %s", r.Status.Message)
+		return v.Wait(reason.Degraded, "is degraded").Because(r.Status.Message)
 	}
 	return v
 }
