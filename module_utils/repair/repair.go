@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"time"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
+
 	"settled.k8s/module_utils/cluster/kube"
+	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
@@ -43,7 +46,7 @@ type Release struct {
 
 func (r *Release) goal() verdict.Goal {
 	if r.HelmChart {
-		return r.ChartGoal()
+		return k3s.Goal(r.Target)
 	}
 	return r.Goal()
 }
@@ -193,7 +196,7 @@ func (t *Task) assess(ctx context.Context, waited outcome.Outcome) {
 		}
 		d, worst := DetailsOf(result), outcome.Worst(result)
 		proven := r.Want == release.WantDeployed && worst.State == verdict.Ready
-		if d.Latest == nil || d.Latest.Info.Status != release.Deployed || !r.Workloads || proven ||
+		if d.Latest == nil || d.Latest.Info.Status != helmv3.StatusDeployed || !r.Workloads || proven ||
 			worst.Reason == reason.Unreachable {
 			continue
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
+
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/repair/helm"
 	"settled.k8s/module_utils/text/phrase"
@@ -94,12 +96,12 @@ func diffOf(plan release.Plan, changes []Change) diff {
 	d := diff{
 		BeforeHeader: header, AfterHeader: header, Before: fmt.Sprintf("revision %d: %s\n", plan.From(), plan.Status),
 	}
-	switch status := release.Failed; plan.Action {
+	switch status := helmv3.StatusFailed; plan.Action {
 	case release.MarkFailed:
 		d.After = fmt.Sprintf("revision %d: %s\n", plan.From(), status)
 	case release.Rollback:
-		if plan.Status == release.Deployed {
-			status = release.Superseded
+		if plan.Status == helmv3.StatusDeployed {
+			status = helmv3.StatusSuperseded
 		}
 		d.After = fmt.Sprintf(
 			"revision %d: %s\nrevision %d: deployed (rollback to %d)\n", plan.From(), status, plan.From()+1, plan.To,

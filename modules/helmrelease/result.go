@@ -159,7 +159,7 @@ func (w writer) summary(r *release.Record) map[string]any {
 	return map[string]any{
 		"revision":      r.Version,
 		"updated":       r.Info.LastDeployed.UTC().String(),
-		"status":        line(r.Info.Status),
+		"status":        line(r.Info.Status.String()),
 		"description":   line(r.Info.Description),
 		"chart":         line(r.ChartName()),
 		"chart_version": line(chart.Version),

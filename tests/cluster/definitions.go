@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -33,8 +33,8 @@ func olmAlpha(plural, kind string) object.Resource {
 // installDefinitions serves the kinds of OpenShift, OLM, k3s and Rancher, without their schemas or defaults.
 func (c *Cluster) installDefinitions(ctx context.Context) error {
 	resources := []object.Resource{
-		DeploymentConfigs, object.Namespaced("route.openshift.io", "routes", "Route"), release.HelmCharts,
-		release.HelmChartConfigs, rancherSettings, ClusterVersions, ClusterOperators, MachineConfigPools,
+		DeploymentConfigs, object.Namespaced("route.openshift.io", "routes", "Route"), k3s.HelmCharts,
+		k3s.HelmChartConfigs, rancherSettings, ClusterVersions, ClusterOperators, MachineConfigPools,
 		OperatorGroups, Subscriptions, InstallPlans, ClusterServiceVersions, olmAlpha("catalogsources", "CatalogSource"),
 	}
 	client := c.Client.CoreV1().RESTClient()

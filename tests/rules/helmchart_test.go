@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"testing"
 
-	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/judge/kinds/k3s"
 )
 
 func TestHelmChart(t *testing.T) {
@@ -35,7 +35,7 @@ func TestHelmChart(t *testing.T) {
 	}
 	healed := []string{
 		installer("new", two+", {name: CONFIG_HASH, value: h}", "Complete"),
-		edited(revision(2, "deployed"), "labels: {", "labels: {"+release.ConfigHashLabel+": h, "),
+		edited(revision(2, "deployed"), "labels: {", "labels: {"+k3s.ConfigHashLabel+": h, "),
 	}
 	const ask = "helmchart/web"
 	run(t, []scenario{

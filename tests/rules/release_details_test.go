@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -51,7 +52,7 @@ func TestWhatAHelmChartAsksFor(t *testing.T) {
 	}
 	retrying := story{0: append(failedTry("a", 3), helmChart("")), 30: failedTry("b", 4)}
 	chartGoal := func(want func(*release.Target)) func() []verdict.Goal {
-		return func() []verdict.Goal { return []verdict.Goal{releaseTarget(want).ChartGoal()} }
+		return func() []verdict.Goal { return []verdict.Goal{k3s.Goal(releaseTarget(want))} }
 	}
 	absent := chartGoal(func(t *release.Target) { t.Want = release.WantAbsent })
 	unlocked := chartGoal(func(t *release.Target) { t.Want = release.WantUnlocked })

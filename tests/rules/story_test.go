@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/yaml"
 
+	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/module_utils/judge/registry"
-	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/target"
 	"settled.k8s/module_utils/model/object"
@@ -98,7 +98,7 @@ func parse(t *testing.T, document string) replay.Change {
 }
 
 var extraKinds = []object.Resource{
-	widgets, gadgets, release.HelmChartConfigs,
+	widgets, gadgets, k3s.HelmChartConfigs,
 	{Group: "argoproj.io", Version: "v1alpha1", Plural: "rollouts", Kind: "Rollout", Namespaced: true, HasStatus: true},
 }
 

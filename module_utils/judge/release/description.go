@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	helmv3 "helm.sh/helm/v3/pkg/release"
 )
 
 // Helm records how an operation ended only in words (helm pkg/action: install.go, upgrade.go, rollback.go).
@@ -20,17 +22,17 @@ var failedInPreHook = regexp.MustCompile(
 func (r *Record) IsRollback() bool {
 	info := r.Info
 	// A wait that fails is described alike in a rollback and in an install. Only an install begins first_deployed anew.
-	installed := r.Version == 1 || (!info.FirstDeployed.IsZero() && info.FirstDeployed.Equal(info.LastDeployed.Time))
+	installed := r.Version == 1 || (!info.FirstDeployed.IsZero() && info.FirstDeployed.Equal(info.LastDeployed))
 	failedInWait := strings.HasPrefix(info.Description, `Release "`) && !installed
 	// Whoever unlocks a release, a repair or Flux, names the status that it had.
-	unlocked := info.Status != Deployed && strings.Contains(info.Description, PendingRollback)
-	return info.Status == PendingRollback || info.RollbackRevision != 0 || failedInWait || unlocked ||
+	unlocked := info.Status != helmv3.StatusDeployed && strings.Contains(info.Description, helmv3.StatusPendingRollback.String())
+	return info.Status == helmv3.StatusPendingRollback || info.RollbackRevision != 0 || failedInWait || unlocked ||
 		strings.HasPrefix(info.Description, "Rollback ")
 }
 
 // RollbackTarget is the revision that a rollback which has not failed returns to, or 0.
 func (r *Record) RollbackTarget() int {
-	if r.Info.RollbackRevision != 0 && r.Info.Status != Failed {
+	if r.Info.RollbackRevision != 0 && r.Info.Status != helmv3.StatusFailed {
 		return r.Info.RollbackRevision
 	}
 	number, isRollback := strings.CutPrefix(r.Info.Description, "Rollback to ")
@@ -49,7 +51,7 @@ func (r *Record) Succeeded() bool {
 		`" failed`, `"failed"`, MarkedFailed,
 	}
 	failed := slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(r.Info.Description, sign) })
-	return r.Info.Status == Deployed || (r.Info.Status == Superseded && !failed)
+	return r.Info.Status == helmv3.StatusDeployed || (r.Info.Status == helmv3.StatusSuperseded && !failed)
 }
 
 // failedToRollBack reports whether it is a rollback that failed before its wait. Helm then supersedes the revision
@@ -63,7 +65,7 @@ func (r *Record) FailedBeforeApply() bool { return failedInPreHook.MatchString(r
 // The next install supersedes that record and overwrites its description, but leaves the time of deletion.
 func (r *Record) EndsALife() bool {
 	info := r.Info
-	deleted := !info.Deleted.IsZero() && !info.Deleted.Before(info.LastDeployed.Time)
-	return info.Status == Uninstalled || (info.Status == Superseded && deleted && r.Succeeded()) ||
+	deleted := !info.Deleted.IsZero() && !info.Deleted.Before(info.LastDeployed)
+	return info.Status == helmv3.StatusUninstalled || (info.Status == helmv3.StatusSuperseded && deleted && r.Succeeded()) ||
 		info.Description == "superseded by new release" || strings.HasPrefix(info.Description, "Uninstallation complete")
 }

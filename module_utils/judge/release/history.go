@@ -2,11 +2,11 @@ package release
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -35,7 +35,7 @@ func (s Storage) query() object.Query {
 type Entry struct {
 	object.Object
 	Revision int
-	Status   string
+	Status   helmv3.Status
 }
 
 // history reads a release's records: the metadata of all, and the bodies of the few that matter.
@@ -65,7 +65,7 @@ func (h *history) list(view object.View, after string) object.ReadResult {
 	h.entries, h.decoded, h.earlier = nil, map[int]*decoded{}, h.decoded
 	for _, o := range seen.Items {
 		if revision, err := strconv.Atoi(strings.TrimPrefix(o.GetName(), h.prefix())); err == nil {
-			h.entries = append(h.entries, Entry{o, revision, o.GetLabels()["status"]})
+			h.entries = append(h.entries, Entry{o, revision, helmv3.Status(o.GetLabels()["status"])})
 		}
 	}
 	slices.SortFunc(h.entries, func(a, b Entry) int { return b.Revision - a.Revision })
@@ -101,7 +101,7 @@ func (h *history) decode(o object.Object) (*Record, error) {
 	}
 	record, err := Decode(stored)
 	if err != nil {
-		return nil, fmt.Errorf("the record %s cannot be read: %w", h.Driver.Ref("", o.GetName()), err)
+		return nil, err
 	}
 	if h.onDecode != nil {
 		h.onDecode(record)

@@ -7,44 +7,30 @@ import (
 	"strings"
 	"time"
 
-	"settled.k8s/module_utils/judge/kinds/core"
+	helmv3 "helm.sh/helm/v3/pkg/release"
+
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/judge/workload"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 )
 
-// A hook's delete policies.
-const (
-	BeforeHookCreation = "before-hook-creation"
-	HookSucceeded      = "hook-succeeded"
-	HookFailed         = "hook-failed"
-)
-
 // Hook is one of a release's hooks.
-type Hook struct {
-	Name, Kind, Manifest string
-	Events               []string
-	Weight               int
-	DeletePolicies       []string `json:"delete_policies"`
-	LastRun              struct {
-		StartedAt Time `json:"started_at"`
-		Phase     string
-	} `json:"last_run"`
-}
+type Hook struct{ helmv3.Hook }
 
 // DeletedOn reports whether Helm deletes the hook's object under the policy. It never deletes a CRD.
-func (h Hook) DeletedOn(policy string) bool {
-	byDefault := len(h.DeletePolicies) == 0 && policy == BeforeHookCreation
+func (h Hook) DeletedOn(policy helmv3.HookDeletePolicy) bool {
+	byDefault := len(h.DeletePolicies) == 0 && policy == helmv3.HookBeforeHookCreation
 	return h.Kind != "CustomResourceDefinition" && (byDefault || slices.Contains(h.DeletePolicies, policy))
 }
 
 func (h Hook) onlyTest() bool {
 	return len(h.Events) > 0 &&
-		!slices.ContainsFunc(h.Events, func(event string) bool { return !strings.HasPrefix(event, "test") })
+		!slices.ContainsFunc(h.Events, func(event helmv3.HookEvent) bool { return !strings.HasPrefix(event.String(), "test") })
 }
 
 // awaited reports whether Helm waits for the hook to end.
@@ -63,7 +49,7 @@ func (h Hook) item(namespace string) manifest.Item {
 // starts as a copy, with the runs of the revision that it returns to.
 func (r *Record) RanHooks() []Hook {
 	return slices.DeleteFunc(slices.Clone(r.Hooks), func(h Hook) bool {
-		inherited := !h.LastRun.StartedAt.IsZero() && h.LastRun.StartedAt.Before(r.Info.LastDeployed.Time)
+		inherited := !h.LastRun.StartedAt.IsZero() && h.LastRun.StartedAt.Before(r.Info.LastDeployed)
 		return h.LastRun.Phase == "" || inherited || h.onlyTest()
 	})
 }
@@ -72,7 +58,7 @@ func (r *Record) RanHooks() []Hook {
 func (r *Record) lastingHooks(namespace string) (items []manifest.Item) {
 	for _, h := range r.RanHooks() {
 		item := h.item(namespace)
-		if kind, _ := registry.Known(item.Kind); !h.awaited() && !h.DeletedOn(HookSucceeded) && !kind.Inert {
+		if kind, _ := registry.Known(item.Kind); !h.awaited() && !h.DeletedOn(helmv3.HookSucceeded) && !kind.Inert {
 			items = append(items, item)
 		}
 	}
@@ -81,7 +67,7 @@ func (r *Record) lastingHooks(namespace string) (items []manifest.Item) {
 
 // hookGoals returns a goal for each object that a Job's or a pod's hook may have made since the given time.
 // One with a generateName is found by that, and the error says why it could not be.
-func (t *tracker) hookGoals(in verdict.Input, d *Details, h Hook, since time.Time) (goals []verdict.Goal, _ error) {
+func (t *Tracker) hookGoals(in verdict.Input, d *Details, h Hook, since time.Time) (goals []verdict.Goal, _ error) {
 	item := h.item(d.ObjectNamespace())
 	kind, known := registry.Known(item.Kind)
 	if !h.awaited() || !known {
@@ -104,7 +90,7 @@ func (t *tracker) hookGoals(in verdict.Input, d *Details, h Hook, since time.Tim
 		hook := target.Target{Kind: item.Kind, Namespace: item.Namespace, Name: name}
 		hook.AwaitRecreation = true
 		if kind.Resource == object.Pods {
-			hook.Rule = rule.For(core.PodToCompletion)
+			hook.Rule = rule.For(workload.PodToCompletion)
 		}
 		goals = append(goals, hook.Goal())
 	}
@@ -121,7 +107,7 @@ type hookActivity struct {
 }
 
 // probeHooks looks at the hooks of every unfinished revision: one outlives the Helm that has given up on it.
-func (t *tracker) probeHooks(in verdict.Input, d *Details) (a hookActivity) {
+func (t *Tracker) probeHooks(in verdict.Input, d *Details) (a hookActivity) {
 	var goals []verdict.Goal
 	seen := map[string]bool{}
 	for _, record := range t.unfinished(in, d) {

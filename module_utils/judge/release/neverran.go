@@ -26,7 +26,7 @@ type template struct {
 }
 
 // neverRan reports whether a workload shows that the revision's pods never came up.
-func (t *tracker) neverRan(in verdict.Input, r *Record) bool {
+func (t *Tracker) neverRan(in verdict.Input, r *Record) bool {
 	if !t.Workloads {
 		return false
 	}

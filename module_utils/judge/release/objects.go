@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"settled.k8s/module_utils/judge/manifest"
@@ -46,8 +47,8 @@ func (r *Record) items() ([]manifest.Item, error) {
 var helmLabels = map[string]string{"app.kubernetes.io/managed-by": "Helm"}
 
 // deployed adds the objects of a deployed revision as its parts.
-func (t *tracker) deployed(v verdict.Verdict, d *Details) verdict.Verdict {
-	v = v.Pass("%s is deployed", d.label())
+func (t *Tracker) deployed(v verdict.Verdict, d *Details) verdict.Verdict {
+	v = v.Pass("%s is deployed", d.Label())
 	if !t.Workloads {
 		return v
 	}
@@ -56,10 +57,10 @@ func (t *tracker) deployed(v verdict.Verdict, d *Details) verdict.Verdict {
 		return v.Fail(reason.ReleaseUnreadable, "the manifest in the record %s cannot be read", d.Entries[0].GetName()).Because(err)
 	}
 	if name := t.Objects.UnknownContainer(items); name != "" {
-		return v.Wait(reason.VersionMismatch, "%s has no container %s", d.label(), name)
+		return v.Wait(reason.VersionMismatch, "%s has no container %s", d.Label(), name)
 	}
 	if len(items) == 0 {
-		v = v.Warn("%s has no objects", d.label())
+		v = v.Warn("%s has no objects", d.Label())
 	}
 	for _, item := range items {
 		if item.Name == "" {
@@ -77,7 +78,7 @@ func (t *tracker) deployed(v verdict.Verdict, d *Details) verdict.Verdict {
 
 // uninstalled waits for the objects of the last record that was seen. Helm deletes them before
 // the record, and does not wait for them to go.
-func (t *tracker) uninstalled(v verdict.Verdict) verdict.Verdict {
+func (t *Tracker) uninstalled(v verdict.Verdict) verdict.Verdict {
 	v = v.Pass("is not installed")
 	if t.lastSeen == nil || !t.Workloads {
 		return v
@@ -91,10 +92,10 @@ func (t *tracker) uninstalled(v verdict.Verdict) verdict.Verdict {
 }
 
 // explanations returns what may show why an operation has not succeeded: its unfinished hooks, or else its workloads.
-func (t *tracker) explanations(in verdict.Input, d *Details) []verdict.Part {
+func (t *Tracker) explanations(in verdict.Input, d *Details) []verdict.Part {
 	var hooks []verdict.Goal
 	for _, h := range d.Latest.RanHooks() {
-		if h.LastRun.Phase != "Succeeded" {
+		if h.LastRun.Phase != helmv3.HookPhaseSucceeded {
 			goals, _ := t.hookGoals(in, d, h, d.Entries[0].GetCreationTimestamp().Time) // they only explain
 			hooks = append(hooks, goals...)
 		}
@@ -106,7 +107,7 @@ func (t *tracker) explanations(in verdict.Input, d *Details) []verdict.Part {
 }
 
 // workloads returns goals that describe the manifest's workloads, and never fail by patience running out.
-func (t *tracker) workloads(d *Details) []verdict.Goal {
+func (t *Tracker) workloads(d *Details) []verdict.Goal {
 	items, _ := d.Latest.items() // a manifest that cannot be read explains nothing
 	running := slices.DeleteFunc(slices.Clone(items), func(item manifest.Item) bool {
 		kind, _ := registry.Known(item.Kind)

@@ -1,6 +1,8 @@
 package release
 
 import (
+	helmv3 "helm.sh/helm/v3/pkg/release"
+
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -22,13 +24,13 @@ var Phases = []string{
 // Phase says in a word where a release stands. worst is the verdict, its own or a part's, that most keeps
 // it from being ready.
 func (d *Details) Phase(worst verdict.Verdict) string {
-	var status string
+	var status helmv3.Status
 	if d.Latest != nil {
 		status = d.Latest.Info.Status
 	}
-	operations := map[string]string{
-		PendingInstall: "installing", PendingUpgrade: "upgrading", PendingRollback: "rolling_back",
-		Uninstalling: "uninstalling",
+	operations := map[helmv3.Status]string{
+		helmv3.StatusPendingInstall: "installing", helmv3.StatusPendingUpgrade: "upgrading", helmv3.StatusPendingRollback: "rolling_back",
+		helmv3.StatusUninstalling: "uninstalling",
 	}
 	switch {
 	case Locked(status) && worst.Reason == reason.ReleaseStuck:
@@ -45,7 +47,7 @@ func (d *Details) Phase(worst verdict.Verdict) string {
 		return "uninstalling"
 	case status == "":
 		return "absent"
-	case status != Deployed:
+	case status != helmv3.StatusDeployed:
 		return "failed"
 	case worst.State == verdict.Failed, worst.Reason.Fault(), worst.Reason == reason.NotFound:
 		return "degraded"
@@ -57,7 +59,7 @@ func (d *Details) Phase(worst verdict.Verdict) string {
 
 // LastGood is the newest revision that Helm finished and that is not known to be broken, or 0.
 func (d *Details) LastGood(phase string) int {
-	if d.Latest != nil && d.Latest.Info.Status == Deployed && phase != "degraded" && !d.NeverRan {
+	if d.Latest != nil && d.Latest.Info.Status == helmv3.StatusDeployed && phase != "degraded" && !d.NeverRan {
 		return d.Entries[0].Revision
 	}
 	return d.Fallback

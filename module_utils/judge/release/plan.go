@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
+
 	"settled.k8s/module_utils/model/reason"
 )
 
@@ -44,7 +46,7 @@ type Plan struct {
 	// Entries is the history that the decision rests on, newest first.
 	Entries []Entry
 	// Status is that of the latest record.
-	Status string
+	Status helmv3.Status
 	// To is the revision that a rollback returns to. Good is the last good one, or 0.
 	To, Good int
 	// Fault is why a revision that no operation holds is undone.
@@ -76,7 +78,7 @@ func (d *Details) plan(action string) Plan {
 
 // PlanRepair decides what to do about a stuck release.
 func (d *Details) PlanRepair(allowed Remedies) (Plan, error) {
-	uninstalling := d.Latest.Info.Status == Uninstalling
+	uninstalling := d.Latest.Info.Status == helmv3.StatusUninstalling
 	to := cmp.Or(allowed.RollbackTo, d.abandonedTarget(), d.Fallback)
 	switch {
 	case allowed.Repair != MarkFailed && to != 0 && !uninstalling:
@@ -87,7 +89,7 @@ func (d *Details) PlanRepair(allowed Remedies) (Plan, error) {
 		return Plan{}, errors.New("finishing an uninstall needs allow_uninstall; repair: mark_failed keeps what is left")
 	}
 	plan := d.plan(MarkFailed)
-	if (d.NeverDeployed || (d.Fallback == 0 && plan.Status == PendingInstall)) && !uninstalling {
+	if (d.NeverDeployed || (d.Fallback == 0 && plan.Status == helmv3.StatusPendingInstall)) && !uninstalling {
 		plan.Warning = "no revision is known to have succeeded, so it is marked failed; " +
 			"the next helm upgrade --install will upgrade, and skip install hooks and crds/"
 	} else if d.Fallback == 0 && !uninstalling {

@@ -1,4 +1,4 @@
-// Package release holds the rules for Helm releases and k3s HelmCharts: from a history to a phase,
+// Package release holds the rules for Helm releases: from a history to a phase,
 // the objects to wait for, and a plan of repair. Like verdict, it does no I/O.
 package release
 
@@ -10,9 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
-	"time"
+
+	helmv3 "helm.sh/helm/v3/pkg/release"
 
 	"settled.k8s/module_utils/text/jsonlimit"
 )
@@ -20,27 +20,12 @@ import (
 // MaxRecordBytes is the largest record, unpacked. Kubernetes stores at most 1 MiB of it packed.
 const MaxRecordBytes = 32 << 20
 
-// Helm's statuses.
-const (
-	Deployed        = "deployed"
-	Superseded      = "superseded"
-	Failed          = "failed"
-	Uninstalled     = "uninstalled"
-	Uninstalling    = "uninstalling"
-	PendingInstall  = "pending-install"
-	PendingUpgrade  = "pending-upgrade"
-	PendingRollback = "pending-rollback"
-)
-
 // Record is what is read of one revision. Helm 3 and Helm 4 agree on it.
 type Record struct {
 	Name, Namespace string
 	Version         int
 	Info            struct {
-		Status, Description, Notes string
-		LastDeployed               Time `json:"last_deployed"`
-		FirstDeployed              Time `json:"first_deployed"`
-		Deleted                    Time
+		helmv3.Info
 		// RollbackRevision is the target of a rollback. Helm writes it from the release after 4.2.
 		RollbackRevision int `json:"rollback_revision"`
 	}
@@ -56,17 +41,6 @@ type Record struct {
 	ApplyMethod string `json:"apply_method"`
 
 	parsed parsed
-}
-
-// Time is a time that Helm 3 may have written as "".
-type Time struct{ time.Time }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (t *Time) UnmarshalJSON(data []byte) error {
-	if string(data) == `""` {
-		return nil
-	}
-	return t.Time.UnmarshalJSON(data)
 }
 
 // Unpack returns the JSON of a stored record: base64 of gzip, or of plain JSON.
@@ -147,8 +121,8 @@ func Parse(data []byte) (*Record, error) {
 }
 
 // Locked reports whether a status is that of an operation that has not ended.
-func Locked(status string) bool {
-	return slices.Contains([]string{PendingInstall, PendingUpgrade, PendingRollback, Uninstalling}, status)
+func Locked(status helmv3.Status) bool {
+	return status.IsPending() || status == helmv3.StatusUninstalling
 }
 
 // ChartName reads "shop-2.4.1".

@@ -5,13 +5,15 @@ import (
 	"encoding/base64"
 	"strings"
 	"testing"
+
+	helmv3 "helm.sh/helm/v3/pkg/release"
 )
 
 const helm3 = `{"name": "web", "version": 2, "info": {"status": "failed", "deleted": "", "last_deployed": ""}, "hooks": [{"last_run": {"started_at": ""}}]}`
 
 func TestDecode(t *testing.T) {
 	for _, stored := range [][]byte{Pack([]byte(helm3)), base64.StdEncoding.AppendEncode(nil, []byte(helm3))} {
-		if r, err := Decode(stored); err != nil || r.Version != 2 || r.Info.Status != Failed {
+		if r, err := Decode(stored); err != nil || r.Version != 2 || r.Info.Status != helmv3.StatusFailed {
 			t.Errorf("got %v, %v", r, err)
 		}
 	}
@@ -36,7 +38,7 @@ func TestVersions(t *testing.T) {
 		{"2.4.1", "2.4.1"}: true, {"v2.4.1", "2.4.1"}: true, {"2.4.10", "2.4.1"}: false, {"2.4.1", ">=2.4 <3"}: true, {"2.4.1-rc.1", "2.4.1"}: false,
 		{"105.0.0+up1.2.0", "105.0.0+up1.3.0"}: false, {"105.0.0+up1.2.0", "105.0.0"}: true, {"stable", "stable"}: true, {"", "1"}: false,
 	} {
-		if got := satisfies(pair[0], pair[1]); got != want {
+		if got := Satisfies(pair[0], pair[1]); got != want {
 			t.Errorf("%q: got %v", pair, got)
 		}
 	}

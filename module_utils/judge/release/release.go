@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
+
 	"settled.k8s/module_utils/judge/target"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
@@ -60,10 +62,10 @@ type Details struct {
 }
 
 // Goal returns the wait for the target.
-func (t Target) Goal() verdict.Goal { return newTracker(t) }
+func (t Target) Goal() verdict.Goal { return NewTracker(t) }
 
-// tracker is a release and the memory of its earlier looks.
-type tracker struct {
+// Tracker is a release and the memory of its earlier looks.
+type Tracker struct {
 	Target
 	history history
 	// followed is the first revision that counted, and 0 while none has.
@@ -76,24 +78,30 @@ type tracker struct {
 	hookProbes, workloadProbes probes
 }
 
-func newTracker(t Target) *tracker {
-	r := &tracker{Target: t, history: history{Storage: t.Storage}}
+// NewTracker returns one that has seen nothing yet.
+func NewTracker(t Target) *Tracker {
+	r := &Tracker{Target: t, history: history{Storage: t.Storage}}
 	r.history.onDecode = func(record *Record) { record.Mask(t.Objects.Secrets) }
 	return r
 }
 
-func (t *tracker) Key() string { return "release/" + t.Namespace + "/" + t.Name }
+// Unfollow forgets which revision was waited for.
+func (t *Tracker) Unfollow() { t.followed = 0 }
 
-func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
-	v, d, ok := t.read(in, verdict.About(object.Ref{Kind: Kind, Namespace: t.Namespace, Name: t.Name}), "")
+// Key implements verdict.Goal.
+func (t *Tracker) Key() string { return "release/" + t.Namespace + "/" + t.Name }
+
+// Judge implements verdict.Goal.
+func (t *Tracker) Judge(in verdict.Input) verdict.Verdict {
+	v, d, ok := t.Read(in, verdict.About(object.Ref{Kind: Kind, Namespace: t.Namespace, Name: t.Name}), "")
 	if !ok {
 		return v
 	}
-	return t.judge(in, v, d)
+	return t.JudgeHistory(in, v, d)
 }
 
-// read looks at the history. If that gives no basis for a verdict, ok is false and v says why.
-func (t *tracker) read(in verdict.Input, v verdict.Verdict, after string) (_ verdict.Verdict, d *Details, ok bool) {
+// Read looks at the history. If that gives no basis for a verdict, ok is false and v says why.
+func (t *Tracker) Read(in verdict.Input, v verdict.Verdict, after string) (_ verdict.Verdict, d *Details, ok bool) {
 	d = &Details{Storage: t.Storage}
 	v.Listing.Details = d
 	if seen := t.history.list(in, after); seen.State != object.Loaded {
@@ -105,18 +113,19 @@ func (t *tracker) read(in verdict.Input, v verdict.Verdict, after string) (_ ver
 	}
 	latest, seen, err := t.history.body(in, d.Entries[0])
 	if err != nil {
-		return v.Fail(reason.ReleaseUnreadable, "%s", err), d, false
+		record := t.Driver.Ref("", d.Entries[0].GetName())
+		return v.Fail(reason.ReleaseUnreadable, "the record %s cannot be read", record).Because(err), d, false
 	}
 	if latest == nil {
 		return v.Unread(seen), d, false
 	}
 	t.lastSeen = latest
-	if latest.Info.Status == Uninstalled {
+	if latest.Info.Status == helmv3.StatusUninstalled {
 		return v, d, true
 	}
 	d.Latest, v.Rollout.Revision = latest, int64(d.Entries[0].Revision)
 	d.New = t.isNew(in, d)
-	if latest.Info.Status != Deployed || t.WithFallback {
+	if latest.Info.Status != helmv3.StatusDeployed || t.WithFallback {
 		t.findGood(in, d)
 	}
 	if t.WithHooks && !Locked(latest.Info.Status) {
@@ -129,12 +138,13 @@ func (t *tracker) read(in verdict.Input, v verdict.Verdict, after string) (_ ver
 	return v, d, true
 }
 
-// label reads "revision 3 (shop-2.4.1)".
-func (d *Details) label() string {
+// Label reads "revision 3 (shop-2.4.1)".
+func (d *Details) Label() string {
 	return fmt.Sprintf("revision %d (%s)", d.Entries[0].Revision, d.Latest.ChartName())
 }
 
-func (t *tracker) judge(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
+// JudgeHistory judges what Read has returned.
+func (t *Tracker) JudgeHistory(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
 	if d.Latest == nil {
 		return t.absent(v)
 	}
@@ -151,18 +161,18 @@ func (t *tracker) judge(in verdict.Input, v verdict.Verdict, d *Details) verdict
 	case Locked(status):
 		return t.locked(in, v, d)
 	case t.Want == WantAbsent:
-		return v.Wait(reason.Progressing, "is still installed").Because(fmt.Sprintf("%s is %s", d.label(), status))
+		return v.Wait(reason.Progressing, "is still installed").Because(fmt.Sprintf("%s is %s", d.Label(), status))
 	case t.Want == WantUnlocked:
-		return v.Pass("no operation holds it").Because(fmt.Sprintf("%s is %s", d.label(), status))
+		return v.Pass("no operation holds it").Because(fmt.Sprintf("%s is %s", d.Label(), status))
 	case !d.Counts:
-		return v.Wait(reason.VersionMismatch, "%s is %s, but %s", d.label(), status, mismatch)
-	case status != Deployed:
-		return t.failed(in, v, d)
+		return v.Wait(reason.VersionMismatch, "%s is %s, but %s", d.Label(), status, mismatch)
+	case status != helmv3.StatusDeployed:
+		return t.Failed(in, v, d)
 	}
 	return t.deployed(v, d)
 }
 
-func (t *tracker) absent(v verdict.Verdict) verdict.Verdict {
+func (t *Tracker) absent(v verdict.Verdict) verdict.Verdict {
 	switch {
 	case t.Want == WantAbsent:
 		return t.uninstalled(v)
@@ -175,13 +185,13 @@ func (t *tracker) absent(v verdict.Verdict) verdict.Verdict {
 }
 
 // follow fails the wait if the revision that it is for has been replaced by one that does not count.
-func (t *tracker) follow(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
+func (t *Tracker) follow(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
 	latest := d.Entries[0].Revision
-	if t.followed == 0 && d.Counts && !t.Objects.Endless && d.Latest.Info.Status != Uninstalling {
+	if t.followed == 0 && d.Counts && !t.Objects.Endless && d.Latest.Info.Status != helmv3.StatusUninstalling {
 		t.followed, t.followedRollback = latest, d.Latest.IsRollback()
 	}
 	if pinned := t.Version.Revision; pinned != 0 && latest > pinned && (t.followed == 0 || !d.Latest.IsRollback()) {
-		return v.Fail(reason.Superseded, "revision %d was replaced by %s", pinned, d.label())
+		return v.Fail(reason.Superseded, "revision %d was replaced by %s", pinned, d.Label())
 	}
 	if t.followed == 0 || latest <= t.followed {
 		return v
@@ -189,7 +199,7 @@ func (t *tracker) follow(in verdict.Input, v verdict.Verdict, d *Details) verdic
 	if d.Latest.IsRollback() && !t.followedRollback {
 		var why string
 		if len(d.Entries) > 1 {
-			if previous, _, _ := t.history.body(in, d.Entries[1]); previous != nil && previous.Info.Status == Failed {
+			if previous, _, _ := t.history.body(in, d.Entries[1]); previous != nil && previous.Info.Status == helmv3.StatusFailed {
 				why = previous.Info.Description
 			}
 		}
@@ -200,16 +210,17 @@ func (t *tracker) follow(in verdict.Input, v verdict.Verdict, d *Details) verdic
 		return v
 	}
 	if !d.Counts {
-		return v.Fail(reason.Superseded, "revision %d was replaced by %s", t.followed, d.label())
+		return v.Fail(reason.Superseded, "revision %d was replaced by %s", t.followed, d.Label())
 	}
 	return v.Warn("revision %d replaced revision %d during the wait, and was followed", latest, t.followed)
 }
 
-func (t *tracker) failed(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
+// Failed is the verdict on a latest revision that is neither deployed nor pending.
+func (t *Tracker) Failed(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
 	v.Parts = t.explanations(in, d)
 	t.unfinished(in, d) // Helm's error may quote the values of any of them
-	if status := d.Latest.Info.Status; status != Failed {
-		return v.Fail(reason.ReleaseFailed, "%s is %s, and no later one is deployed", d.label(), status)
+	if status := d.Latest.Info.Status; status != helmv3.StatusFailed {
+		return v.Fail(reason.ReleaseFailed, "%s is %s, and no later one is deployed", d.Label(), status)
 	}
-	return v.Fail(reason.ReleaseFailed, "%s has failed", d.label()).Because(d.Latest.Info.Description)
+	return v.Fail(reason.ReleaseFailed, "%s has failed", d.Label()).Because(d.Latest.Info.Description)
 }

@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"encoding/base64"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,13 +40,6 @@ func (r *Record) Mask(secrets *redact.Secrets) {
 // MaskValues adds values that are meant for the record's release.
 func (r *Record) MaskValues(secrets *redact.Secrets, values map[string]any) {
 	secrets.AddUnless(r.public(), redact.InValues(values)...)
-}
-
-// setValues returns a HelmChart's spec.set.
-func setValues(chart object.Object) map[string]any {
-	spec, _ := object.Fields(chart)["spec"].(map[string]any)
-	values, _ := spec["set"].(map[string]any)
-	return values
 }
 
 // A container may still have an earlier revision's password, from a volume or as an old pod.
@@ -133,7 +127,7 @@ func (r *Record) secretObjects() []map[string]any {
 func (r *Record) public() func(string) bool {
 	names := []string{r.Name, r.Namespace, r.ChartName(), r.Chart.Metadata.AppVersion}
 	for _, hook := range r.Hooks {
-		names = append(append(names, hook.Name), hook.Events...)
+		names = append(names, hook.Name, fmt.Sprint(hook.Events))
 	}
 	manifests := r.manifests()
 	objects := sync.OnceValue(func() (names []string) {

@@ -1,10 +1,13 @@
 package release
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
 
 	"settled.k8s/module_utils/text/redact"
 )
@@ -12,8 +15,8 @@ import (
 func recordWithSecrets(t *testing.T) *Record {
 	t.Helper()
 	values := func(document string) map[string]any {
-		parsed, err := parseValues(document)
-		if err != nil {
+		var parsed map[string]any
+		if err := yaml.Unmarshal([]byte(document), &parsed, func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }); err != nil {
 			t.Fatal(err)
 		}
 		return parsed
@@ -44,7 +47,7 @@ kind: Pod
 metadata: {name: web}
 spec: {containers: [{name: app, image: "example/web:1"}]}
 `
-	r.Hooks = []Hook{{Manifest: "kind: 'Secret'\nmetadata: {name: hooked, namespace: other}\nstringData: {a: fromhook}"}}
+	r.Hooks = []Hook{{helmv3.Hook{Manifest: "kind: 'Secret'\nmetadata: {name: hooked, namespace: other}\nstringData: {a: fromhook}"}}}
 	return r
 }
 

@@ -3,10 +3,11 @@ package release
 import (
 	"time"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"settled.k8s/module_utils/judge/kinds/batch"
+	"settled.k8s/module_utils/judge/workload"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -33,11 +34,11 @@ const (
 const DefaultStaleAfter = 10 * time.Minute
 
 // locked judges a release whose latest record is that of an unfinished operation.
-func (t *tracker) locked(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
+func (t *Tracker) locked(in verdict.Input, v verdict.Verdict, d *Details) verdict.Verdict {
 	status := d.Latest.Info.Status
-	v = v.Wait(reason.Progressing, "%s is %s", d.label(), status)
+	v = v.Wait(reason.Progressing, "%s is %s", d.Label(), status)
 	v.Hints.Starting = true
-	if t.Want == WantDeployed && status != Uninstalling {
+	if t.Want == WantDeployed && status != helmv3.StatusUninstalling {
 		v.Parts = t.explanations(in, d)
 	}
 	movedAt, patience := d.lastWrite(), t.Objects.StaleAfter
@@ -112,16 +113,27 @@ func (p *probes) judge(in verdict.Input, goals []verdict.Goal) []verdict.Verdict
 }
 
 // runningInstaller looks for a k3s installer Job of the release, where HelmCharts are usually kept.
-func (t *tracker) runningInstaller(in verdict.Input) *batchv1.Job {
-	selector := labels.Set{chartLabel: t.Name}.String()
+func (t *Tracker) runningInstaller(in verdict.Input) *batchv1.Job {
+	selector := labels.Set{"helmcharts.helm.cattle.io/chart": t.Name}.String()
 	for _, namespace := range []string{t.Namespace, "kube-system"} {
 		q := object.Query{Resource: object.Jobs, Namespace: namespace, Selector: selector, Quiet: namespace != t.Namespace}
 		for _, job := range object.Items[*batchv1.Job](in.Read(q)) {
-			target := installerEnv(job)["TARGET_NAMESPACE"]
-			if (target == "" || target == t.Namespace) && !batch.JobEnded(job) {
+			target := InstallerEnv(job)["TARGET_NAMESPACE"]
+			if (target == "" || target == t.Namespace) && !workload.JobEnded(job) {
 				return job
 			}
 		}
 	}
 	return nil
+}
+
+// InstallerEnv returns the variables of the Job that k3s runs Helm in.
+func InstallerEnv(job *batchv1.Job) map[string]string {
+	env := map[string]string{}
+	for _, c := range job.Spec.Template.Spec.Containers {
+		for _, variable := range c.Env {
+			env[variable.Name] = variable.Value
+		}
+	}
+	return env
 }

@@ -39,9 +39,9 @@ func (want Version) mismatch(revision int, r *Record) string {
 		return fmt.Sprintf("not revision %d", want.Revision)
 	case revision <= want.NewerThan:
 		return fmt.Sprintf("not newer than revision %d", want.NewerThan)
-	case !satisfies(chart.Version, want.Chart):
+	case !Satisfies(chart.Version, want.Chart):
 		return "not chart version " + want.Chart
-	case !satisfies(chart.AppVersion, want.App):
+	case !Satisfies(chart.AppVersion, want.App):
 		return fmt.Sprintf("has app version %q, not %s", chart.AppVersion, want.App)
 	}
 	if path := missing(want.Values, r.Config); path != "" {
@@ -50,7 +50,8 @@ func (want Version) mismatch(revision int, r *Record) string {
 	return ""
 }
 
-func satisfies(version, wanted string) bool {
+// Satisfies reports whether a version is the one wanted, or in that range.
+func Satisfies(version, wanted string) bool {
 	if wanted == "" || version == wanted {
 		return true
 	}
@@ -71,7 +72,7 @@ func missing(want, got map[string]any) string {
 	for _, key := range slices.Sorted(maps.Keys(want)) {
 		inner, isMap := want[key].(map[string]any)
 		if !isMap {
-			if !sameValue(want[key], got[key]) {
+			if !SameValue(want[key], got[key]) {
 				return key
 			}
 			continue
@@ -84,17 +85,17 @@ func missing(want, got map[string]any) string {
 	return ""
 }
 
-// sameValue takes 3 and "3" for the same: templating and --set both blur the difference.
-func sameValue(a, b any) bool {
+// SameValue takes 3 and "3" for the same: templating and --set both blur the difference.
+func SameValue(a, b any) bool {
 	switch a := a.(type) {
 	case nil:
 		return b == nil
 	case map[string]any:
 		other, ok := b.(map[string]any)
-		return ok && maps.EqualFunc(a, other, sameValue)
+		return ok && maps.EqualFunc(a, other, SameValue)
 	case []any:
 		other, ok := b.([]any)
-		return ok && slices.EqualFunc(a, other, sameValue)
+		return ok && slices.EqualFunc(a, other, SameValue)
 	}
 	x, isNumber := a.(json.Number)
 	if y, ok := b.(json.Number); ok && isNumber && strings.ContainsAny(string(x+y), ".eE") {

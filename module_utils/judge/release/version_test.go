@@ -23,7 +23,7 @@ func TestSameValue(t *testing.T) {
 		{`[{"a": 1}]`, `[{"a": "1"}]`, `[{"a": 1, "b": 2}]`},
 		{`true`, `"True"`, `null`},
 	} {
-		if !sameValue(decode(c.wanted), decode(c.same)) || sameValue(decode(c.wanted), decode(c.other)) {
+		if !SameValue(decode(c.wanted), decode(c.same)) || SameValue(decode(c.wanted), decode(c.other)) {
 			t.Errorf("%s must equal %s, and not %s", c.wanted, c.same, c.other)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -18,7 +19,7 @@ import (
 // does not block the next, and no delete policy costs data.
 type hook struct {
 	release.Hook
-	event string
+	event helmv3.HookEvent
 	// index is its place in the record.
 	index   int
 	objects []*hookObject
@@ -50,7 +51,7 @@ func (o *hookObject) change(action, why string) Change {
 
 // hooksFor returns a record's hooks for an event, in the order in which they run.
 // It refuses one that could run only by deleting what is not the release's.
-func (r *Repair) hooksFor(ctx context.Context, source *record, event string, undone []*record) ([]*hook, error) {
+func (r *Repair) hooksFor(ctx context.Context, source *record, event helmv3.HookEvent, undone []*record) ([]*hook, error) {
 	var hooks []*hook
 	for index, each := range source.Hooks {
 		if !slices.Contains(each.Events, event) {
@@ -101,8 +102,8 @@ func (h *hook) changes() (changes []Change) {
 			changes = append(changes, o.change(Spare, o.kept))
 			continue
 		}
-		changes = append(changes, o.change(RunHook, h.event+" hook"))
-		if why := o.outlivesItsRun(); why != "" && h.DeletedOn(release.HookSucceeded) {
+		changes = append(changes, o.change(RunHook, h.event.String()+" hook"))
+		if why := o.outlivesItsRun(); why != "" && h.DeletedOn(helmv3.HookSucceeded) {
 			changes = append(changes, o.change(Spare, why))
 		}
 	}
@@ -121,7 +122,7 @@ func (r *Repair) inTheWay(ctx context.Context, h *hook, o *hookObject) (remove b
 		return false, err
 	}
 	leftover := !h.startedIn.IsZero() && !o.live.GetCreationTimestamp().Time.Before(h.startedIn)
-	remove = leftover || h.DeletedOn(release.BeforeHookCreation)
+	remove = leftover || h.DeletedOn(helmv3.HookBeforeHookCreation)
 	if owner := r.scope.otherOwner(o.live); owner != "" {
 		return false, fmt.Errorf("%s is in the way, and %s", o.ref(), owner)
 	}

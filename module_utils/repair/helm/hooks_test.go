@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -57,16 +58,17 @@ func podIn(t *testing.T, name, phase string) *unstructured.Unstructured {
 func TestWhatIsLeftOfHooks(t *testing.T) {
 	for name, c := range map[string]struct {
 		// phase is that in which the second of two hooks ends.
-		phase, policy string
-		inTheWay      bool
-		left, says    string
+		phase      string
+		policy     helmv3.HookDeletePolicy
+		inTheWay   bool
+		left, says string
 	}{
-		"both succeed":               {"Succeeded", release.HookSucceeded, false, "", "<nil>"},
-		"both succeed, and are kept": {"Succeeded", release.HookFailed, false, "a b", "<nil>"},
-		"the failed one is kept":     {"Failed", release.HookSucceeded, false, "b", "pod/b in shop has failed"},
-		"the failed one is deleted":  {"Failed", release.HookFailed, false, "a", "pod/b in shop has failed"},
-		"a namesake may go":          {"Succeeded", release.BeforeHookCreation, true, "a b", "<nil>"},
-		"a namesake may not go":      {"Succeeded", release.HookFailed, true, "a b", "already exists"},
+		"both succeed":               {"Succeeded", helmv3.HookSucceeded, false, "", "<nil>"},
+		"both succeed, and are kept": {"Succeeded", helmv3.HookFailed, false, "a b", "<nil>"},
+		"the failed one is kept":     {"Failed", helmv3.HookSucceeded, false, "b", "pod/b in shop has failed"},
+		"the failed one is deleted":  {"Failed", helmv3.HookFailed, false, "a", "pod/b in shop has failed"},
+		"a namesake may go":          {"Succeeded", helmv3.HookBeforeHookCreation, true, "a b", "<nil>"},
+		"a namesake may not go":      {"Succeeded", helmv3.HookFailed, true, "a b", "already exists"},
 	} {
 		var before []runtime.Object
 		if c.inTheWay {
@@ -76,7 +78,7 @@ func TestWhatIsLeftOfHooks(t *testing.T) {
 		var hooks []*hook
 		for i, pod := range []*unstructured.Unstructured{podIn(t, "a", "Succeeded"), podIn(t, "b", c.phase)} {
 			hooks = append(hooks, &hook{
-				Hook: release.Hook{Kind: "Pod", DeletePolicies: []string{c.policy}}, event: "pre-rollback", index: i,
+				Hook: release.Hook{Hook: helmv3.Hook{Kind: "Pod", DeletePolicies: []helmv3.HookDeletePolicy{c.policy}}}, event: helmv3.HookPreRollback, index: i,
 				objects: []*hookObject{{address: podAt(pod.GetName()), manifest: pod}},
 			})
 		}
@@ -139,7 +141,7 @@ func TestARepairStopsWhenItsRecordIsTaken(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r, client := repairOn(t)
-			if err := r.journal.setInfo(t.Context(), 2, info{"status": release.PendingRollback}); err != nil {
+			if err := r.journal.setInfo(t.Context(), 2, info{"status": helmv3.StatusPendingRollback}); err != nil {
 				t.Fatal(err)
 			}
 			client.PrependReactor("*", "secrets", func(clienttesting.Action) (bool, runtime.Object, error) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/judge/release"
@@ -116,7 +117,7 @@ func (j *journal) setInfo(ctx context.Context, revision int, fields info) error 
 }
 
 func (j *journal) markFailed(ctx context.Context, revision int, description string) error {
-	return j.setInfo(ctx, revision, info{"status": release.Failed, "description": description})
+	return j.setInfo(ctx, revision, info{"status": helmv3.StatusFailed, "description": description})
 }
 
 // createRollback stores a copy of the revision to, as the one that follows latest.
@@ -136,7 +137,7 @@ func (j *journal) createRollback(ctx context.Context, revision, latest, to int) 
 	o.SetLabels(labels)
 
 	fields := info{
-		"status": release.PendingRollback, "description": fmt.Sprint("Rollback to ", to), "last_deployed": time.Now(),
+		"status": helmv3.StatusPendingRollback, "description": fmt.Sprint("Rollback to ", to), "last_deployed": time.Now(),
 	}
 	if first, has := j.records[latest].body.info()["first_deployed"]; has {
 		fields["first_deployed"] = first

@@ -10,6 +10,7 @@ import (
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/apis"
@@ -46,17 +47,17 @@ func CheckUnowned(ctx context.Context, cluster Reader, d *release.Details) error
 		return fmt.Errorf(k3sOwns, d.Owner)
 	}
 	charts, complete, err := listWidely(
-		ctx, cluster, object.Query{Resource: release.HelmCharts, Name: d.Name}, d.Namespace, "kube-system",
+		ctx, cluster, object.Query{Resource: k3s.HelmCharts, Name: d.Name}, d.Namespace, "kube-system",
 	)
 	if err != nil {
 		return err
 	}
 	for _, chart := range charts {
-		if spec := release.SpecOf(chart); spec.TargetNamespace == d.Namespace && !spec.Unmanaged {
-			return fmt.Errorf(k3sOwns, release.HelmCharts.Ref(chart.GetNamespace(), chart.GetName()))
+		if spec := k3s.SpecOf(chart); spec.TargetNamespace == d.Namespace && !spec.Unmanaged {
+			return fmt.Errorf(k3sOwns, k3s.HelmCharts.Ref(chart.GetNamespace(), chart.GetName()))
 		}
 	}
-	if !complete && d.Entries[0].GetLabels()[release.ConfigHashLabel] != "" {
+	if !complete && d.Entries[0].GetLabels()[k3s.ConfigHashLabel] != "" {
 		return fmt.Errorf(k3sOwns, "a HelmChart")
 	}
 	return checkFlux(ctx, cluster, d)

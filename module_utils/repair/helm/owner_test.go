@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/object"
@@ -62,9 +63,9 @@ func TestWhoOwnsARelease(t *testing.T) {
 		"a HelmChart elsewhere":           {object: chart("charts", "shop"), want: "helmchart/web in charts"},
 		"a HelmChart of a namesake":       {object: chart("charts", "other")},
 		"few rights, and the usual place": {object: chart("kube-system", "shop"), wideErr: forbidden, want: "k3s"},
-		"few rights, and k3s's label":     {label: release.ConfigHashLabel, wideErr: forbidden, want: "a HelmChart"},
+		"few rights, and k3s's label":     {label: k3s.ConfigHashLabel, wideErr: forbidden, want: "a HelmChart"},
 		"few rights, and no sign":         {wideErr: forbidden},
-		"k3s's label, and no HelmChart":   {label: release.ConfigHashLabel},
+		"k3s's label, and no HelmChart":   {label: k3s.ConfigHashLabel},
 		"a HelmRelease": {object: flux("releaseName: web, storageNamespace: shop"),
 			want: "HelmRelease app"},
 		"a HelmRelease of a namesake":       {object: flux("releaseName: web")},

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"time"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
+
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/text/redact"
 )
@@ -102,11 +104,11 @@ func (r *Repair) rollback(ctx context.Context) error {
 		return errors.Join(err, r.journal.markFailed(ctx, next, description))
 	}
 	for _, entry := range r.deployedEntries() {
-		if err := r.journal.setInfo(ctx, entry.Revision, info{"status": release.Superseded}); err != nil {
+		if err := r.journal.setInfo(ctx, entry.Revision, info{"status": helmv3.StatusSuperseded}); err != nil {
 			return err
 		}
 	}
-	return r.journal.setInfo(ctx, next, info{"status": release.Deployed})
+	return r.journal.setInfo(ctx, next, info{"status": helmv3.StatusDeployed})
 }
 
 // claim is the conditional write that only one of several repairs can make.
@@ -114,7 +116,7 @@ func (r *Repair) claim(ctx context.Context) error {
 	switch {
 	case release.Locked(r.Status):
 		return r.journal.annotate(ctx, r.From(), release.RepairTarget, fmt.Sprint(r.To))
-	case r.Status == release.Deployed:
+	case r.Status == helmv3.StatusDeployed:
 		return r.journal.annotate(ctx, r.From(), release.FailedWith, string(r.Fault))
 	}
 	return nil // to create the next record is claim enough
@@ -123,8 +125,8 @@ func (r *Repair) claim(ctx context.Context) error {
 // uninstall deletes the latest record last, so that the next repair can finish it wherever it is killed.
 func (r *Repair) uninstall(ctx context.Context) error {
 	begun := info{}
-	if r.Status != release.Uninstalling {
-		begun = info{"status": release.Uninstalling, "description": uninstallingUnused, "deleted": time.Now()}
+	if r.Status != helmv3.StatusUninstalling {
+		begun = info{"status": helmv3.StatusUninstalling, "description": uninstallingUnused, "deleted": time.Now()}
 	}
 	if err := r.journal.setInfo(ctx, r.From(), begun); err != nil {
 		return err
@@ -166,7 +168,7 @@ func (r *Repair) lockedEntries() (locked []release.Entry) {
 
 func (r *Repair) deployedEntries() (deployed []release.Entry) {
 	for _, entry := range r.Entries {
-		if entry.Status == release.Deployed && (entry.Revision != r.From() || !release.Locked(r.Status)) {
+		if entry.Status == helmv3.StatusDeployed && (entry.Revision != r.From() || !release.Locked(r.Status)) {
 			deployed = append(deployed, entry)
 		}
 	}
@@ -176,6 +178,6 @@ func (r *Repair) deployedEntries() (deployed []release.Entry) {
 // uninstallingUnused tells the next repair that no user asked Helm for this uninstall.
 const uninstallingUnused = "Deletion in progress by settled.k8s: it was never deployed"
 
-func stuckDescription(status string) string {
+func stuckDescription(status helmv3.Status) string {
 	return fmt.Sprintf("%s: it was stuck in %s", release.MarkedFailed, status)
 }

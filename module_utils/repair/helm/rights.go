@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -89,8 +90,8 @@ func (r *Repair) rights() (needed []right) {
 			if r.scope.serverSide {
 				need("patch", o.address)
 			}
-			if (h.DeletedOn(release.HookSucceeded) && o.outlivesItsRun() == "") ||
-				(o.live != nil && h.DeletedOn(release.BeforeHookCreation)) {
+			if (h.DeletedOn(helmv3.HookSucceeded) && o.outlivesItsRun() == "") ||
+				(o.live != nil && h.DeletedOn(helmv3.HookBeforeHookCreation)) {
 				need("delete", o.address)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/rand"
 
-	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/object"
 )
 
@@ -26,14 +26,14 @@ func (r *Repair) runHooks(ctx context.Context, hooks []*hook, revision int) erro
 			continue
 		}
 		if errors.Is(err, errHookFailed) {
-			_ = r.deleteHooks(ctx, hooks[i:i+1], release.HookFailed) // the hook's failure is the one to tell
-			_ = r.deleteHooks(ctx, hooks[:i], release.HookSucceeded)
+			_ = r.deleteHooks(ctx, hooks[i:i+1], helmv3.HookFailed) // the hook's failure is the one to tell
+			_ = r.deleteHooks(ctx, hooks[:i], helmv3.HookSucceeded)
 		}
 		return h.failed(err)
 	}
 	hooks = slices.Clone(hooks)
 	slices.Reverse(hooks)
-	return r.deleteHooks(ctx, hooks, release.HookSucceeded)
+	return r.deleteHooks(ctx, hooks, helmv3.HookSucceeded)
 }
 
 func (r *Repair) runHook(ctx context.Context, h *hook, revision int) error {
@@ -131,7 +131,7 @@ func hookOutcome(at address, live *unstructured.Unstructured) (ended bool, cause
 	return true, ""
 }
 
-func (r *Repair) deleteHooks(ctx context.Context, hooks []*hook, policy string) error {
+func (r *Repair) deleteHooks(ctx context.Context, hooks []*hook, policy helmv3.HookDeletePolicy) error {
 	for _, h := range hooks {
 		for _, o := range h.objects {
 			if !h.DeletedOn(policy) || o.live == nil || o.kept != "" || o.outlivesItsRun() != "" {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"reflect"
 
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -38,7 +39,7 @@ func (b body) info() body {
 	return fields
 }
 
-func (b body) status() (status string) {
+func (b body) status() (status helmv3.Status) {
 	_ = json.Unmarshal(b.info()["status"], &status) // likewise
 	return status
 }
@@ -110,7 +111,7 @@ func (s store) encode(r *record) (*unstructured.Unstructured, error) {
 	o := r.object.DeepCopy()
 	return o, errors.Join(
 		unstructured.SetNestedField(o.Object, string(stored), "data", "release"),
-		unstructured.SetNestedField(o.Object, r.body.status(), "metadata", "labels", "status"),
+		unstructured.SetNestedField(o.Object, r.body.status().String(), "metadata", "labels", "status"),
 	)
 }
 

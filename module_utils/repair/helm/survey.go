@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	helmv3 "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -31,7 +32,7 @@ func (r *Repair) survey(ctx context.Context, latest *record) error {
 	}
 	r.scope = scope{name: r.Name, namespace: latest.ObjectNamespace(r.Namespace)}
 	r.candidates = map[string]*candidate{}
-	hooked, events := latest, [2]string{"pre-delete", "post-delete"}
+	hooked, events := latest, [2]helmv3.HookEvent{helmv3.HookPreDelete, helmv3.HookPostDelete}
 	if r.Action == release.Rollback {
 		good, err := r.journal.read(ctx, r.To)
 		if err != nil {
@@ -39,7 +40,7 @@ func (r *Repair) survey(ctx context.Context, latest *record) error {
 		}
 		r.scope.target, r.scope.serverSide = r.To, good.ApplyMethod == "ssa"
 		r.scope.uncertain = !complete || !good.Succeeded()
-		hooked, events = good, [2]string{"pre-rollback", "post-rollback"}
+		hooked, events = good, [2]helmv3.HookEvent{helmv3.HookPreRollback, helmv3.HookPostRollback}
 		if err := r.addTargets(ctx, good); err != nil {
 			return err
 		}
@@ -123,7 +124,7 @@ func (r *Repair) addUndone(ctx context.Context, undone []*record) error {
 	targets := len(r.objects)
 	for i, each := range slices.Backward(undone) {
 		// Helm's own uninstall deletes all that the latest revision lists.
-		askedFor := i == 0 && each.Info.Status == release.Uninstalling && each.Info.Description != uninstallingUnused
+		askedFor := i == 0 && each.Info.Status == helmv3.StatusUninstalling && each.Info.Description != uninstallingUnused
 		if each.FailedBeforeApply() {
 			continue
 		}

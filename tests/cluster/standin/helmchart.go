@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 
-	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/tests/cluster"
 )
 
@@ -34,10 +34,10 @@ func specField(o *unstructured.Unstructured, name string) string {
 
 func (c *controllers) installCharts() {
 	configs := map[string]string{}
-	for _, config := range c.all(release.HelmChartConfigs) {
+	for _, config := range c.all(k3s.HelmChartConfigs) {
 		configs[config.GetNamespace()+"/"+config.GetName()] = specField(config, "valuesContent")
 	}
-	for _, chart := range c.all(release.HelmCharts) {
+	for _, chart := range c.all(k3s.HelmCharts) {
 		values := map[string][]byte{
 			"HelmChartValuesContent":       []byte(specField(chart, "valuesContent")),
 			"HelmChartConfigValuesContent": []byte(configs[chart.GetNamespace()+"/"+chart.GetName()]),

@@ -18,7 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
-	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/tests/cluster"
 )
@@ -46,7 +46,7 @@ func Start(ctx context.Context, config *rest.Config, simulateNode bool) error {
 	}
 	for _, informer := range []cache.SharedIndexInformer{
 		c.typed.Core().V1().Pods().Informer(), c.typed.Core().V1().ReplicationControllers().Informer(), c.typed.Batch().V1().Jobs().Informer(),
-		c.informer(cluster.DeploymentConfigs), c.informer(release.HelmCharts), c.informer(release.HelmChartConfigs),
+		c.informer(cluster.DeploymentConfigs), c.informer(k3s.HelmCharts), c.informer(k3s.HelmChartConfigs),
 		c.informer(cluster.ClusterOperators), c.informer(cluster.OperatorGroups), c.informer(cluster.Subscriptions),
 		c.informer(cluster.InstallPlans), c.informer(cluster.ClusterServiceVersions),
 	} {

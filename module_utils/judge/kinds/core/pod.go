@@ -16,7 +16,6 @@ import (
 	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
-	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 )
 
@@ -27,7 +26,7 @@ func init() {
 			RunsPods: true, Outline: outline, Intern: apis.Interning(func(pod *corev1.Pod) { intern.PodSpec(&pod.Spec) }),
 			Ended: func(o object.Object) bool { return pods.Ended(asPod(o)) },
 		},
-		Rule: rule.For(pod), ReadyWhen: "It is `Ready` and not being resized, or has succeeded",
+		Rule: rule.For(workload.Pod), ReadyWhen: "It is `Ready` and not being resized, or has succeeded",
 		Takes: registry.Options{Images: true}, Workload: registry.Workload{WhenOwned: registry.ExplainsOwner},
 		Lifecycle: registry.Lifecycle{Replaced: replaced, Stopping: stopping},
 	})
@@ -48,49 +47,6 @@ func stopping(o object.Object) verdict.Finding {
 		f.Says, f.Stage = verdict.Say("waits only for its finalizers to be removed"), verdict.Explained
 	}
 	return f
-}
-
-// A Pod is ready when it is Ready, or has succeeded.
-func pod(c *rule.Context, pod *corev1.Pod) verdict.Verdict {
-	if pods.Serving(pod) {
-		return judgePod(c, pod, "")
-	}
-	return judgePod(c, pod, workload.IsStarting)
-}
-
-// PodToCompletion is the rule for a pod that is ready only once it has succeeded, such as a hook.
-func PodToCompletion(c *rule.Context, pod *corev1.Pod) verdict.Verdict {
-	return judgePod(c, pod, workload.IsRunning)
-}
-
-// judgePod takes what the pod lacks if it is alive, which is empty if it lacks nothing.
-func judgePod(c *rule.Context, pod *corev1.Pod, pending string) verdict.Verdict {
-	v := c.Base
-	if mismatch := c.Images.Check(&pod.Spec); mismatch != "" {
-		return v.Wait(reason.VersionMismatch, "%s", mismatch)
-	}
-	switch pod.Status.Phase {
-	case corev1.PodSucceeded:
-		return v.Pass("has succeeded")
-	case corev1.PodFailed:
-		v.Clues.Findings = pods.Exits(pod, reason.PodFailed)
-		return v.Fail(reason.PodFailed, "has failed")
-	}
-	w := workload.Status{Object: pod, Spec: &pod.Spec, Observed: true, Pending: pending}
-	w.Replicas = verdict.Replicas{Desired: 1, Updated: 1}
-	if observed := pod.Status.ObservedGeneration; observed != 0 && observed < pod.Generation {
-		w.Pending = "has a change that the kubelet has yet to see"
-	}
-	for _, resize := range []corev1.PodConditionType{corev1.PodResizePending, corev1.PodResizeInProgress} {
-		if condition := pods.Condition(pod, resize); condition.Status == corev1.ConditionTrue && !c.Any() {
-			w.Pending, w.Why = "is being resized", condition.Message
-		}
-	}
-	if w.Pending == "" {
-		w.Replicas.Ready, w.Replicas.Available = 1, 1
-	}
-	v, _ = workload.Judge(c, v, w, workload.Pods{State: object.Loaded, Current: []*corev1.Pod{pod}})
-	return v
 }
 
 // replaced is for a pod that has ended, and that stays until it is collected. A workload's pod ends only

@@ -6,8 +6,8 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
-	"settled.k8s/module_utils/judge/kinds/batch"
 	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/judge/workload"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -30,7 +30,7 @@ func (s subscription) unpackingLeft() time.Duration {
 	}
 	moved, _ := time.Parse(time.RFC3339, object.Text(s.object, "status", "lastUpdated")) // zero if there is none
 	for _, job := range s.unpackJobs() {
-		if !batch.JobEnded(job) {
+		if !workload.JobEnded(job) {
 			return planFollowsWithin
 		}
 		if ended := job.Status.CompletionTime; ended != nil && ended.After(moved) {
@@ -52,7 +52,7 @@ func (s subscription) withUnpackJobs(v verdict.Verdict) verdict.Verdict {
 		role = verdict.Member
 	}
 	for _, job := range s.unpackJobs() {
-		if !batch.JobEnded(job) {
+		if !workload.JobEnded(job) {
 			goal := target.Below(s.Policy, object.Jobs, job.Namespace, job.Name, nil)
 			v.Parts = append(v.Parts, verdict.Part{Goal: goal, Role: role})
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	openshiftv1 "github.com/openshift/api/apps/v1"
+	appsscheme "github.com/openshift/client-go/apps/clientset/versioned/scheme"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -22,12 +23,14 @@ import (
 	"settled.k8s/module_utils/model/verdict"
 )
 
+var deploymentConfigs = object.Namespaced("apps.openshift.io", "deploymentconfigs", "DeploymentConfig")
+
 func init() {
 	registry.Add(registry.Kind{
 		API: apis.API{
 			Resource:   object.Namespaced("apps.openshift.io", "deploymentconfigs", "DeploymentConfig"),
 			ShortNames: []string{"dc"},
-			Types:      []runtime.Object{&openshiftv1.DeploymentConfig{}, &openshiftv1.DeploymentConfigList{}}, RunsPods: true,
+			Types:      typesIn(appsscheme.Scheme, deploymentConfigs), RunsPods: true,
 		},
 		Rule: rule.For(deploymentConfig),
 		ReadyWhen: "The ReplicationController of `latestVersion` runs the current template, its " +
@@ -35,6 +38,14 @@ func init() {
 			"are at zero",
 		Takes: registry.Options{Images: true, Revision: true}, Workload: registry.Workload{Versioned: true},
 	})
+}
+
+// typesIn returns the Go types that a scheme has for a resource and its list. The clientsets themselves slow the start.
+func typesIn(scheme *runtime.Scheme, r object.Resource) []runtime.Object {
+	kind := r.GroupVersionKind()
+	one, _ := scheme.New(kind) // every test that reads the kind would fail
+	list, _ := scheme.New(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	return []runtime.Object{one, list}
 }
 
 // controllers are a DeploymentConfig's ReplicationControllers.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	routev1 "github.com/openshift/api/route/v1"
+	routescheme "github.com/openshift/client-go/route/clientset/versioned/scheme"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
@@ -16,11 +16,9 @@ import (
 )
 
 func init() {
+	routes := object.Namespaced("route.openshift.io", "routes", "Route")
 	registry.Add(registry.Kind{
-		API: apis.API{
-			Resource: object.Namespaced("route.openshift.io", "routes", "Route"),
-			Types:    []runtime.Object{&routev1.Route{}, &routev1.RouteList{}},
-		},
+		API:  apis.API{Resource: routes, Types: typesIn(routescheme.Scheme, routes)},
 		Rule: rule.For(route), ReadyWhen: "A router has admitted its present host",
 	})
 }

@@ -1,3 +1,4 @@
+// Package operators has the rules for operators' kinds that need more than their own object.
 package operators
 
 import (

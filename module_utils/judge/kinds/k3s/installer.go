@@ -1,4 +1,4 @@
-package release
+package k3s
 
 import (
 	"maps"
@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -129,20 +130,20 @@ func holds(secret *corev1.Secret, documents []string, exact bool) bool {
 }
 
 // sameValues reports whether the release has exactly the values of the spec.
-func (inst installer) sameValues(r *Record) bool {
-	return inst.values != nil && maps.EqualFunc(inst.values, r.Config, sameValue)
+func (inst installer) sameValues(r *release.Record) bool {
+	return inst.values != nil && maps.EqualFunc(inst.values, r.Config, release.SameValue)
 }
 
 // wrote reports whether the latest record is what the spec asks for. A Complete Job is no proof:
 // its script exits 0 having done nothing if the revision is not the one that it expected.
-func (inst installer) wrote(spec ChartSpec, d *Details) bool {
+func (inst installer) wrote(spec ChartSpec, d *release.Details) bool {
 	record := d.Entries[0]
-	if hash := installerEnv(inst.job)["CONFIG_HASH"]; hash != "" && record.GetLabels()[ConfigHashLabel] != hash {
+	if hash := release.InstallerEnv(inst.job)["CONFIG_HASH"]; hash != "" && record.GetLabels()[ConfigHashLabel] != hash {
 		return false
 	}
 	// Helm ignores the version for a chart that is given whole.
 	whole := spec.ChartContent != "" || slices.Contains([]string{".tgz", "r.gz"}, spec.Chart[max(0, len(spec.Chart)-4):])
-	version, created := satisfies(d.Latest.Chart.Metadata.Version, spec.Version), inst.job.CreationTimestamp.Time
+	version, created := release.Satisfies(d.Latest.Chart.Metadata.Version, spec.Version), inst.job.CreationTimestamp.Time
 	byThisJob := !record.GetCreationTimestamp().Time.Before(created)
 	currentInputs := !inst.inputsAt.IsZero() && !created.Before(inst.inputsAt)
 	return (version || (whole && byThisJob)) && (inst.sameValues(d.Latest) || (byThisJob && currentInputs))

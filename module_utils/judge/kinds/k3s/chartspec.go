@@ -1,4 +1,4 @@
-package release
+package k3s
 
 import (
 	"cmp"
@@ -12,12 +12,12 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	"sigs.k8s.io/yaml"
 
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/object"
 )
 
 // Names that k3s's helm-controller uses (k3s-io/helm-controller pkg/controllers/chart/chart.go).
 const (
-	chartLabel = "helmcharts.helm.cattle.io/chart"
 	// ConfigHashLabel is on the records that recent controllers have had written.
 	ConfigHashLabel = "helmcharts.helm.cattle.io/configHash"
 	unmanaged       = "helmcharts.helm.cattle.io/unmanaged"
@@ -52,16 +52,6 @@ func SpecOf(o object.Object) (spec ChartSpec) {
 	return spec
 }
 
-func installerEnv(job *batchv1.Job) map[string]string {
-	env := map[string]string{}
-	for _, c := range job.Spec.Template.Spec.Containers {
-		for _, variable := range c.Env {
-			env[variable.Name] = variable.Value
-		}
-	}
-	return env
-}
-
 // assignment is one --set or --set-string argument.
 type assignment struct {
 	text     string
@@ -82,7 +72,7 @@ func assignments(job *batchv1.Job) []assignment {
 
 // differsFrom names the first setting in which a Job is not for this spec, or returns "".
 func (spec ChartSpec) differsFrom(job *batchv1.Job) string {
-	env := installerEnv(job)
+	env := release.InstallerEnv(job)
 	for _, setting := range []struct{ name, variable, want string }{
 		{"version", "VERSION", spec.Version}, {"repo", "REPO", spec.Repo},
 		{"targetNamespace", "TARGET_NAMESPACE", spec.TargetNamespace},

@@ -1,4 +1,5 @@
-package release
+// Package k3s has the rule for the HelmCharts of k3s and RKE2.
+package k3s
 
 import (
 	"cmp"
@@ -6,8 +7,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -19,29 +23,39 @@ var (
 	HelmChartConfigs = object.Namespaced("helm.cattle.io", "helmchartconfigs", "HelmChartConfig")
 )
 
-// JudgeChart is the rule for a HelmChart: its Job, its release and the release's objects must be ready in turn.
-// The HelmChart itself has no observedGeneration and no condition of success.
-func JudgeChart(c *rule.Context, chart object.Object) verdict.Verdict {
-	t := Target{Want: WantDeployed, Workloads: true, Version: Version{Revision: int(c.Revision)}}
-	t.Namespace, t.Name, t.Objects.Policy = chart.GetNamespace(), chart.GetName(), c.Policy
-	t.Objects.Want = rule.Want{Images: c.Images, MinReplicas: c.MinReplicas}
-	return t.judgeChart(c, chart)
+// k3s's controller creates the CRD when it starts.
+func init() {
+	registry.Add(registry.Kind{
+		API: apis.API{Resource: HelmCharts}, Rule: helmChart,
+		ReadyWhen: "Its Job, its release and the release's objects are",
+		Takes:     registry.Options{Images: true, Revision: true}, Lifecycle: registry.Lifecycle{InstalledLate: true},
+	})
 }
 
-// ChartGoal returns the wait for the release of the HelmChart that the target names.
-func (t Target) ChartGoal() verdict.Goal {
-	if t.Want != WantDeployed {
+// helmChart is the rule for a HelmChart: its Job, its release and the release's objects must be ready in turn.
+// The HelmChart itself has no observedGeneration and no condition of success.
+func helmChart(c *rule.Context, chart object.Object) verdict.Verdict {
+	t := release.Target{Want: release.WantDeployed, Workloads: true, Version: release.Version{Revision: int(c.Revision)}}
+	t.Namespace, t.Name, t.Objects.Policy = chart.GetNamespace(), chart.GetName(), c.Policy
+	t.Objects.Want = rule.Want{Images: c.Images, MinReplicas: c.MinReplicas}
+	return judgeChart(t, c, chart)
+}
+
+// Goal returns the wait for the release of the HelmChart that the target names.
+func Goal(t release.Target) verdict.Goal {
+	if t.Want != release.WantDeployed {
 		return &chartRelease{chartTracker{Target: t}}
 	}
-	chart := target.Target{Kind: HelmCharts.Spelling(), Namespace: t.Namespace, Name: t.Name, Rule: t.judgeChart}
+	chart := target.Target{Kind: HelmCharts.Spelling(), Namespace: t.Namespace, Name: t.Name}
+	chart.Rule = func(c *rule.Context, o object.Object) verdict.Verdict { return judgeChart(t, c, o) }
 	chart.AwaitRecreation = t.Objects.AwaitRecreation
 	return chart.Goal()
 }
 
 // chartTracker is what is remembered of a HelmChart.
 type chartTracker struct {
-	Target
-	release *tracker
+	release.Target
+	release *release.Tracker
 	// spec is the generation and the values that the rest of the memory is about.
 	spec string
 	// firstJob was there when the spec was first seen. outdatedAt is when its inputs were last seen to be outdated.
@@ -52,7 +66,7 @@ type chartTracker struct {
 	firstFailure types.UID
 }
 
-func (t Target) judgeChart(c *rule.Context, chart object.Object) verdict.Verdict {
+func judgeChart(t release.Target, c *rule.Context, chart object.Object) verdict.Verdict {
 	memory, spec := rule.Remembered[chartTracker](c), SpecOf(chart)
 	memory.Target = t
 	memory.locate(spec)
@@ -83,7 +97,7 @@ func (t *chartRelease) Judge(in verdict.Input) verdict.Verdict {
 		t.locate(SpecOf(chart))
 	}
 	v = t.releaseAlone(in, v)
-	if v.State == verdict.Ready && t.Want == WantAbsent && chart != nil {
+	if v.State == verdict.Ready && t.Want == release.WantAbsent && chart != nil {
 		return v.Wait(reason.Progressing, "still exists")
 	}
 	return v
@@ -91,18 +105,18 @@ func (t *chartRelease) Judge(in verdict.Input) verdict.Verdict {
 
 // locate points the tracker of the release at where the spec puts it.
 func (t *chartTracker) locate(spec ChartSpec) {
-	release := t.Target
-	release.Namespace, release.Driver = cmp.Or(spec.TargetNamespace, t.Namespace), object.Secrets
+	located := t.Target
+	located.Namespace, located.Driver = cmp.Or(spec.TargetNamespace, t.Namespace), object.Secrets
 	if spec.Driver == "configmap" {
-		release.Driver = object.ConfigMaps
+		located.Driver = object.ConfigMaps
 	}
-	if t.release == nil || t.release.Storage != release.Storage {
-		t.release = newTracker(release)
+	if t.release == nil || t.release.Storage != located.Storage {
+		t.release = release.NewTracker(located)
 	}
 }
 
-func (t *chartTracker) read(in verdict.Input, v verdict.Verdict, after string) (verdict.Verdict, *Details, bool) {
-	v, d, ok := t.release.read(in, v, after)
+func (t *chartTracker) read(in verdict.Input, v verdict.Verdict, after string) (verdict.Verdict, *release.Details, bool) {
+	v, d, ok := t.release.Read(in, v, after)
 	d.Owner = v.Subject.String()
 	return v, d, ok
 }
@@ -112,5 +126,5 @@ func (t *chartTracker) releaseAlone(in verdict.Input, v verdict.Verdict) verdict
 	if !ok {
 		return v
 	}
-	return t.release.judge(in, v, d)
+	return t.release.JudgeHistory(in, v, d)
 }
