@@ -7,39 +7,8 @@ linters:
     misspell:
       ignore-rules: [cancelled]
     depguard:
-      # docs/architecture.md has the layers.
+      # modules/layout_test.go checks the imports between the project's own packages.
       rules:
-        engine:
-          files: ["**/module_utils/**"]
-          deny:
-            - {pkg: settled.k8s/modules, desc: modules import module_utils and not the other way}
-        product:
-          files: ["**/module_utils/**", "!$test"]
-          deny:
-            - {pkg: settled.k8s/tests, desc: the product does not import its tests}
-        protocol:
-          files: ["**/module_utils/{ansible,jsonlimit,logline,phrase,reason,redact,textfile}/**"]
-          deny:
-            - {pkg: k8s.io, desc: the protocol knows no Kubernetes}
-        rules:
-          files:
-            - "**/module_utils/{cause,change,convention,datarule,expect,expression,kinds}/**"
-            - "**/module_utils/{owned,pods,registry,release,rule,share,status,target,verdict,workload}/**"
-          deny:
-            - {pkg: settled.k8s/module_utils/wait, desc: rules are pure}
-            - {pkg: settled.k8s/module_utils/observe, desc: rules are pure}
-            - {pkg: settled.k8s/module_utils/evidence, desc: rules are pure}
-            - {pkg: settled.k8s/module_utils/kube, desc: rules are pure}
-            - {pkg: settled.k8s/module_utils/helm, desc: rules are pure}
-        loop:
-          files: ["**/module_utils/{evidence,kube,observe,report,target,wait}/**", "!$test"]
-          deny:
-            - {pkg: settled.k8s/module_utils/kinds, desc: only the registry tells them of kinds}
-        observers:
-          files: ["**/module_utils/{kube,observe}/**"]
-          deny:
-            - {pkg: settled.k8s/module_utils/verdict, desc: observers judge nothing}
-            - {pkg: settled.k8s/module_utils/wait, desc: the loop imports the observers}
         helm:
           files: ["$all"]
           deny:

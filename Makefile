@@ -26,6 +26,7 @@ FUZZTIME := 1m
 # How many live tests run at once. Most of their time is spent waiting.
 PARALLEL := 10
 UNIT := ./modules/... ./module_utils/... ./tests/rules/... ./tests/replay/... ./tests/faults/... ./tests/cluster/... ./tests/compat/...
+SEARCHES := Trouble|NeverAFalseAnswer|NoSaved|OrderOfASaved
 # The race detector needs cgo, and so a C compiler.
 RACE_CC := $(shell command -v cc || echo '$(SETTLED_TOOLS)/cc/bin/gcc')
 COVER := -cover -coverpkg=./modules/...,./module_utils/...
@@ -33,7 +34,7 @@ COUNTS := $(CURDIR)/.build/cover
 # The live tests that make cover runs. The others go through a release archive, or reach what the replays do.
 COVER_LIVE := Helm|Repair|Uninstall|Rollback|Revision|Release|OldServer
 
-.PHONY: build docs demo test lint unit live cover fuzz bench dist bundle clean cluster tools repository FORCE
+.PHONY: build docs demo quick golden test lint unit live cover fuzz bench dist bundle clean cluster tools repository FORCE
 .NOTPARALLEL:
 
 build:
@@ -48,6 +49,14 @@ demo: cluster
 	$(WITH_CLUSTER) ansible-playbook -i localhost, -c local examples/demo/demo.yml </dev/null
 
 test: lint unit live
+
+# The rules, without the race detector and the long seeded searches. It installs nothing.
+quick:
+	go test -skip '$(SEARCHES)' $(ARGS) ./module_utils/model/... ./module_utils/judge/... ./module_utils/explain/... ./tests/rules
+
+golden:
+	rm -f tests/rules/testdata/golden/*.txt
+	go test -count=1 -skip '$(SEARCHES)' ./tests/rules -update
 
 lint: tools
 	@tests/tools/install lint

@@ -31,8 +31,8 @@ func (l *loop) results(nodes []*node, now time.Time) []*outcome.Result {
 	// A read that is merely slow matters only if nothing else is amiss.
 	onlySilence := len(l.waiting) == 0 && len(l.unreachable) == 0 && !l.provenFailure()
 	for i, n := range nodes {
-		r := &outcome.Result{Verdict: n.verdict, Elapsed: now.Sub(l.started), Below: l.results(n.parts, now), Explains: !n.counts()}
-		r.Held = n.verdict.Hints.Holdable && n.othersStarting
+		r := &outcome.Result{Verdict: n.verdict, Elapsed: now.Sub(l.started), Below: l.results(n.parts, now)}
+		r.Explains, r.Held = !n.counts(), n.verdict.Hints.Holdable && n.othersStarting
 		switch {
 		case n.freshness.Lost != nil:
 			r.Verdict = unreachable(n, "cannot reach %s", l.source.Address()).Because(n.freshness.Lost)

@@ -73,7 +73,7 @@ func TestBothModulesTakeRules(t *testing.T) {
 		try("strict", true, "Unverifiable")
 		try("rules", rules(`current: "status.colour == 'red'"`), "ready")
 		misspelt := args{"rules": "- {apiVersion: " + apiVersion + ", kind: Enigne, current: 'false'}\n---\n- {apiVersion: none.test/v1, current: 'false'}"}
-		contains(t, string(s.answer(s.start(module, plus(misspelt, target)), "ready").Raw), "the rule for enigne.", "the rule for none.test")
+		contains(t, s.answer(s.start(module, plus(misspelt, target)), "ready").Raw, "the rule for enigne.", "the rule for none.test")
 		try("rules", rules(`failed: "status.colour == 'red'", current: "false"`), "ConditionFailed", `status.colour is "red"`)
 		try("rules", rules(`current: "status.colour = 'red'"`), "InvalidArguments", "line 1, column 15")
 	}

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	helmv3 "helm.sh/helm/v3/pkg/release"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -161,7 +160,7 @@ func TestOnlyTheStuckOneOfTwoIsRepaired(t *testing.T) {
 	s := shop{newSpace(t), helm3}
 	s.install("stuck", settings)
 	s.install("shop", placeholder)
-	check(t, s.Record(t.Context(), "stuck", 2, helmv3.StatusPendingUpgrade, nil))
+	check(t, s.Record(t.Context(), "stuck", 2, "pending-upgrade", nil))
 	s.background(append(s.installing("shop", unreadyDeployment()), "--wait")...)
 	s.until("Helm waits", func() bool { return s.runs(0) })
 	s.until("both records are old", func() bool {

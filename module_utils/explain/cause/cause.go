@@ -29,7 +29,9 @@ func (f *Finder) Explain(v verdict.Verdict) verdict.Verdict {
 	for i := range min(len(v.Clues.Findings), findingsPerVerdict) {
 		v.Clues.Findings[i] = f.explainFinding(v.Clues.Findings[i])
 	}
-	slices.SortStableFunc(v.Clues.Findings, func(a, b verdict.Finding) int { return cmp.Compare(a.EffectiveCertainty(), b.EffectiveCertainty()) })
+	slices.SortStableFunc(v.Clues.Findings, func(a, b verdict.Finding) int {
+		return cmp.Compare(a.EffectiveCertainty(), b.EffectiveCertainty())
+	})
 	if len(v.Clues.Findings) == 0 || v.Clues.Findings[0].EffectiveCertainty() == verdict.Vague || awaitsReplacement(v) {
 		v = f.explainByOwnEvents(v)
 	}

@@ -78,7 +78,8 @@ func awaitsHook(finding verdict.Finding, events []*corev1.Event) verdict.Finding
 			continue
 		}
 		finding.Container = c.Name
-		return named(finding, "waits for a postStart hook", verdict.Say("has started, but its postStart hook has not returned"))
+		return named(finding, "waits for a postStart hook",
+			verdict.Say("has started, but its postStart hook has not returned"))
 	}
 	return finding
 }

@@ -38,7 +38,8 @@ func (f *Finder) nodeTrouble(finding verdict.Finding) (trouble string, silent bo
 	case ready.Is("True"):
 		return "", false
 	default:
-		return "is not ready: " + cmp.Or(strings.TrimSuffix(ready.Message, "."), ready.Reason, ready.Status), !ready.Is("False")
+		why := cmp.Or(strings.TrimSuffix(ready.Message, "."), ready.Reason, ready.Status)
+		return "is not ready: " + why, !ready.Is("False")
 	}
 }
 

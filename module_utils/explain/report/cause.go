@@ -21,8 +21,8 @@ func telling(r *outcome.Result) []verdict.Finding {
 	first := r.Clues.Findings[0]
 	for _, f := range r.Clues.Findings[1:] {
 		sameSort := f.Reason == first.Reason && f.Container == first.Container && f.Effect == first.Effect
-		quote := f.Says.Quote
-		repeats := f.Says == first.Says || (quote != "" && strings.Contains(first.Says.Quote, quote[strings.LastIndex(quote, ":")+1:]))
+		end := f.Says.Quote[strings.LastIndex(f.Says.Quote, ":")+1:]
+		repeats := f.Says == first.Says || (end != "" && strings.Contains(first.Says.Quote, end))
 		if f.Certainty != verdict.Vague && !sameSort && !repeats && !first.Like(f) {
 			return []verdict.Finding{first, f}
 		}

@@ -124,7 +124,8 @@ func (k *Kubectl) undo(r *outcome.Result) string {
 	broken := r.Reason.Fault() || slices.Contains(
 		[]reason.Code{reason.NotReady, reason.ProgressDeadlineExceeded, reason.DeployerFailed, reason.HookFailed}, r.Reason,
 	)
-	if r.Rollout.Update == nil || !r.Rollout.Update.Worked || !broken || r.Reason == reason.BlockedByOldPod || !k.mayRollOut(r) {
+	if r.Rollout.Update == nil || !r.Rollout.Update.Worked || !broken || r.Reason == reason.BlockedByOldPod ||
+		!k.mayRollOut(r) {
 		return ""
 	}
 	subject := subjectOf(r)

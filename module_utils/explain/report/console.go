@@ -24,7 +24,8 @@ func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
 	if leaf != r {
 		add("Below", ofDetail, subjectOf(leaf).Short()+": "+rep.withoutTally(leaf))
 	} else if says := r.Says; says.Why != "" && len(r.Clues.Findings) == 0 {
-		title, why = rep.Line(phrase.Join(" ", says.Revision, says.What)), phrase.Join(". ", rep.Line(says.Why+says.Tail), why)
+		title = rep.Line(phrase.Join(" ", says.Revision, says.What))
+		why = phrase.Join(". ", rep.Line(says.Why+says.Tail), why)
 	}
 	findings := telling(leaf)
 	switch {
@@ -90,7 +91,9 @@ func path(leaf *outcome.Result) string {
 	if len(leaf.Clues.Findings) > 0 {
 		f := leaf.Clues.Findings[0]
 		pod := "pod " + place(f)
-		alike := slices.DeleteFunc(slices.Clone(leaf.Clues.Findings), func(other verdict.Finding) bool { return !f.Like(other) })
+		alike := slices.DeleteFunc(slices.Clone(leaf.Clues.Findings), func(other verdict.Finding) bool {
+			return !f.Like(other)
+		})
 		if len(alike) > 1 {
 			pod += " (and " + phrase.Count(len(alike)-1, "more pod") + ")"
 		}

@@ -62,7 +62,8 @@ func evidenceOf(r *outcome.Result) []string {
 	var lines []string
 	s := status.Of(r.Listing.Found.Object)
 	if observed := s.Fields["observedGeneration"]; observed != nil {
-		lines = append(lines, fmt.Sprintf("generation is %d, and observedGeneration %v", r.Listing.Found.GetGeneration(), observed))
+		const format = "generation is %d, and observedGeneration %v"
+		lines = append(lines, fmt.Sprintf(format, r.Listing.Found.GetGeneration(), observed))
 	}
 	if phase, _ := s.Fields["phase"].(string); phase != "" {
 		lines = append(lines, "phase is "+phase)

@@ -113,7 +113,8 @@ func explanation(r *outcome.Result) (best *outcome.Result) {
 		return nil
 	}
 	for _, part := range outcome.Flatten(r.Below) {
-		telling := part.State == verdict.Failed || len(part.Clues.Findings) > 0 || part.Clues.Event.String() != "" || part.Reason.Fault()
+		telling := part.State == verdict.Failed || len(part.Clues.Findings) > 0 || part.Clues.Event.String() != "" ||
+			part.Reason.Fault()
 		if part.Explains && part.State != verdict.Ready && telling && (best == nil || part.Urgency() > best.Urgency()) {
 			best = part
 		}

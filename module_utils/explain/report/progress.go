@@ -44,7 +44,9 @@ func (rep Reporter) Progress(show func(string)) func(outcome.Outcome) {
 }
 
 func (p *progress) observe(o outcome.Outcome) {
-	all := slices.DeleteFunc(outcome.Flatten(o.Results), func(r *outcome.Result) bool { return r.Listing.Hidden || r.Explains })
+	all := slices.DeleteFunc(outcome.Flatten(o.Results), func(r *outcome.Result) bool {
+		return r.Listing.Hidden || r.Explains
+	})
 	blamed := outcome.Culprits(all)
 	if len(blamed) == 0 {
 		return

@@ -5,7 +5,6 @@
 package convention
 
 import (
-	"fmt"
 	"slices"
 
 	"settled.k8s/module_utils/judge/rule"
@@ -79,7 +78,8 @@ func unjudged(c *rule.Context, o object.Object, s status.Status) verdict.Verdict
 	case !c.Resource.HasStatus && s.Empty():
 		return v.Pass("exists; only its existence was checked").Because(note)
 	case c.Strict:
-		return c.FailAfterGrace(v.Wait(reason.Unverifiable, "cannot be verified").Because(fmt.Sprintf("%s; give ready_when", note)), "unverifiable")
+		v = v.Wait(reason.Unverifiable, "cannot be verified").Because(note).Then("; give ready_when")
+		return c.FailAfterGrace(v, "unverifiable")
 	}
 	v.Hints.Confirm = true
 	return v.Pass("exists; only its existence was checked").Because(note).Warn("only its existence was checked: %s", note)

@@ -18,7 +18,8 @@ import (
 // unscheduled describes a pod about which no scheduler has said anything.
 func unscheduled(pod *corev1.Pod) verdict.Finding {
 	name := cmp.Or(pod.Spec.SchedulerName, corev1.DefaultSchedulerName)
-	f := about(pod, reason.Progressing, verdict.Scheduling, verdict.Say("has no node yet: the scheduler %s has not answered", name))
+	f := about(pod, reason.Progressing, verdict.Scheduling,
+		verdict.Say("has no node yet: the scheduler %s has not answered", name))
 	f.Effect = "waits to be scheduled"
 	// The scheduler passes over a pod in silence while one of its resource claims is missing.
 	for _, claim := range pod.Spec.ResourceClaims {

@@ -25,7 +25,8 @@ func (r *Record) IsRollback() bool {
 	installed := r.Version == 1 || (!info.FirstDeployed.IsZero() && info.FirstDeployed.Equal(info.LastDeployed))
 	failedInWait := strings.HasPrefix(info.Description, `Release "`) && !installed
 	// Whoever unlocks a release, a repair or Flux, names the status that it had.
-	unlocked := info.Status != helmv3.StatusDeployed && strings.Contains(info.Description, helmv3.StatusPendingRollback.String())
+	unlocked := info.Status != helmv3.StatusDeployed &&
+		strings.Contains(info.Description, helmv3.StatusPendingRollback.String())
 	return info.Status == helmv3.StatusPendingRollback || info.RollbackRevision != 0 || failedInWait || unlocked ||
 		strings.HasPrefix(info.Description, "Rollback ")
 }
@@ -66,6 +67,7 @@ func (r *Record) FailedBeforeApply() bool { return failedInPreHook.MatchString(r
 func (r *Record) EndsALife() bool {
 	info := r.Info
 	deleted := !info.Deleted.IsZero() && !info.Deleted.Before(info.LastDeployed)
-	return info.Status == helmv3.StatusUninstalled || (info.Status == helmv3.StatusSuperseded && deleted && r.Succeeded()) ||
+	return info.Status == helmv3.StatusUninstalled ||
+		(info.Status == helmv3.StatusSuperseded && deleted && r.Succeeded()) ||
 		info.Description == "superseded by new release" || strings.HasPrefix(info.Description, "Uninstallation complete")
 }

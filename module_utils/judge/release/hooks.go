@@ -29,8 +29,8 @@ func (h Hook) DeletedOn(policy helmv3.HookDeletePolicy) bool {
 }
 
 func (h Hook) onlyTest() bool {
-	return len(h.Events) > 0 &&
-		!slices.ContainsFunc(h.Events, func(event helmv3.HookEvent) bool { return !strings.HasPrefix(event.String(), "test") })
+	other := func(event helmv3.HookEvent) bool { return !strings.HasPrefix(event.String(), "test") }
+	return len(h.Events) > 0 && !slices.ContainsFunc(h.Events, other)
 }
 
 // awaited reports whether Helm waits for the hook to end.

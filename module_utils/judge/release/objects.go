@@ -54,7 +54,8 @@ func (t *Tracker) deployed(v verdict.Verdict, d *Details) verdict.Verdict {
 	}
 	items, err := d.Latest.items()
 	if err != nil {
-		return v.Fail(reason.ReleaseUnreadable, "the manifest in the record %s cannot be read", d.Entries[0].GetName()).Because(err)
+		return v.Fail(reason.ReleaseUnreadable, "the manifest in the record %s cannot be read", d.Entries[0].GetName()).
+			Because(err)
 	}
 	if name := t.Objects.UnknownContainer(items); name != "" {
 		return v.Wait(reason.VersionMismatch, "%s has no container %s", d.Label(), name)

@@ -29,8 +29,8 @@ func (d *Details) Phase(worst verdict.Verdict) string {
 		status = d.Latest.Info.Status
 	}
 	operations := map[helmv3.Status]string{
-		helmv3.StatusPendingInstall: "installing", helmv3.StatusPendingUpgrade: "upgrading", helmv3.StatusPendingRollback: "rolling_back",
-		helmv3.StatusUninstalling: "uninstalling",
+		helmv3.StatusPendingInstall: "installing", helmv3.StatusPendingUpgrade: "upgrading",
+		helmv3.StatusPendingRollback: "rolling_back", helmv3.StatusUninstalling: "uninstalling",
 	}
 	switch {
 	case Locked(status) && worst.Reason == reason.ReleaseStuck:

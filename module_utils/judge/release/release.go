@@ -199,7 +199,8 @@ func (t *Tracker) follow(in verdict.Input, v verdict.Verdict, d *Details) verdic
 	if d.Latest.IsRollback() && !t.followedRollback {
 		var why string
 		if len(d.Entries) > 1 {
-			if previous, _, _ := t.history.body(in, d.Entries[1]); previous != nil && previous.Info.Status == helmv3.StatusFailed {
+			previous, _, _ := t.history.body(in, d.Entries[1])
+			if previous != nil && previous.Info.Status == helmv3.StatusFailed {
 				why = previous.Info.Description
 			}
 		}

@@ -41,8 +41,11 @@ func (t *tracker) awaitAbsence(in verdict.Input) verdict.Verdict {
 	}
 }
 
+// reader reads a target, once its kind has been resolved.
+type reader func(object.Resource) object.ReadResult
+
 // inAnyVersion reads the kind in a version that is served: an object is not gone because one version of it is.
-func (t Target) inAnyVersion(view object.View, read func(object.Resource) object.ReadResult) (object.Resource, object.ReadResult) {
+func (t Target) inAnyVersion(view object.View, read reader) (object.Resource, object.ReadResult) {
 	kind := t.Kind
 	if name, group, _, _ := kind.Parts(); group != "" {
 		kind = object.Kind{Name: name, APIVersion: group}

@@ -75,7 +75,7 @@ func (s *Selection) Judge(in verdict.Input) verdict.Verdict {
 	return s.conclude(v, members)
 }
 
-func (s *Selection) lookUp(view object.View, list func(object.Resource) object.ReadResult) (object.Resource, object.ReadResult) {
+func (s *Selection) lookUp(view object.View, list reader) (object.Resource, object.ReadResult) {
 	if s.State == rule.Absent {
 		return s.inAnyVersion(view, list)
 	}

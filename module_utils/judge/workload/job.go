@@ -41,7 +41,8 @@ func JobComplete(job *batchv1.Job) bool { return JobCondition(job, batchv1.JobCo
 // JobEnded reports whether the Job has succeeded or failed.
 func JobEnded(job *batchv1.Job) bool { return JobComplete(job) || JobFailure(job) != nil }
 
-// Job is the rule for a Job, which is ready when it is Complete. Failed pods are only retries until the Job says otherwise.
+// Job is the rule for a Job, which is ready when it is Complete.
+// Failed pods are only retries until the Job says otherwise.
 func Job(c *rule.Context, job *batchv1.Job) verdict.Verdict {
 	Tracker(c).CrashesAreRetries = true
 	return judgeJob(c, job, func(v verdict.Verdict) verdict.Verdict { return v })
@@ -97,7 +98,9 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 	verdict.SortFindings(findings)
 	if failure := JobFailure(job); failure != nil {
 		v.Clues.Findings = slices.Concat(findings, Tracker(c).Departed(), tries)
-		v.Clues.Findings = slices.DeleteFunc(v.Clues.Findings, func(f verdict.Finding) bool { return f.Reason == reason.NotReady })
+		v.Clues.Findings = slices.DeleteFunc(v.Clues.Findings, func(f verdict.Finding) bool {
+			return f.Reason == reason.NotReady
+		})
 		for i, f := range v.Clues.Findings {
 			if f.Reason == reason.CrashLoop {
 				v.Clues.Findings[i].Reason = reason.JobFailed

@@ -27,7 +27,8 @@ func Unfinished(c *rule.Context, v verdict.Verdict, s Status, p Pods, findings [
 		findings = append(findings, Tracker(c).Lost...)
 	}
 	v = v.Progress("%s", what).Because(s.Why).Counted(s.Revision)
-	v.Says.Provisional = s.Why == "" && slices.Contains([]string{IsRollingOut, IsStarting, IsRunning, awaitsAvailable}, what)
+	generic := slices.Contains([]string{IsRollingOut, IsStarting, IsRunning, awaitsAvailable}, what)
+	v.Says.Provisional = generic && s.Why == ""
 	return pods.Blame(v, c.Now, s.Revision, findings)
 }
 

@@ -54,7 +54,8 @@ func Flatten(results []*Result) []*Result {
 
 // HasCause reports whether more is known of r than how far it has come.
 func (r *Result) HasCause() bool {
-	return r.Clues.Event.String() != "" || (len(r.Clues.Findings) > 0 && r.Clues.Findings[0].EffectiveCertainty() != verdict.Vague)
+	findings := r.Clues.Findings
+	return r.Clues.Event.String() != "" || (len(findings) > 0 && findings[0].EffectiveCertainty() != verdict.Vague)
 }
 
 // Worst returns the result, r or one of its parts, that most keeps r from being ready. If none does, it is r.

@@ -51,7 +51,9 @@ func (o *hookObject) change(action, why string) Change {
 
 // hooksFor returns a record's hooks for an event, in the order in which they run.
 // It refuses one that could run only by deleting what is not the release's.
-func (r *Repair) hooksFor(ctx context.Context, source *record, event helmv3.HookEvent, undone []*record) ([]*hook, error) {
+func (r *Repair) hooksFor(
+	ctx context.Context, source *record, event helmv3.HookEvent, undone []*record,
+) ([]*hook, error) {
 	var hooks []*hook
 	for index, each := range source.Hooks {
 		if !slices.Contains(each.Events, event) {

@@ -57,7 +57,8 @@ func claim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Verdict
 		event, next := c.LatestEvent(verdict.Involve(c.Resource.Kind, claim), c.FirstSeen, "WaitForFirstConsumer")
 		patient, v = event != nil, v.Recheck(next)
 	} else if seen.State == object.Loaded {
-		return v.Wait(reason.VolumePending, "is not bound").Because(fmt.Sprintf("its storage class %s does not exist", *class)).Conclude()
+		return v.Wait(reason.VolumePending, "is not bound").
+			Because(fmt.Sprintf("its storage class %s does not exist", *class)).Conclude()
 	}
 	if patient {
 		return c.Base.Pass("will be bound when a pod first uses it")

@@ -1,8 +1,6 @@
 package core
 
 import (
-	"fmt"
-
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/apis"
@@ -33,7 +31,7 @@ func signingRequest(c *rule.Context, o object.Object) verdict.Verdict {
 	case failed != nil:
 		return c.Base.Fail(reason.OperationFailed, "could not be signed").Because(failed)
 	case approved == nil:
-		return c.Base.Wait(reason.NotReady, "awaits approval").Because(fmt.Sprintf("kubectl certificate approve %s", o.GetName()))
+		return c.Base.Wait(reason.NotReady, "awaits approval").Because("kubectl certificate approve " + o.GetName())
 	case object.Text(o, "status", "certificate") == "":
 		return c.Base.Wait(reason.NotReady, "is approved, but its signer has not issued the certificate")
 	}

@@ -115,14 +115,9 @@ func (t *chartTracker) locate(spec ChartSpec) {
 	}
 }
 
-func (t *chartTracker) read(in verdict.Input, v verdict.Verdict, after string) (verdict.Verdict, *release.Details, bool) {
-	v, d, ok := t.release.Read(in, v, after)
-	d.Owner = v.Subject.String()
-	return v, d, ok
-}
-
 func (t *chartTracker) releaseAlone(in verdict.Input, v verdict.Verdict) verdict.Verdict {
-	v, d, ok := t.read(in, v, "")
+	v, d, ok := t.release.Read(in, v, "")
+	d.Owner = v.Subject.String()
 	if !ok {
 		return v
 	}

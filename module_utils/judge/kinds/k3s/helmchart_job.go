@@ -28,7 +28,8 @@ func (t *chartTracker) followInstaller(
 	if complete {
 		after = string(inst.job.UID)
 	}
-	v, d, ok := t.read(in, v, after)
+	v, d, ok := t.release.Read(in, v, after)
+	d.Owner = v.Subject.String()
 	if unread != nil {
 		return v.Unread(*unread)
 	}

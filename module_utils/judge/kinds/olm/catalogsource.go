@@ -1,8 +1,6 @@
 package olm
 
 import (
-	"fmt"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -52,5 +50,5 @@ func catalogSource(c *rule.Context, catalog object.Object) verdict.Verdict {
 		return v.Progress("has not been connected to yet")
 	}
 	v.Hints.Starting = true
-	return v.Wait(reason.NotReady, "is not ready").Because(fmt.Sprintf("OLM's connection to it is %s", connectionOf(catalog)))
+	return v.Wait(reason.NotReady, "is not ready").Because("OLM's connection to it is " + connectionOf(catalog))
 }

@@ -75,7 +75,8 @@ func planStopped(c *rule.Context, v verdict.Verdict, plan object.Object, who str
 
 func awaitApproval(c *rule.Context, v verdict.Verdict, who, plan, versions string) verdict.Verdict {
 	v = v.Wait(reason.AwaitingApproval, "%sneeds approval to install %s", who, versions)
-	v = v.Then(`. Run: kubectl -n %s patch installplan %s --type=merge -p '{"spec":{"approved":true}}'`, v.Subject.Namespace, plan)
+	v = v.Then(`. Run: kubectl -n %s patch installplan %s --type=merge -p '{"spec":{"approved":true}}'`,
+		v.Subject.Namespace, plan)
 	return c.FailAfterGrace(v, "approval/"+plan)
 }
 

@@ -40,7 +40,8 @@ func unverifiable(c *rule.Context, v verdict.Verdict, seen object.ReadResult) ve
 	if seen.State == object.Loading {
 		return v.Unread(seen)
 	}
-	v = v.Wait(reason.Unverifiable, "has been installed, but its ClusterServiceVersion cannot be read to see whether it runs")
+	v = v.Wait(reason.Unverifiable,
+		"has been installed, but its ClusterServiceVersion cannot be read to see whether it runs")
 	return c.FailAfterGrace(v.Because(seen.Err), "unverifiable")
 }
 

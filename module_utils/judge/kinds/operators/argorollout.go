@@ -243,7 +243,8 @@ func (r rollout) stopped(c *rule.Context, v verdict.Verdict, revision string, s 
 	case r.Status.Abort && (r.Status.Phase == "Degraded" || progress.Reason == "RolloutAborted"):
 		// An abort removes the canary's pods, but what they showed still explains it.
 		v.Clues.Findings = slices.Concat(v.Clues.Findings, workload.Tracker(c).Departed())
-		return v.Fail(reason.OperationFailed, "was aborted").Because(cmp.Or(r.Status.Message, progress.Message)).Counted(revision)
+		return v.Fail(reason.OperationFailed, "was aborted").
+			Because(cmp.Or(r.Status.Message, progress.Message)).Counted(revision)
 	case v.State == verdict.Failed:
 		return v
 	case progress.Reason == "ProgressDeadlineExceeded" && r.Status.Phase != "Paused":
