@@ -59,12 +59,20 @@ func (a address) ref() object.Ref { return a.Ref(a.namespace, a.name) }
 func (a address) isSecret() bool { return a.GroupKind() == object.Secrets.GroupKind() }
 
 // builtIn reports whether the kind is of Kubernetes or OpenShift, and so has no operator.
-func (a address) builtIn() bool {
-	return !strings.Contains(a.Group, ".") || strings.HasSuffix(a.Group, ".k8s.io") ||
-		slices.Contains(openShiftGroups, a.Group)
+func (a address) builtIn() bool { return builtInGroup(a.Group) }
+
+func builtInGroup(group string) bool {
+	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io") || slices.Contains(openShiftGroups, group)
 }
 
 var openShiftGroups = []string{"apps.openshift.io", "build.openshift.io", "image.openshift.io", "route.openshift.io"}
+
+// reference is as much of an object as locate needs.
+func reference(apiVersion, kind, name string) *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"name": name},
+	}}
+}
 
 // locate finds a manifest's object, in the version given or, without one, in any that is served.
 func (c *cluster) locate(
@@ -121,14 +129,9 @@ func (c *cluster) get(ctx context.Context, a address) (*unstructured.Unstructure
 	return live, err
 }
 
-// delete removes the very object that was looked at. If unchanged is set, it must also be as it was then.
-func (c *cluster) delete(ctx context.Context, a address, live *unstructured.Unstructured, unchanged bool) error {
-	same := &metav1.Preconditions{UID: new(live.GetUID())}
-	if unchanged {
-		same.ResourceVersion = new(live.GetResourceVersion())
-	}
-	options := metav1.DeleteOptions{Preconditions: same, PropagationPolicy: new(metav1.DeletePropagationBackground)}
-	return deleteFrom(ctx, c.resource(a), live.GetName(), options)
+// unchanged makes a deletion hold only for the very object that was looked at, as it was then.
+func unchanged(o object.Object) *metav1.Preconditions {
+	return &metav1.Preconditions{UID: new(o.GetUID()), ResourceVersion: new(o.GetResourceVersion())}
 }
 
 // deleteFrom succeeds if the object is gone already.

@@ -130,6 +130,8 @@ func (s scope) decide(c *candidate) (decision, error) {
 		return do(Spare, "it has only a generateName, so it cannot be told from others")
 	case c.live == nil && c.target == nil:
 		return do("", "")
+	case c.live == nil && c.risk.autoscales != "":
+		return do(Spare, "it is not created: "+c.risk.autoscales)
 	case c.live == nil:
 		return do(Create, "")
 	case s.foreign(c.live) != "":

@@ -22,6 +22,8 @@ type risk struct {
 	loss, doubt string
 	// scalesClaims is set for a custom resource whose claims may go if it is scaled down.
 	scalesClaims bool
+	// autoscales says how an autoscaler could cost claims.
+	autoscales string
 }
 
 var statefulSets = object.Namespaced("apps", "statefulsets", "StatefulSet")
@@ -159,10 +161,8 @@ func (d *dataOwners) owner(
 	if owner, asked := d.read[ref.UID]; asked {
 		return owner, nil
 	}
-	named := &unstructured.Unstructured{Object: map[string]any{"apiVersion": ref.APIVersion, "kind": ref.Kind}}
-	named.SetName(ref.Name)
 	var owner *unstructured.Unstructured
-	at, err := d.cluster.locate(ctx, named, namespace, "")
+	at, err := d.cluster.locate(ctx, reference(ref.APIVersion, ref.Kind, ref.Name), namespace, "")
 	if err == nil && (namespace != "" || !at.Namespaced) {
 		owner, err = d.cluster.get(ctx, at)
 	}

@@ -34,6 +34,16 @@ type hookObject struct {
 	live *unstructured.Unstructured
 	// kept says why live is used as it is, where Helm would replace it.
 	kept string
+	// doubt says why it is not known what live owns. It is then deleted without its dependents.
+	doubt string
+}
+
+// orphans tells of the dependents that outlive the deletion of live.
+func (o *hookObject) orphans() []Change {
+	if o.doubt == "" {
+		return nil
+	}
+	return []Change{o.change(Spare, "it is deleted, but not what it owns: "+o.doubt)}
 }
 
 // outlivesItsRun says why an object that this run creates is not deleted after it. A Secret is, since all that it
@@ -104,6 +114,7 @@ func (h *hook) changes() (changes []Change) {
 			changes = append(changes, o.change(Spare, o.kept))
 			continue
 		}
+		changes = append(changes, o.orphans()...)
 		changes = append(changes, o.change(RunHook, h.event.String()+" hook"))
 		if why := o.outlivesItsRun(); why != "" && h.DeletedOn(helmv3.HookSucceeded) {
 			changes = append(changes, o.change(Spare, why))
@@ -115,7 +126,10 @@ func (h *hook) changes() (changes []Change) {
 // inTheWay reads the object that has the hook's name, and reports whether it must be deleted first.
 // One that exists and need not be is used as it is.
 func (r *Repair) inTheWay(ctx context.Context, h *hook, o *hookObject) (remove bool, err error) {
-	o.live, o.kept = nil, ""
+	o.live, o.kept, o.doubt = nil, "", ""
+	if why, err := r.autoscalerRisk(ctx, o.manifest, o.namespace); err != nil || why != "" {
+		return false, cmp.Or(err, fmt.Errorf("%s cannot be created: %s", o.ref(), why))
+	}
 	if o.name == "" {
 		return false, nil
 	}
@@ -141,11 +155,14 @@ func (r *Repair) inTheWay(ctx context.Context, h *hook, o *hookObject) (remove b
 	return remove && o.kept == "", err
 }
 
-// ownsData says what would go with a hook's object. Helm replaces a Job or a ConfigMap at every run, so only a custom
-// resource is kept on a doubt.
+// ownsData says what would go with a hook's object. Helm replaces a Job or a ConfigMap at every run, so on a doubt it
+// is deleted without its dependents. That will not do for a custom resource, or for one whose pods would go on running.
 func (r *Repair) ownsData(ctx context.Context, o *hookObject) (string, error) {
 	found, err := r.riskOf(ctx, o.address, o.live.GetUID())
-	if o.builtIn() {
+	ended, _ := hookOutcome(o.address, o.live)
+	hasPods := valueAt(o.live.Object, "spec.template") != nil || valueAt(o.live.Object, "spec.jobTemplate") != nil
+	if o.builtIn() && (!hasPods || (ended && o.GroupKind() == object.Jobs.GroupKind())) {
+		o.doubt = found.doubt
 		return found.loss, err
 	}
 	return cmp.Or(found.loss, found.doubt), err

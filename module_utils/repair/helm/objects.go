@@ -85,7 +85,9 @@ func (r *Repair) writeObject(ctx context.Context, c *candidate) (done Change, _ 
 // write reports whether it had to repeat its request.
 func (r *Repair) write(ctx context.Context, c *candidate, d decision) (repeated bool, err error) {
 	if d.Action == Delete {
-		return false, r.cluster.delete(ctx, c.address, c.live, true)
+		return false, deleteFrom(ctx, r.cluster.resource(c.address), c.name, metav1.DeleteOptions{
+			Preconditions: unchanged(c.live), PropagationPolicy: new(metav1.DeletePropagationBackground),
+		})
 	}
 	objects := r.cluster.resource(c.address)
 	_, err = persist(ctx, func(repeat bool) (*unstructured.Unstructured, error) {

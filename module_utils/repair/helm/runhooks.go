@@ -73,15 +73,15 @@ func (r *Repair) createAndAwait(ctx context.Context, h *hook) (err error) {
 		}
 	}
 	for _, o := range h.objects {
-		last, err := r.cluster.await(ctx, o.address, o.live, func(live *unstructured.Unstructured) bool {
+		o.live, err = r.cluster.await(ctx, o.address, o.live, func(live *unstructured.Unstructured) bool {
 			ended, _ := hookOutcome(o.address, live)
 			return ended
 		})
 		if err != nil {
 			return err
 		}
-		if _, cause := hookOutcome(o.address, last); cause != "" {
-			return fmt.Errorf("%s %w: %s", o.Ref(o.namespace, last.GetName()), errHookFailed, cause)
+		if _, cause := hookOutcome(o.address, o.live); cause != "" {
+			return fmt.Errorf("%s %w: %s", o.Ref(o.namespace, o.live.GetName()), errHookFailed, cause)
 		}
 	}
 	return nil
@@ -141,6 +141,7 @@ func (r *Repair) deleteHooks(ctx context.Context, hooks []*hook, policy helmv3.H
 			if why != "" {
 				r.note(o.change(Spare, why))
 			} else if err == nil {
+				r.Changes = append(r.Changes, o.orphans()...)
 				err = r.deleteHookObject(ctx, o)
 			}
 			if err != nil {
@@ -154,7 +155,12 @@ func (r *Repair) deleteHooks(ctx context.Context, hooks []*hook, policy helmv3.H
 func (r *Repair) deleteHookObject(ctx context.Context, o *hookObject) error {
 	deleted := o.live
 	o.live = nil
-	if err := r.cluster.delete(ctx, o.address, deleted, false); err != nil {
+	options := metav1.NewPreconditionDeleteOptions(string(deleted.GetUID()))
+	options.PropagationPolicy = new(metav1.DeletePropagationBackground)
+	if o.doubt != "" {
+		options.PropagationPolicy = new(metav1.DeletePropagationOrphan)
+	}
+	if err := deleteFrom(ctx, r.cluster.resource(o.address), deleted.GetName(), *options); err != nil {
 		return failure(Delete, o.address, err)
 	}
 	return r.cluster.awaitDeletion(ctx, o.address, deleted)

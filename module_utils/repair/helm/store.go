@@ -154,9 +154,7 @@ func sameRecord(a, b *unstructured.Unstructured) bool {
 }
 
 func (s store) remove(ctx context.Context, o object.Object) error {
-	uid, version := o.GetUID(), o.GetResourceVersion()
-	unchanged := &metav1.Preconditions{UID: &uid, ResourceVersion: &version}
-	return raced(deleteFrom(ctx, s.objects, o.GetName(), metav1.DeleteOptions{Preconditions: unchanged}))
+	return raced(deleteFrom(ctx, s.objects, o.GetName(), metav1.DeleteOptions{Preconditions: unchanged(o)}))
 }
 
 func raced(err error) error {

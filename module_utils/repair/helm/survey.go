@@ -208,14 +208,22 @@ func (r *Repair) mergeAliases() {
 
 // assess finds what a write to the object would put at risk, if that could matter.
 func (r *Repair) assess(ctx context.Context, c *candidate) (err error) {
-	if c.live == nil || r.scope.foreign(c.live) != "" {
+	c.risk = risk{}
+	if c.live != nil && r.scope.foreign(c.live) != "" {
 		return nil
 	}
 	differs := func(a applied) bool { return !reflect.DeepEqual(a.manifest, c.target) }
-	mayGo := c.target == nil && holdsData(c.address, c.live) == ""
-	mayScale := c.target != nil && !c.builtIn() && (r.scope.uncertain || slices.ContainsFunc(c.undone, differs))
+	mayGo := c.live != nil && c.target == nil && holdsData(c.address, c.live) == ""
+	mayScale := c.live != nil && c.target != nil && !c.builtIn() &&
+		(r.scope.uncertain || slices.ContainsFunc(c.undone, differs))
 	if mayGo || mayScale {
 		c.risk, err = r.riskOf(ctx, c.address, c.live.GetUID())
+	}
+	// An autoscaler ends up with the good revision's target or, if others have written that, with the one that it has.
+	for _, version := range []*unstructured.Unstructured{c.target, c.live} {
+		if err == nil && c.target != nil && c.risk.autoscales == "" {
+			c.risk.autoscales, err = r.autoscalerRisk(ctx, version, c.namespace)
+		}
 	}
 	return err
 }
