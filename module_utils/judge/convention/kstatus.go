@@ -12,7 +12,7 @@ import (
 // and Available. It judges an object that has expect or wait_condition, which no other convention may hold back.
 func Kstatus(c *rule.Context, o object.Object) verdict.Verdict {
 	v, s := c.Base, status.Of(o)
-	if s.Behind() {
+	if s.Behind() && !c.OnlyCurrentConditions(o) {
 		return v.Progress(verdict.Unobserved)
 	}
 	if stalled := s.Condition("Stalled"); stalled.Is("True") {

@@ -44,10 +44,11 @@ func FailWhen(source string) (rule.Func, error) {
 	return func(c *rule.Context, o object.Object) verdict.Verdict {
 		v := c.Base
 		v.JudgedBy = verdict.ByUser
-		if status.Of(o).Behind() {
+		fields, behind := currentFields(o)
+		if fields == nil {
 			return v.Progress(verdict.Unobserved)
 		}
-		variables := expression.Over(object.Fields(o))
+		variables := expression.Over(fields)
 		holds, err := ask(c, &v, "fail_when", test, variables)
 		_, missing := errors.AsType[expression.MissingError](err)
 		switch {
@@ -55,6 +56,8 @@ func FailWhen(source string) (rule.Func, error) {
 			return undecided(c, v, "fail_when", err)
 		case holds:
 			return v.Fail(reason.ConditionFailed, "meets fail_when").Because(because(c, test, o, variables))
+		case behind:
+			return v.Progress(verdict.Unobserved)
 		}
 		return v.Pass("does not meet fail_when")
 	}, err

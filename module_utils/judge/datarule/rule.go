@@ -48,15 +48,21 @@ func (s Spec) Compile(judge verdict.Authority) (rule.Func, error) {
 func (r compiled) apply(c *rule.Context, o object.Object) verdict.Verdict {
 	v := c.Base
 	v.JudgedBy = r.judge
-	fields, behind := object.Fields(o), status.Of(o).Behind()
-	variables := expression.Over(fields)
-	if behind && r.ownGeneration {
-		variables["self"], behind = withoutObservedGeneration(fields), false
-	}
+	whole := object.Fields(o)
+	fields, behind := currentFields(o)
+	var variables expression.Variables
 	for _, key := range tests {
-		// A controller that is paused may never see the change.
-		if behind && key != paused {
+		variables = expression.Over(whole)
+		switch {
+		case !behind || key == paused: // a controller that is paused may never see the change
+		case r.ownGeneration:
+			variables["self"] = withoutObservedGeneration(whole)
+		case fields == nil || key == current:
 			return v.Progress(verdict.Unobserved)
+		case key == inProgress:
+			continue
+		default:
+			variables = expression.Over(fields)
 		}
 		test := r.expressions[key]
 		if test == nil {
@@ -73,6 +79,20 @@ func (r compiled) apply(c *rule.Context, o object.Object) verdict.Verdict {
 		}
 	}
 	return r.conclude(c, v, "", o, variables)
+}
+
+// currentFields returns the object. Of a status that is behind it keeps only the conditions of the current
+// generation, and if there are none it returns nil.
+func currentFields(o object.Object) (fields map[string]any, behind bool) {
+	s := status.Of(o)
+	if !s.Behind() {
+		return object.Fields(o), false
+	}
+	if conditions := s.CurrentConditions(); len(conditions) > 0 {
+		fields = maps.Clone(object.Fields(o))
+		fields["status"] = map[string]any{"conditions": conditions}
+	}
+	return fields, true
 }
 
 // withoutObservedGeneration returns a copy in which each condition is stale only by its own generation.

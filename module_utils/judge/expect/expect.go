@@ -144,6 +144,14 @@ func (a All) Any() bool { return a.Conditions != nil || a.Expect != nil }
 // ReplacesRule reports whether a condition asks for a state that a ready object cannot be in.
 func (a All) ReplacesRule() bool { return slices.ContainsFunc(a.Conditions, Condition.replacesRule) }
 
+// OnlyCurrentConditions reports whether the user asks only for conditions, and each of them is about this generation.
+func (a All) OnlyCurrentConditions(o object.Object) bool {
+	return a.Expect == nil && len(a.Conditions) > 0 && !slices.ContainsFunc(a.Conditions, func(c Condition) bool {
+		found := status.Of(o).Condition(c.Type)
+		return found == nil || found.Stale
+	})
+}
+
 // DescribeConditions reads "the condition Failed=True".
 func (a All) DescribeConditions() string {
 	var all []string

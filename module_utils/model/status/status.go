@@ -35,6 +35,27 @@ func (s Status) behind(fields map[string]any) bool {
 	return err == nil && observed < float64(s.generation)
 }
 
+// stamped reports whether fields names a generation.
+func stamped(fields map[string]any) bool {
+	observed, err := strconv.ParseFloat(fmt.Sprint(fields["observedGeneration"]), 64)
+	return err == nil && observed > 0
+}
+
+// CurrentConditions returns those that name the object's own generation. Some controllers move the status's
+// observedGeneration only with a success, so that these are the only word on a change that has failed.
+func (s Status) CurrentConditions() []any {
+	list, _ := s.Fields["conditions"].([]any)
+	return slices.DeleteFunc(slices.Clone(list), func(item any) bool {
+		fields, _ := item.(map[string]any)
+		return !stamped(fields) || s.behind(fields)
+	})
+}
+
+// NamesGeneration reports whether the status, or one of its conditions, says that it is about this generation.
+func (s Status) NamesGeneration() bool {
+	return (stamped(s.Fields) && !s.Behind()) || len(s.CurrentConditions()) > 0
+}
+
 // Empty reports whether no controller has written anything.
 func (s Status) Empty() bool {
 	for _, value := range s.Fields {
@@ -97,8 +118,11 @@ func (s Status) condition(fields map[string]any) Condition {
 		Type: text(fields["type"]), Status: text(fields["status"]), Reason: text(fields["reason"]),
 		Message: text(fields["message"]), Severity: text(fields["severity"]), At: lastChange(fields),
 	}
-	// Go controllers that do not track a condition's generation leave it 0.
-	c.Stale = s.Behind() || (s.behind(fields) && text(fields["observedGeneration"]) != "0")
+	// A condition's own generation outranks the status's. Go controllers that do not track it leave it 0.
+	c.Stale = s.Behind()
+	if stamped(fields) {
+		c.Stale = s.behind(fields)
+	}
 	return c
 }
 
