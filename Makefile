@@ -20,6 +20,10 @@ DIST_LIMIT := 19000000
 REPOSITORY :=
 unexport REPOSITORY
 export SETTLED_REPOSITORY := $(value REPOSITORY)
+# The version that make release makes. It goes the same way.
+VERSION :=
+unexport VERSION
+export SETTLED_VERSION := $(value VERSION)
 # Options for go test, such as ARGS='-run Repair'.
 ARGS :=
 FUZZTIME := 1m
@@ -34,7 +38,7 @@ COUNTS := $(CURDIR)/.build/cover
 # The live tests that make cover runs. The others go through a release archive, or reach what the replays do.
 COVER_LIVE := Helm|Repair|Uninstall|Rollback|Revision|Release|OldServer
 
-.PHONY: build docs demo quick golden test lint unit live cover fuzz bench dist bundle clean cluster tools repository FORCE
+.PHONY: build docs demo quick golden test lint vulncheck unit live cover fuzz bench dist bundle release clean cluster tools repository FORCE
 .NOTPARALLEL:
 
 build:
@@ -58,14 +62,17 @@ golden:
 	rm -f tests/rules/testdata/golden/*.txt
 	go test -count=1 -skip '$(SEARCHES)' ./tests/rules -update
 
-lint: tools
+lint: tools vulncheck
 	@tests/tools/install lint
 	go vet ./modules/... ./module_utils/...
 	$(TOOLS) golangci-lint run
 	$(TOOLS) ruff check . && $(TOOLS) ruff format --check .
 	$(TOOLS) mypy
-	$(TOOLS) shellcheck .ci/run tests/tools/install
+	$(TOOLS) shellcheck .ci/run tests/tools/install tools/release tools/vulncheck
 	$(TOOLS) ansible-lint </dev/null
+
+vulncheck:
+	@tools/vulncheck
 
 # In Go 1.26 the race detector can crash when two threads fire timers of one synctest bubble, hence -cpu=1.
 # It still reports accesses that nothing synchronises.
@@ -131,3 +138,6 @@ bundle: repository $(BUNDLE_PLATFORMS:%=.build/bin/settled-%)
 	$(TOOLS) python3 tools/dist.py "$(BUNDLE)" $(filter .build/%,$^)
 	cp $(filter .build/%,$^) "$(BUNDLE)"
 	cd "$(BUNDLE)" && $$(command -v sha256sum || echo shasum -a 256) settled-* >SHA256SUMS
+
+release:
+	@tools/release

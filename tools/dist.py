@@ -26,12 +26,14 @@ ROOT = Path(__file__).resolve().parents[1]
 # Packing takes a minute, so its results are kept under the digest of what went in.
 PACKED = ROOT / ".build" / "packed"
 # The pages that Galaxy shows.
-PAGE = re.compile(r"(roles/[^/]+/)?README\.md|CHANGELOG\.md|docs/[^/]+\.md")
+PAGE = re.compile(r"(roles/[^/]+/)?README\.md|(CHANGELOG|CONTRIBUTING|SECURITY)\.md|docs/[^/]+\.md")
 # Nothing else is packed, since a working tree may hold credentials. galaxy.yml's build_ignore then takes out the tests.
 SOURCES = (
     "CHANGELOG.md",
+    "CONTRIBUTING.md",
     "LICENSE",
     "README.md",
+    "SECURITY.md",
     "galaxy.yml",
     "go.mod",
     "go.sum",

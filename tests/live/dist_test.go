@@ -46,7 +46,7 @@ func TestDistPointsLinksAtAKnownForge(t *testing.T) {
 		u := unpack(t, archive(t, dir))
 		contains(t, read(t, u.root+"README.md"), "]("+url+route+"docs/install.md)")
 		contains(t, read(t, u.root+"roles/helm_upgrade/README.md"), "]("+url+route+"docs/roles.md#helm_upgrade)")
-		for _, page := range append(u.glob("docs/*.md"), u.root+"README.md", u.root+"CHANGELOG.md") {
+		for _, page := range append(u.glob("docs/*.md"), u.glob("*.md")...) {
 			lacks(t, read(t, page), "](docs/", "](../", route+"..", route+"#", route+"http")
 		}
 		u.checkFiles(t)
@@ -57,7 +57,7 @@ func TestDistPacksTheSourcesAndNothingElse(t *testing.T) {
 	t.Parallel()
 	root, dir := t.TempDir(), t.TempDir()
 	folders := []string{"docs", "examples", "meta", "module_utils", "modules", "plugins", "roles"}
-	files := []string{"CHANGELOG.md", "LICENSE", "README.md", "galaxy.yml", "go.mod", "go.sum"}
+	files := []string{"CHANGELOG.md", "CONTRIBUTING.md", "LICENSE", "README.md", "SECURITY.md", "galaxy.yml", "go.mod", "go.sum"}
 	for _, name := range slices.Concat(folders, files, []string{"tools"}) {
 		command(t, nil, "cp", "-r", kit.Root(name), root)
 	}
