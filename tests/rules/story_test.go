@@ -100,6 +100,8 @@ func parse(t *testing.T, document string) replay.Change {
 var extraKinds = []object.Resource{
 	widgets, gadgets, k3s.HelmChartConfigs,
 	{Group: "argoproj.io", Version: "v1alpha1", Plural: "rollouts", Kind: "Rollout", Namespaced: true, HasStatus: true},
+	customKind("postgresql.cnpg.io", "Cluster"),
+	customKind("operators.coreos.com", "CatalogSource"), customKind("operators.coreos.com", "ClusterServiceVersion"),
 }
 
 func stamp(second float64) string {

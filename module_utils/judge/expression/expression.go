@@ -28,7 +28,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
 		ext.Strings(), ext.Sets(), ext.Encoders(), ext.Lists(), ext.Bindings(), cel.Lib(conditionLibrary{}),
-		versionFunction(),
+		versionFunction(), emptyFunction(),
 	)
 })
 

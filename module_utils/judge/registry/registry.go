@@ -57,11 +57,21 @@ type Lifecycle struct {
 	Stopping func(object.Object) verdict.Finding
 	// Expired reports whether an ended object's own time to live had run out at the given time.
 	Expired func(object.Object, time.Time) bool
-	// Replaced reports whether an ended object no longer counts among those that match a selector.
-	Replaced func(o object.Object, matching []object.Object) bool
+	// Replacement says whether an ended object still counts among those that match a selector.
+	Replacement func(view object.View, o object.Object, matching []object.Object) Replacement
 	// KeepsOutcome is set if a selector's member still counts after it has been deleted.
 	KeepsOutcome bool
 }
+
+// Replacement is what becomes of an object that has ended.
+type Replacement int
+
+// One that is NotReplaced counts, and one that is Replaced does not. For one that is ToBeReplaced, a selector waits.
+const (
+	NotReplaced Replacement = iota
+	ToBeReplaced
+	Replaced
+)
 
 // Effect is what an owned workload does to its owner.
 type Effect int

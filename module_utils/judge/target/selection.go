@@ -17,6 +17,7 @@ import (
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/phrase"
 )
 
 // AllWorkloads is the kind that stands for every workload that no other workload or CronJob owns.
@@ -71,8 +72,44 @@ func (s *Selection) Judge(in verdict.Input) verdict.Verdict {
 		return v.Unread(seen)
 	}
 	s.wasServed = true
-	s.add(members, member, resource, seen.Items)
-	return s.conclude(v, members)
+	counted, awaited := s.withoutReplaced(in, resource, seen.Items)
+	s.add(members, member, resource, counted)
+	v = s.conclude(v, members)
+	if len(awaited) > 0 {
+		v.Listing.Hidden = false
+		return v.Progress("waits for the next try of %s", phrase.Some(awaited, 3))
+	}
+	return v
+}
+
+// withoutReplaced leaves out the objects that have ended and that others replace. It names those whose replacement is
+// yet to come, unless the user waits for something else than readiness.
+func (s *Selection) withoutReplaced(
+	view object.View, resource object.Resource, matching []object.Object,
+) (counted []object.Object, awaited []string) {
+	kind := registry.Of(resource)
+	if s.State == rule.Absent || kind.Lifecycle.Replacement == nil {
+		return matching, nil
+	}
+	for _, o := range matching {
+		replacement := registry.NotReplaced
+		if kind.HasEnded(o) && !registry.Excluded(s.Exclude, resource, o.GetName()) {
+			replacement = kind.Lifecycle.Replacement(view, o, matching)
+		}
+		if replacement == registry.ToBeReplaced && s.State != rule.Present && !s.Any() {
+			awaited = append(awaited, o.GetName())
+		} else if replacement != registry.Replaced {
+			counted = append(counted, o)
+			continue
+		}
+		delete(s.members, memberKey(resource, o))
+	}
+	slices.Sort(awaited)
+	return counted, awaited
+}
+
+func memberKey(resource object.Resource, o object.Object) string {
+	return o.GetNamespace() + "/" + o.GetName() + "/" + resource.Kind
 }
 
 func (s *Selection) lookUp(view object.View, list reader) (object.Resource, object.ReadResult) {
@@ -144,13 +181,11 @@ func (s *Selection) add(
 		role = verdict.Required
 	}
 	for _, o := range matching {
-		key := o.GetNamespace() + "/" + o.GetName() + "/" + resource.Kind
+		key := memberKey(resource, o)
 		known, isKnown := s.members[key]
 		switch {
 		case registry.Excluded(s.Exclude, resource, o.GetName()):
 		case o.GetDeletionTimestamp() != nil && role == verdict.Member && !absent:
-		case !absent && kind.Lifecycle.Replaced != nil && kind.HasEnded(o) && kind.Lifecycle.Replaced(o, matching):
-			delete(s.members, key)
 		case isKnown:
 			members[key] = known
 		default:

@@ -26,7 +26,11 @@ var dependencies = map[string]string{"needy": "needed"}
 func (c *controllers) resolveSubscriptions() {
 	for _, group := range c.all(cluster.OperatorGroups) {
 		if statusField(group, "lastUpdated") == "" {
-			_ = c.report(cluster.OperatorGroups, group, tree{"lastUpdated": metav1.Now()})
+			targets, _, _ := unstructured.NestedStringSlice(group.Object, "spec", "targetNamespaces")
+			if len(targets) == 0 {
+				targets = []string{metav1.NamespaceAll}
+			}
+			_ = c.report(cluster.OperatorGroups, group, tree{"lastUpdated": metav1.Now(), "namespaces": targets})
 		}
 		// A stale cache would give a second plan for the same step.
 		list, err := c.custodian(cluster.Subscriptions, group.GetNamespace()).List(c.ctx, metav1.ListOptions{})

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,8 +23,9 @@ func init() {
 			Resource: object.PersistentVolumeClaims, ShortNames: []string{"pvc"},
 			Types: []runtime.Object{&corev1.PersistentVolumeClaim{}, &corev1.PersistentVolumeClaimList{}},
 		},
-		Rule:      rule.For(claim),
-		ReadyWhen: "It is bound at the size asked for, or its class binds only for a first consumer and there is none yet",
+		Rule: rule.For(claim),
+		ReadyWhen: "It is bound with the size and attributes asked for, " +
+			"or its class binds only for a first consumer and there is none yet",
 	})
 	registry.Add(registry.Kind{
 		API: apis.API{
@@ -70,7 +72,7 @@ func claim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Verdict
 func boundClaim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Verdict {
 	v, s := c.Base, status.Of(claim)
 	asked, has := claim.Spec.Resources.Requests.Storage(), claim.Status.Capacity.Storage()
-	modifying := claim.Status.ModifyVolumeStatus
+	modifying, class := claim.Status.ModifyVolumeStatus, *cmp.Or(claim.Spec.VolumeAttributesClassName, new(""))
 	for _, name := range []string{"ControllerResizeError", "NodeResizeError", "ModifyVolumeError"} {
 		if failure := s.Condition(name); failure.Is("True") && !c.Any() {
 			return v.Wait(reason.Degraded, "cannot be changed").Because(failure)
@@ -78,14 +80,16 @@ func boundClaim(c *rule.Context, claim *corev1.PersistentVolumeClaim) verdict.Ve
 	}
 	switch {
 	case c.Any():
+	case modifying != nil:
+		v = v.Wait(reason.VolumePending, "is yet to get the attributes of %s", modifying.TargetVolumeAttributesClassName)
+		return v.Because("the change is " + modifying.Status)
+	case class != "" && class != *cmp.Or(claim.Status.CurrentVolumeAttributesClassName, new("")):
+		return v.Wait(reason.VolumePending, "is yet to get the attributes of %s", class)
 	case s.Condition("FileSystemResizePending").Is("True"):
 		// With no pod, this would last for ever.
 		return v.Pass("is bound").Warn("its file system will grow to %s once a pod has it mounted", asked)
 	case !has.IsZero() && has.Cmp(*asked) < 0:
 		return v.Wait(reason.VolumePending, "has %s, and is yet to be resized to %s", has, asked)
-	case modifying != nil:
-		v = v.Wait(reason.VolumePending, "is yet to get the attributes of %s", modifying.TargetVolumeAttributesClassName)
-		return v.Because("the change is " + modifying.Status)
 	}
 	return v.Pass("is bound")
 }

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/judge/pods"
 	"settled.k8s/module_utils/judge/registry"
@@ -28,7 +30,7 @@ func init() {
 		},
 		Rule: rule.For(workload.Pod), ReadyWhen: "It is `Ready` and not being resized, or has succeeded",
 		Takes: registry.Options{Images: true}, Workload: registry.Workload{WhenOwned: registry.ExplainsOwner},
-		Lifecycle: registry.Lifecycle{Replaced: replaced, Stopping: stopping},
+		Lifecycle: registry.Lifecycle{Replacement: replacement, Stopping: stopping},
 	})
 }
 
@@ -49,18 +51,56 @@ func stopping(o object.Object) verdict.Finding {
 	return f
 }
 
-// replaced is for a pod that has ended, and that stays until it is collected. A workload's pod ends only
-// by eviction or with its node, and always gets a successor. A Job's evicted pod may be its last.
-func replaced(o object.Object, matching []object.Object) bool {
+// replacement is for a pod that has ended, and that stays until it is collected. A workload's pod ends only
+// by eviction or with its node, and always gets a successor. A pod that runs to completion may be its owner's last.
+func replacement(view object.View, o object.Object, matching []object.Object) registry.Replacement {
 	ended, owner := asPod(o), metav1.GetControllerOfNoCopy(o)
-	if owner == nil || pods.RunsForever(ended) {
-		return owner != nil
+	switch {
+	case owner == nil:
+		return registry.NotReplaced
+	case pods.RunsForever(ended):
+		return registry.Replaced
 	}
 	disrupted := ended.Status.Reason != "" || pods.Condition(ended, corev1.DisruptionTarget).Status == corev1.ConditionTrue
-	return disrupted && slices.ContainsFunc(matching, func(other object.Object) bool {
-		sibling := metav1.GetControllerOfNoCopy(other)
-		return sibling != nil && sibling.UID == owner.UID && other.GetCreationTimestamp().After(ended.CreationTimestamp.Time)
-	})
+	failedTry := owner.Kind == object.Jobs.Kind && ended.Status.Phase == corev1.PodFailed
+	if !disrupted && !failedTry {
+		return registry.NotReplaced
+	}
+	later := laterSiblings(ended, owner.UID, matching)
+	if failedTry {
+		seen := view.Read(object.Query{Resource: object.Jobs, Namespace: o.GetNamespace(), Name: owner.Name, Quiet: true})
+		if seen.State == object.Loading {
+			return registry.ToBeReplaced
+		}
+		if job, found := seen.One().(*batchv1.Job); found && job.UID == owner.UID {
+			return nextTry(job, later)
+		}
+	}
+	if len(later) > 0 {
+		return registry.Replaced
+	}
+	return registry.NotReplaced
+}
+
+// nextTry is for a failed pod of a Job, which makes the next one only after a back-off.
+func nextTry(job *batchv1.Job, later []*corev1.Pod) registry.Replacement {
+	switch {
+	case workload.JobCondition(job, batchv1.JobFailed, batchv1.JobFailureTarget) != nil:
+		return registry.NotReplaced
+	case workload.JobEnded(job) || slices.ContainsFunc(later, pods.Alive):
+		return registry.Replaced
+	}
+	return registry.ToBeReplaced
+}
+
+func laterSiblings(pod *corev1.Pod, owner types.UID, matching []object.Object) (later []*corev1.Pod) {
+	for _, other := range matching {
+		controller := metav1.GetControllerOfNoCopy(other)
+		if controller != nil && controller.UID == owner && other.GetCreationTimestamp().After(pod.CreationTimestamp.Time) {
+			later = append(later, asPod(other))
+		}
+	}
+	return later
 }
 
 func outline(o object.Object) {

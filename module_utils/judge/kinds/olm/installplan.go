@@ -19,7 +19,7 @@ func init() {
 		API: apis.API{Resource: object.Resource{Group: group, Kind: installPlans.Kind}}, Rule: installPlan,
 		OwnsNothing: true,
 		ReadyWhen:   "It is `Complete`, and those of its CSVs that have not been replaced since are ready",
-		Source:      source + "installplan_types.go",
+		Source:      source + "operators/catalog/operator.go",
 	})
 }
 

@@ -13,7 +13,7 @@ import (
 
 const (
 	group  = "operators.coreos.com"
-	source = "operator-framework/api pkg/operators/v1alpha1/"
+	source = "operator-framework/operator-lifecycle-manager pkg/controller/"
 )
 
 func resource(version, plural, kind string) object.Resource {

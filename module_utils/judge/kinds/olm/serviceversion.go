@@ -2,6 +2,7 @@ package olm
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"settled.k8s/module_utils/judge/registry"
@@ -17,11 +18,15 @@ import (
 func init() {
 	registry.Add(registry.Kind{
 		API: apis.API{Resource: object.Resource{Group: group, Kind: serviceVersions.Kind}}, Rule: serviceVersion,
-		ReadyWhen: "Its phase is `Succeeded`", Source: source + "clusterserviceversion_types.go",
+		ReadyWhen: "Its phase is `Succeeded`", Source: source + "operators/olm/operator.go",
 	})
 }
 
 const succeeded = "Succeeded"
+
+// retried are the reasons for the phase Failed that pass once the operator's pods are up. OLM gives InstallCheckFailed
+// to any install that takes five minutes, and goes on checking.
+var retried = []string{"InstallCheckFailed", "ComponentUnhealthy", "APIServiceResourceIssue", "APIServiceInstallFailed"}
 
 // A ClusterServiceVersion is ready when it has succeeded. Its conditions are only a history of its phases.
 // Its Deployments are owned workloads, and say more than it does: it never names a failed pull.
@@ -41,8 +46,10 @@ func serviceVersion(c *rule.Context, csv object.Object) verdict.Verdict {
 		return v.Progress("has not been seen by OLM yet")
 	case isReplaced(csv) && !c.Endless:
 		return v.Fail(reason.Superseded, "%s", state).Because(message)
+	case phase == "Failed" && slices.Contains(retried, cause):
+		return v.Wait(reason.Degraded, "%s", state).Because(message)
 	case phase == "Failed":
-		// OLM tries again by itself, and a CSV can leave this phase within a moment.
+		// What it lacks, such as an OperatorGroup, may be about to be created.
 		return c.FailAfterGrace(v.Wait(reason.OperationFailed, "%s", state).Because(message), "failed")
 	}
 	return v.Progress("%s", state).Because(phrase.Join(": ", message, unmetRequirements(csv)))

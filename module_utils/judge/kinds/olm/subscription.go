@@ -21,7 +21,7 @@ func init() {
 		OwnsNothing: true,
 		ReadyWhen: "Its current CSV is ready, and no further upgrade is on its way. One that rests at its " +
 			"`startingCSV` with an upgrade unapproved is ready, with a warning",
-		Source: source + "subscription_types.go",
+		Source: source + "operators/catalog/operator.go",
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -28,7 +29,7 @@ func init() {
 		OwnsNothing: true,
 		ReadyWhen: "It is `Healthy`, its current pods are the stable ones, and all are available. " +
 			"A pause without a duration awaits approval",
-		Source: "argoproj/argo-rollouts pkg/apis/rollouts/v1alpha1/types.go",
+		Source: "argoproj/argo-rollouts utils/rollout/rolloututil.go",
 		Takes:  registry.Options{Images: true, Revision: true},
 	})
 }
@@ -38,6 +39,10 @@ const (
 	argoHash     = "rollouts-pod-template-hash"
 	// argoEphemeral has the labels and annotations that a ReplicaSet's template has for its role, canary or stable.
 	argoEphemeral = "rollout.argoproj.io/ephemeral-metadata"
+
+	argoWorkloadGeneration = "rollout.argoproj.io/workload-generation"
+	// argoReactionTime is how long the controller is given to see a change that the user may not read.
+	argoReactionTime = 10 * time.Second
 )
 
 // rollout is what is read of an Argo Rollout. Its conditions Available, Completed and Paused all mislead.
@@ -87,9 +92,13 @@ func argoRollout(c *rule.Context, o object.Object) verdict.Verdict {
 			observed = observed && r.Status.WorkloadObservedGeneration == fmt.Sprint(d.Generation)
 		case seen.State == object.Loading:
 			return c.Base.Unread(seen)
-		case seen.State != object.Loaded && r.Status.Phase == "Healthy":
-			v := c.Base.Wait(reason.Unverifiable, "may be behind its workloadRef, which cannot be read").Because(seen.Err)
-			return c.FailAfterGrace(v, "unverifiable")
+		case seen.State != object.Loaded:
+			// The controller copies that Deployment's generation to an annotation, as soon as it sees it.
+			observed = observed && o.GetAnnotations()[argoWorkloadGeneration] == r.Status.WorkloadObservedGeneration
+			if sure := c.FirstSeen.Add(argoReactionTime); !c.Once && c.Now.Before(sure) && r.Status.Phase == "Healthy" {
+				return c.Base.Progress("may be behind its workloadRef, which cannot be read").Because(seen.Err).Recheck(sure)
+			}
+			c.Base = c.Base.Warn("is judged by its own status, since its workloadRef cannot be read")
 		}
 	}
 	w := r.workload(o, observed)

@@ -1,29 +1,30 @@
 # Argo CD, Argo Workflows, and the analyses of Argo Rollouts.
 
 # An Application has no observed generation: status.sync.comparedTo says which spec its status is about. That copy
-# leaves out empty values which the spec may spell out, so the two are compared field by field.
+# leaves out empty values which the spec may spell out, but for those in Helm's valuesObject, where false matters.
+# It may also have a destination's server where the spec has only its name.
 # A failed sync stays in the status for good. It counts only if it was of what is wanted now, and either left the
 # application out of sync or had a hook fail.
 - apiVersion: argoproj.io/v1alpha1
   kind: Application
-  source: argoproj/argo-cd pkg/apis/application/v1alpha1/types.go
+  source: argoproj/argo-cd controller/appcontroller.go
   description: It is Synced and Healthy for the source in its spec, and no operation is running
   owned: false
   inProgress: >-
     has(self.operation) || status.?operationState.?phase.orValue('') in ['Running', 'Terminating'] ||
     metadata.?annotations[?'argocd.argoproj.io/refresh'].hasValue() ||
-    !status.?conditions.orValue([]).exists(c, c.type == 'InvalidSpecError') && !has(spec.sourceHydrator) &&
-    cel.bind(sides, [spec, status.sync.comparedTo].map(side, [
-      dyn(side.?destination.?namespace.orValue('')),
-      dyn((size(side.?sources.orValue([])) > 0 ? side.sources : [side.source]).map(s, [
-        dyn(['repoURL', 'path', 'chart', 'targetRevision'].map(field, s[?field].orValue(''))),
-        dyn(s.?helm.?values.orValue('')),
-        dyn(s.?helm.?valuesObject.orValue({})),
-        dyn(s.?helm.?valueFiles.orValue([])),
-        dyn(s.?helm.?parameters.orValue([]).map(p, [p.?name.orValue(''), p.?value.orValue('')])),
-        dyn(s.?kustomize.?images.orValue([]))
-      ]))
-    ]), sides[0] != sides[1])
+    !status.?conditions.orValue([]).exists(c, c.type == 'InvalidSpecError') && (has(spec.sourceHydrator) ?
+      metadata.?annotations[?'argocd.argoproj.io/hydrate'].hasValue() ||
+      cel.bind(hydration, status.sourceHydrator.currentOperation,
+        hydration.phase == 'Hydrating' || withoutEmpty(hydration.sourceHydrator) != withoutEmpty(spec.sourceHydrator)) :
+      cel.bind(compared, status.sync.comparedTo, cel.bind(sides, [spec, compared].map(side, [
+          dyn(side.?destination.?namespace.orValue('')),
+          dyn(['server', 'name'].filter(key, spec.?destination[?key].orValue('') != '')
+            .map(key, side.?destination[?key].orValue(''))),
+          dyn(has(compared.ignoreDifferences) ? withoutEmpty(side.?ignoreDifferences.orValue([])) : []),
+          dyn((size(side.?sources.orValue([])) > 0 ? side.sources : [side.source])
+            .map(s, [withoutEmpty(s), s.?helm.?valuesObject.orValue({})]))
+        ]), sides[0] != sides[1])))
   failed: >-
     status.operationState.phase in ['Failed', 'Error'] &&
     cel.bind(tried, status.operationState.syncResult,
@@ -36,7 +37,9 @@
   awaitingApproval: >-
     status.sync.status == 'OutOfSync' &&
     !(spec.?syncPolicy.?automated.hasValue() && spec.syncPolicy.automated.?enabled.orValue(true))
-  degraded: status.health.status == 'Degraded' || status.conditions.exists(c, c.type.endsWith('Error'))
+  degraded: >-
+    status.health.status == 'Degraded' || status.conditions.exists(c, c.type.endsWith('Error')) ||
+    has(spec.sourceHydrator) && status.sourceHydrator.currentOperation.phase == 'Failed'
   current: status.sync.status == 'Synced' && status.health.status == 'Healthy'
   message: >-
     verdict == 'failed' ? 'its sync failed: ' + status.operationState.?message.orValue('') :
@@ -44,6 +47,8 @@
     status.?operationState.?phase.orValue('') == 'Running' ?
       ['a sync is running', ?status.operationState.?message].join(': ') :
     verdict == 'inProgress' ? 'Argo CD has yet to act on the latest change' :
+    has(spec.sourceHydrator) && status.?sourceHydrator.?currentOperation.?phase.orValue('') == 'Failed' ?
+      'its hydration failed: ' + status.sourceHydrator.currentOperation.?message.orValue('') :
     (['it is %s and %s'.format([status.?sync.?status.orValue('Unknown'), status.?health.?status.orValue('Unknown')])] +
       status.?conditions.orValue([]).filter(c, c.type.endsWith('Error')).map(c, c.type + ': ' + c.message) +
       status.?resources.orValue([]).filter(r, r.?health.?status.orValue('') == 'Degraded')
@@ -74,7 +79,7 @@
 
 - apiVersion: argoproj.io/v1alpha1
   kind: AnalysisRun
-  source: argoproj/argo-rollouts pkg/apis/rollouts/v1alpha1/analysis_types.go
+  source: argoproj/argo-rollouts analysis/analysis.go
   description: Its phase is Successful
   inProgress: status.phase in ['Pending', 'Running']
   failed: status.phase in ['Failed', 'Error', 'Inconclusive']
@@ -88,7 +93,7 @@
 # A CronWorkflow has no status until it first runs or is found at fault.
 - apiVersion: argoproj.io/v1alpha1
   kind: CronWorkflow
-  source: argoproj/argo-workflows pkg/apis/workflow/v1alpha1/cron_workflow_types.go
+  source: argoproj/argo-workflows workflow/cron/operator.go
   description: It reports no error in its spec or in submitting a Workflow
   owned: false
   degraded: isTrue('SpecError') || isTrue('SubmissionError')

@@ -2,7 +2,7 @@
 # False. The operator leaves the phase Error by itself once the pods recover.
 - apiVersion: camel.apache.org/v1
   kind: Integration
-  source: apache/camel-k pkg/apis/camel/v1/integration_types.go
+  source: apache/camel-k pkg/controller/integration/monitor.go
   description: Its phase is Running, and it is Ready
   degraded: status.phase == 'Error'
   current: status.phase == 'Running' && isTrue('Ready')

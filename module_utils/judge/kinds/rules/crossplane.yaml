@@ -3,7 +3,7 @@
 # Healthy stays True for the old revision while a new package is fetched.
 - apiVersion: pkg.crossplane.io/v1
   kinds: [Provider, Configuration, Function]
-  source: crossplane/crossplane apis/pkg/v1/conditions.go
+  source: crossplane/crossplane internal/controller/pkg/manager/reconciler.go
   description: The package in its spec is Installed and Healthy
   paused: metadata.annotations['crossplane.io/paused'] == 'true'
   inProgress: isStale('Installed') || isStale('Healthy')
@@ -23,7 +23,7 @@
 
 - apiVersion: apiextensions.crossplane.io/v1
   kind: CompositeResourceDefinition
-  source: crossplane/crossplane apis/apiextensions/v1/conditions.go
+  source: crossplane/crossplane internal/controller/apiextensions/definition/reconciler.go
   description: It is Established, and Offered if it defines a claim
   owned: false
   current: isTrue('Established') && (!has(spec.claimNames) || isTrue('Offered'))

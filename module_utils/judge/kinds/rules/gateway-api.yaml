@@ -34,7 +34,7 @@
           .map(c, 'listener ' + l.name + ': ' + describe(l, c))).flatten()).join('; ')
 
 # Each parent's controller writes an entry, and may leave it behind when the route stops naming that parent. A parent
-# that does not exist gets no entry.
+# that does not exist gets no entry. Some controllers leave the section and the port out of theirs.
 - apiVersion: gateway.networking.k8s.io/v1
   kinds: [HTTPRoute, GRPCRoute, TLSRoute, TCPRoute, UDPRoute]
   source: kubernetes-sigs/gateway-api apis/v1/shared_types.go
@@ -44,9 +44,13 @@
     status.parents.exists(p, isTrue(p, 'PartiallyInvalid') ||
       ['Accepted', 'ResolvedRefs'].exists(c, isFalse(p, c) && condition(p, c).reason != 'Pending'))
   current: >-
+    (spec.?useDefaultGateways.orValue('None') == 'None' ||
+      status.?parents.orValue([]).exists(p, isTrue(p, 'Accepted'))) &&
     spec.?parentRefs.orValue([]).all(ref,
       cel.bind(answers, status.?parents.orValue([]).filter(p, !isStale(p, 'Accepted') && p.parentRef.name == ref.name &&
-          p.parentRef.?namespace.orValue(metadata.namespace) == ref.?namespace.orValue(metadata.namespace)),
+          p.parentRef.?namespace.orValue(metadata.namespace) == ref.?namespace.orValue(metadata.namespace) &&
+          p.parentRef.?kind.orValue('Gateway') == ref.?kind.orValue('Gateway') &&
+          ['sectionName', 'port'].all(key, !(key in ref) || !(key in p.parentRef) || p.parentRef[key] == ref[key])),
         size(answers) > 0 && answers.all(p, isTrue(p, 'Accepted') &&
           ['ResolvedRefs', 'Programmed'].all(c, !hasCondition(p, c) || isTrue(p, c)))))
   message: >-
@@ -55,8 +59,11 @@
           .filter(c, c == 'PartiallyInvalid' ? isTrue(p, c) : isFalse(p, c))
           .map(c, 'parent ' + p.?parentRef.?name.orValue('') + ': ' + describe(p, c))).flatten(),
       size(refusals) > 0 ? refusals.join('; ') :
+      size(spec.?parentRefs.orValue([])) == 0 ? 'no default Gateway has accepted it' :
       'not every parent has accepted its latest spec: ' + spec.parentRefs.map(ref, ref.name).join(', '))
-  warning: "size(spec.?parentRefs.orValue([])) == 0 ? 'it names no parent' : ''"
+  warning: >-
+    size(spec.?parentRefs.orValue([])) == 0 && spec.?useDefaultGateways.orValue('None') == 'None' ?
+      'it names no parent' : ''
 
 - apiVersion: gateway.networking.k8s.io/v1
   kind: BackendTLSPolicy

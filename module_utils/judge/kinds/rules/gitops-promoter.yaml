@@ -4,7 +4,7 @@
 # A CommitStatus only publishes the phase in its spec, so one that says failure has done its work.
 - apiVersion: promoter.argoproj.io/v1alpha1
   kinds: [ScmProvider, ClusterScmProvider, GitRepository, PullRequest, CommitStatus]
-  source: argoproj-labs/gitops-promoter internal/types/conditions/conditions.go
+  source: argoproj-labs/gitops-promoter internal/utils/utils.go
   description: It is Ready for its latest spec
   owned: false
   degraded: isFalse('Ready')

@@ -1,6 +1,6 @@
 - apiVersion: metrics.keptn.sh/v1
   kind: KeptnMetric
-  source: keptn/lifecycle-toolkit metrics-operator/api/v1/keptnmetric_types.go
+  source: keptn/lifecycle-toolkit metrics-operator/controllers/metrics/controller.go
   description: Its query has given a value, and no error
   owned: false
   degraded: status.errMsg != ''

@@ -3,7 +3,7 @@
 
 - apiVersion: serving.knative.dev/v1
   kinds: [Service, Configuration, Route]
-  source: knative/serving pkg/apis/serving/v1/service_lifecycle.go
+  source: knative/serving pkg/reconciler/service/service.go
   description: It is Ready for its latest spec, even when scaled to zero
   owned: false
   inProgress: condition('Ready').status == 'Unknown'

@@ -2,13 +2,15 @@
 
 # status.observedGeneration is the generation that the guest was started with, so a stopped machine's never catches up.
 # status.desiredGeneration is the one that the controller has seen. A new machine reads Stopped before it starts.
+# CPUs, memory and volumes are changed by a live migration, and it stays Ready and Running until that begins.
 - apiVersion: kubevirt.io/v1
   kind: VirtualMachine
-  source: kubevirt/api core/v1/types.go
+  source: kubevirt/kubevirt pkg/virt-controller/watch/vm/vm.go
   description: It runs its latest spec and is Ready, or is stopped as its spec asks
   checkGeneration: false
   inProgress: >-
     size(status.?stateChangeRequests.orValue([])) > 0 && !isTrue('Failure') ||
+    ['HotVCPUChange', 'HotMemoryChange', 'VolumesChange'].exists(c, isTrue(c)) && !isTrue('RestartRequired') ||
     isTrue('Ready') && status.?desiredGeneration.orValue(0) > 0 && status.desiredGeneration < metadata.generation
   awaitingApproval: >-
     isTrue('RestartRequired') && spec.?running.orValue(true) && spec.?runStrategy.orValue('') != 'Halted'
@@ -32,7 +34,7 @@
 # A VirtualMachine replaces its failed instance with another of the same name.
 - apiVersion: kubevirt.io/v1
   kind: VirtualMachineInstance
-  source: kubevirt/api core/v1/types.go
+  source: kubevirt/kubevirt pkg/virt-controller/watch/vmi/lifecycle.go
   description: It is Running and Ready
   failed: status.phase == 'Failed' && !has(metadata.ownerReferences)
   degraded: status.phase == 'Failed' || isFalse('Synchronized') || isFalse('PodScheduled')
@@ -44,7 +46,7 @@
 # An import that fails keeps its phase, and its pod is restarted. Running is False after a success too.
 - apiVersion: cdi.kubevirt.io/v1beta1
   kind: DataVolume
-  source: kubevirt/containerized-data-importer-api pkg/apis/core/v1beta1/types.go
+  source: kubevirt/containerized-data-importer pkg/controller/datavolume/import-controller.go
   description: Its phase is Succeeded
   failed: status.phase == 'Failed'
   degraded: >-

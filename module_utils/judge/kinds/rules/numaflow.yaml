@@ -2,7 +2,7 @@
 # A pipeline is Paused for a moment after it is told to run again.
 - apiVersion: numaflow.numaproj.io/v1alpha1
   kinds: [Pipeline, MonoVertex, InterStepBufferService]
-  source: numaproj/numaflow pkg/apis/numaflow/v1alpha1/pipeline_types.go
+  source: numaproj/numaflow pkg/reconciler/pipeline/controller.go
   description: It is in the phase that its spec asks for, and every condition is True
   degraded: >-
     metadata.?labels[?'numaplane.numaproj.io/progressive-result-state'].orValue('') == 'failed' ||

@@ -3,21 +3,22 @@
 
 - apiVersion: olm.operatorframework.io/v1
   kind: ClusterExtension
-  source: operator-framework/operator-controller api/v1/clusterextension_types.go
+  source: operator-framework/operator-controller internal/operator-controller/controllers/common_controller.go
   description: It is Installed, and its latest change has succeeded
   inProgress: isStale('Progressing') || condition('Progressing').reason == 'RollingOut'
   stalled: isFalse('Progressing') && condition('Progressing').reason != 'Succeeded'
   degraded: condition('Progressing').reason == 'Retrying'
-  current: isTrue('Installed') && condition('Progressing').reason == 'Succeeded'
+  current: isTrue('Installed') && !isFalse('Available') && condition('Progressing').reason == 'Succeeded'
   message: &progress >-
     isStale('Progressing') ? 'its controller has yet to see the latest change' :
+    condition('Progressing').reason == 'Succeeded' && isFalse('Available') ? describe('Available') :
     condition('Progressing').reason == 'Succeeded' ? describe(kind == 'ClusterCatalog' ? 'Serving' : 'Installed') :
     describe('Progressing')
   warning: "isTrue('Deprecated') ? describe('Deprecated') : ''"
 
 - apiVersion: olm.operatorframework.io/v1
   kind: ClusterCatalog
-  source: operator-framework/operator-controller api/v1/clustercatalog_types.go
+  source: operator-framework/operator-controller internal/catalogd/controllers/core/clustercatalog_controller.go
   description: It is Serving its latest content, or has been made unavailable on purpose
   owned: false
   inProgress: isStale('Progressing')

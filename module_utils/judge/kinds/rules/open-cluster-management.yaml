@@ -2,7 +2,7 @@
 
 - apiVersion: cluster.open-cluster-management.io/v1
   kind: ManagedCluster
-  source: open-cluster-management-io/api cluster/v1/types.go
+  source: open-cluster-management-io/ocm pkg/registration/hub/lease/controller.go
   description: The hub has accepted it, and it has joined and is available
   owned: false
   awaitingApproval: "!spec.?hubAcceptsClient.orValue(false)"
@@ -17,7 +17,7 @@
 # Available means only that the objects exist on the managed cluster.
 - apiVersion: work.open-cluster-management.io/v1
   kind: ManifestWork
-  source: open-cluster-management-io/api work/v1/types.go
+  source: open-cluster-management-io/ocm pkg/work/spoke/controllers/manifestcontroller/manifestwork_reconciler.go
   description: Its latest spec is Applied and Available, and it is neither Progressing nor Degraded
   owned: false
   inProgress: isStale('Applied') || isStale('Available') && !isFalse('Applied')
@@ -33,7 +33,7 @@
 # On the hub, status.status has an entry for each cluster. On a cluster, status.details has one for each template.
 - apiVersion: policy.open-cluster-management.io/v1
   kind: Policy
-  source: open-cluster-management-io/governance-policy-propagator api/v1/policy_types.go
+  source: open-cluster-management-io/governance-policy-propagator controllers/common/common_status_update.go
   description: It is Compliant, or it is disabled or placed on no cluster
   owned: false
   degraded: status.compliant == 'NonCompliant' && !spec.?disabled.orValue(false)
@@ -50,7 +50,7 @@
 
 - apiVersion: policy.open-cluster-management.io/v1
   kind: ConfigurationPolicy
-  source: open-cluster-management-io/config-policy-controller api/v1/configurationpolicy_types.go
+  source: open-cluster-management-io/config-policy-controller controllers/configurationpolicy_controller.go
   description: Its latest spec was evaluated, and is Compliant
   owned: false
   inProgress: status.lastEvaluatedGeneration < metadata.generation
@@ -63,7 +63,7 @@
 
 - apiVersion: policy.open-cluster-management.io/v1beta1
   kind: OperatorPolicy
-  source: open-cluster-management-io/config-policy-controller api/v1beta1/operatorpolicy_types.go
+  source: open-cluster-management-io/config-policy-controller controllers/operatorpolicy_status.go
   description: It is Compliant for its latest spec
   owned: false
   degraded: status.compliant == 'NonCompliant'
@@ -72,7 +72,7 @@
 
 - apiVersion: policy.open-cluster-management.io/v1
   kind: CertificatePolicy
-  source: stolostron/cert-policy-controller api/v1/certificatepolicy_types.go
+  source: stolostron/cert-policy-controller controllers/certificatepolicy_controller.go
   description: It is Compliant
   owned: false
   degraded: status.compliant == 'NonCompliant'

@@ -66,7 +66,7 @@
 
 - apiVersion: machine.openshift.io/v1beta1
   kind: MachineSet
-  source: openshift/api machine/v1beta1/types_machineset.go
+  source: openshift/machine-api-operator pkg/controller/machineset/status.go
   description: It has as many machines as it asks for, and all are available
   owned: false
   failed: status.errorReason != ''
@@ -80,7 +80,7 @@
 
 - apiVersion: machine.openshift.io/v1beta1
   kind: Machine
-  source: openshift/api machine/v1beta1/types_machine.go
+  source: openshift/machine-api-operator pkg/controller/machine/controller.go
   description: It is Running, which means that its node has joined
   owned: false
   inProgress: status.phase in ['Provisioning', 'Provisioned'] && !has(status.errorMessage)
@@ -90,15 +90,16 @@
   message: status.?errorMessage.orValue('its phase is ' + status.phase)
 
 # Available needs only some of the routers. They run in another namespace, where no owner reference reaches.
+# Progressing stays False for a rollout that the operator puts down to a node's restart.
 - apiVersion: operator.openshift.io/v1
   kind: IngressController
-  source: openshift/api operator/v1/types_ingresscontroller.go
+  source: openshift/cluster-ingress-operator pkg/operator/controller/ingress/status.go
   description: It is Available with all its replicas, and neither Progressing nor Degraded
   owned: false
   inProgress: isTrue('Progressing') && !isTrue('Degraded') && !isFalse('Admitted')
   degraded: isTrue('Degraded') || isFalse('Admitted')
   current: >-
-    isTrue('Available') && status.availableReplicas >= spec.?replicas.orValue(1) &&
+    isTrue('Available') && status.availableReplicas >= spec.?replicas.orValue(1) && !isTrue('DeploymentRollingOut') &&
     !['DeploymentReplicasAllAvailable', 'PodsScheduled'].exists(c, isFalse(c))
   message: >-
     isFalse('Admitted') ? describe('Admitted') :
@@ -106,6 +107,7 @@
     isFalse('PodsScheduled') ? describe('PodsScheduled') :
     isTrue('Progressing') ? describe('Progressing') :
     !isTrue('Available') ? describe('Available') :
+    isTrue('DeploymentRollingOut') ? describe('DeploymentRollingOut') :
     'only %d of its routers are available'.format([status.availableReplicas])
 
 - apiVersion: project.openshift.io/v1

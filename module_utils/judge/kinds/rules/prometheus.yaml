@@ -4,7 +4,7 @@
 
 - apiVersion: monitoring.coreos.com/v1
   kinds: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]
-  source: prometheus-operator/prometheus-operator pkg/apis/monitoring/v1/prometheus_types.go
+  source: prometheus-operator/prometheus-operator pkg/prometheus/operator.go
   description: It is Reconciled and Available, and every replica of every shard is updated and available
   paused: spec.paused
   inProgress: >-

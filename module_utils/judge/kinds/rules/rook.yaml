@@ -4,7 +4,7 @@
 # An error while it configures the cluster is told as Progressing=False. An external cluster is Connected, not Ready.
 - apiVersion: ceph.rook.io/v1
   kind: CephCluster
-  source: rook/rook pkg/apis/ceph.rook.io/v1/types.go
+  source: rook/rook pkg/operator/ceph/controller/conditions.go
   description: It is Ready (or Connected) for its latest spec, and Ceph's health is not HEALTH_ERR
   checkGeneration: false
   degraded: >-
@@ -25,7 +25,7 @@
 
 - apiVersion: ceph.rook.io/v1
   kinds: [CephBlockPool, CephFilesystem, CephObjectStore]
-  source: rook/rook pkg/apis/ceph.rook.io/v1/types.go
+  source: rook/rook pkg/operator/ceph, each kind's status.go
   description: Its phase is Ready for its latest spec
   checkGeneration: false
   inProgress: status.phase == 'Progressing'
@@ -49,7 +49,7 @@
 # A second StorageCluster in a namespace is Ignored.
 - apiVersion: ocs.openshift.io/v1
   kind: StorageCluster
-  source: red-hat-storage/ocs-operator api/v1/storagecluster_types.go
+  source: red-hat-storage/ocs-operator internal/controller/storagecluster/reconcile.go
   description: It is Ready and Available, and neither Progressing nor Degraded
   degraded: isTrue('Degraded') || isTrue('VersionMismatch') || status.phase in ['Error', 'Ignored']
   current: >-

@@ -2,7 +2,7 @@
 
 - apiVersion: snapshot.storage.k8s.io/v1
   kinds: [VolumeSnapshot, VolumeSnapshotContent]
-  source: kubernetes-csi/external-snapshotter client/apis/volumesnapshot/v1/types.go
+  source: kubernetes-csi/external-snapshotter pkg/common-controller/snapshot_controller.go
   description: It is ready to use
   owned: false
   degraded: has(status.error) && !status.?readyToUse.orValue(false)

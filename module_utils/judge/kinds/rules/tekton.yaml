@@ -2,7 +2,7 @@
 
 - apiVersion: tekton.dev/v1
   kinds: [PipelineRun, TaskRun]
-  source: tektoncd/pipeline pkg/apis/pipeline/v1/pipelinerun_types.go
+  source: tektoncd/pipeline pkg/reconciler/taskrun/taskrun.go
   description: It has Succeeded
   inProgress: condition('Succeeded').status == 'Unknown'
   failed: isFalse('Succeeded')

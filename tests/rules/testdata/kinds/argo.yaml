@@ -18,6 +18,40 @@
       patch: {spec: {source: {helm: {valuesObject: {size: 2}}}}}
       want: waiting:Progressing
       says: yet to act
+    - name: a value turned off
+      patch: {spec: {source: {helm: {valuesObject: {ingress: false}}}}}
+      want: waiting:Progressing
+    - {name: another prefix, patch: {spec: {source: {kustomize: {namePrefix: b-}}}}, want: 'waiting:Progressing'}
+    - name: the same prefix
+      patch:
+        spec: {source: {kustomize: {namePrefix: b-, forceCommonLabels: false}}}
+        status: {sync: {comparedTo: {source: {kustomize: {namePrefix: b-}}}}}
+      want: ready
+    - name: another cluster
+      patch: {spec: {destination: {name: two}}, status: {sync: {comparedTo: {destination: {name: one}}}}}
+      want: waiting:Progressing
+    - name: a cluster by name
+      patch: {spec: {destination: {name: one}}, status: {sync: {comparedTo: {destination: {name: one, server: s}}}}}
+      want: ready
+    - name: a difference is no longer ignored
+      patch: {status: {sync: {comparedTo: {ignoreDifferences: [{kind: Deployment}]}}}}
+      want: waiting:Progressing
+    - name: hydrated
+      patch:
+        spec: {source: null, sourceHydrator: &dry {drySource: {targetRevision: v1}}}
+        status: {sourceHydrator: {currentOperation: {phase: Hydrated, sourceHydrator: *dry}}}
+      want: ready
+    - name: another dry revision
+      patch:
+        spec: {source: null, sourceHydrator: {drySource: {targetRevision: v2}}}
+        status: {sourceHydrator: {currentOperation: {phase: Hydrated, sourceHydrator: *dry}}}
+      want: waiting:Progressing
+    - name: hydration failed
+      patch:
+        spec: {source: null, sourceHydrator: *dry}
+        status: {sourceHydrator: {currentOperation: {phase: Failed, message: no such path, sourceHydrator: *dry}}}
+      want: waiting:Degraded
+      says: no such path
     - name: empty values spelled out
       patch: {spec: {source: {path: '', directory: {recurse: false}, helm: {valueFiles: []}}}}
       want: ready

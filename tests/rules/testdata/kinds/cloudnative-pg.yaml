@@ -16,6 +16,17 @@
       patch: {spec: {imageName: 'postgres:18'}}
       want: waiting:NotReady
       says: still runs postgres:17
+    - name: the data is of the major version before
+      patch: {status: {pgDataImageInfo: {image: 'postgres:16', majorVersion: 16}}}
+      want: waiting:NotReady
+      says: still runs postgres:16
+    - name: another major version of the catalog
+      patch:
+        spec: {imageName: null, imageCatalogRef: {major: 18}}
+        status: &data {pgDataImageInfo: {image: 'postgres:17', majorVersion: 17}}
+      want: waiting:NotReady
+      says: still runs postgres:17
+    - {name: from a catalog, patch: {spec: {imageName: null, imageCatalogRef: {major: 17}}, status: *data}, want: ready}
     - name: switching over
       patch: {status: {phase: Switchover in progress, targetPrimary: x-2}}
       want: waiting:NotReady

@@ -38,6 +38,20 @@
       want: waiting:NotReady
       says: ClusterUpgrading
     - {name: scaling, conditions: {ScalingUp: 'True'}, want: 'waiting:NotReady', says: ScalingUp}
+    - name: a pool grows
+      patch: {status: {workers: {desiredReplicas: 5, replicas: 2, availableReplicas: 2, upToDateReplicas: 2}}}
+      want: waiting:NotReady
+      says: 'workers: 2 machines exist'
+    - name: a pool is updated
+      patch: {status: {workers: {desiredReplicas: 2, replicas: 2, availableReplicas: 2, upToDateReplicas: 1}}}
+      want: waiting:NotReady
+      says: 1 are up to date
+    - name: every machine is there
+      patch:
+        status:
+          controlPlane: {desiredReplicas: 3, replicas: 3}
+          workers: {desiredReplicas: 2, replicas: 2, availableReplicas: 2, upToDateReplicas: 2}
+      want: ready
     - name: a bad topology
       conditions: {TopologyReconciled: False ReconcileFailed no such class}
       want: waiting:Degraded
@@ -110,6 +124,10 @@
       availableReplicas: 2
   states:
     - {name: rolling, patch: {status: {upToDateReplicas: 0}}, want: 'waiting:NotReady', says: 0 are up to date}
+    - name: changed while its cluster is paused
+      patch: {status: {observedGeneration: 1}}
+      conditions: {Paused: True Paused}
+      want: waiting:Progressing
     - {name: paused with a change, patch: {spec: {paused: true}, status: {upToDateReplicas: 0}}, want: Paused}
 
 - apiVersion: cluster.x-k8s.io/v1beta1
@@ -118,6 +136,30 @@
   states:
     - {name: scaling, patch: {status: {phase: Scaling, readyReplicas: 1}}, want: 'waiting:NotReady', says: Scaling}
     - {name: failed, patch: {status: {phase: Failed}}, want: OperationFailed}
+
+- apiVersion: cluster.x-k8s.io/v1beta2
+  kinds: [MachinePool]
+  ready:
+    spec: {replicas: 2, template: {spec: {version: v1.35.1}}}
+    status:
+      observedGeneration: 2
+      phase: Running
+      replicas: 2
+      readyReplicas: 2
+      upToDateReplicas: 2
+      versions: [{version: v1.35.1-eks-1a2b, replicas: 2}]
+  states:
+    - {name: rolling, patch: {status: {upToDateReplicas: 1}}, want: 'waiting:NotReady', says: 1 machines are up to date}
+    - {name: an old machine is left, patch: {status: {replicas: 3}}, want: 'waiting:NotReady'}
+    - name: its nodes are behind
+      patch: {status: {versions: [{version: v1.34.4, replicas: 2}]}}
+      want: waiting:NotReady
+      says: 2 run v1.34.4
+    - {name: a later patch, patch: {status: {versions: [{version: v1.35.4+k3s1, replicas: 2}]}}, want: ready}
+    - name: paused with a change
+      patch: {metadata: {annotations: {cluster.x-k8s.io/paused: ''}}, status: {observedGeneration: 1}}
+      want: Paused
+    - {name: paused with none, patch: {metadata: {annotations: {cluster.x-k8s.io/paused: ''}}}, want: ready}
 
 - apiVersion: cluster.x-k8s.io/v1beta2
   kinds: [Machine]

@@ -36,3 +36,7 @@
       patch: {spec: {claimNames: {kind: Database}}}
       conditions: {Offered: 'True'}
       want: ready
+
+- apiVersion: apiextensions.crossplane.io/v1
+  kinds: [Composition]
+  ready: {metadata: {creationTimestamp: '2030-01-01T12:00:00Z'}, spec: {mode: Pipeline}}

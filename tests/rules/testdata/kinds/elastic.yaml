@@ -17,6 +17,17 @@
       want: waiting:Progressing
       says: ApplyingChanges
     - {name: invalid, patch: {status: {phase: Invalid}}, want: Stalled, says: Invalid}
+    - &held
+      name: paused with a change
+      patch: &paused {metadata: {annotations: {eck.k8s.elastic.co/pause-orchestration: 'true'}}}
+      conditions: &pending {OrchestrationPaused: True Paused spec changes are pending and will be applied on resume}
+      want: Paused
+    - &idle
+      name: paused with none
+      patch: *paused
+      conditions: {OrchestrationPaused: True Paused no pending spec changes detected}
+      want: ready
+    - &resumed {name: just resumed, conditions: *pending, want: 'waiting:Progressing'}
 
 - apiVersion: kibana.k8s.elastic.co/v1
   kinds: [Kibana]
@@ -28,6 +39,20 @@
     - {name: an older version, patch: {status: {version: 9.0.0}}, want: 'waiting:NotReady', says: still runs 9.0.0}
     - {name: red, patch: {status: {health: red, availableNodes: null}}, want: 'waiting:Degraded', says: red}
     - {name: at zero, patch: {spec: {count: 0}, status: {health: red, availableNodes: null}}, want: ready}
+    - *held
+    - *idle
+    - *resumed
+    - name: unmanaged with a change
+      patch: {metadata: {annotations: {eck.k8s.elastic.co/managed: 'false'}}, status: {observedGeneration: 1}}
+      want: Paused
+    - {name: unmanaged with none, patch: {metadata: {annotations: {eck.k8s.elastic.co/managed: 'false'}}}, want: ready}
+    - name: an association is pending
+      patch: {status: {elasticsearchAssociationStatus: Pending}}
+      want: waiting:NotReady
+      says: elasticsearchAssociationStatus is Pending
+    - name: associated
+      patch: {status: {elasticsearchAssociationStatus: Established, monitoringAssociationStatus: {shop/es: Established}}}
+      want: ready
 
 - apiVersion: apm.k8s.elastic.co/v1
   kinds: [ApmServer]
@@ -40,6 +65,11 @@
   ready: {spec: {version: 9.1.0}, status: {health: green, expectedNodes: 2, availableNodes: 2}}
   states:
     - {name: yellow, patch: {status: {health: yellow, availableNodes: 1}}, want: 'waiting:NotReady', says: yellow}
+    - name: at zero
+      patch:
+        spec: {deployment: {replicas: 0}}
+        status: {observedGeneration: 2, health: red, expectedNodes: null, availableNodes: null}
+      want: ready
 
 - apiVersion: agent.k8s.elastic.co/v1alpha1
   kinds: [Agent]
@@ -52,3 +82,18 @@
   ready: {spec: {version: 9.1.0, count: 1}, status: {health: green, availableNodes: 1}}
   states:
     - {name: more nodes, patch: {spec: {count: 2}}, want: 'waiting:NotReady'}
+    - name: one of its associations has failed
+      patch: {status: {elasticsearchAssociationsStatus: {shop/a: Established, shop/b: Failed}}}
+      want: waiting:NotReady
+      says: 'shop/b: Failed'
+
+- apiVersion: enterprisesearch.k8s.elastic.co/v1
+  kinds: [EnterpriseSearch]
+  ready: &associated {spec: {count: 1}, status: {health: green, availableNodes: 1, associationStatus: Established}}
+  states: &unassociated
+    - {name: its association is pending, patch: {status: {associationStatus: Pending}}, want: 'waiting:NotReady'}
+
+- apiVersion: maps.k8s.elastic.co/v1alpha1
+  kinds: [ElasticMapsServer]
+  ready: *associated
+  states: *unassociated

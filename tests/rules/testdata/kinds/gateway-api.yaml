@@ -70,6 +70,23 @@
       patch: {spec: {parentRefs: [{name: edge}, {name: edge, namespace: other}]}}
       want: waiting:NotReady
       says: not every parent
+    - name: a parent of another kind is silent
+      patch: {spec: {parentRefs: [{name: edge}, {name: edge, kind: ListenerSet}]}}
+      want: waiting:NotReady
+    - name: a section is silent
+      patch:
+        spec: &sections {parentRefs: [{name: edge, sectionName: http}, {name: edge, sectionName: https}]}
+        status:
+          parents:
+            - parentRef: {name: edge, sectionName: http}
+              conditions: [{type: Accepted, status: 'True', observedGeneration: 2}]
+      want: waiting:NotReady
+    - {name: one answer for all sections, patch: {spec: *sections}, want: ready}
+    - name: no default Gateway
+      patch: {spec: {parentRefs: null, useDefaultGateways: All}, status: null}
+      want: waiting:NotReady
+      says: no default Gateway
+    - {name: a default Gateway, patch: {spec: {parentRefs: null, useDefaultGateways: All}}, want: ready}
     - name: no backend
       patch:
         status:

@@ -22,6 +22,8 @@
       patch: {status: {stateChangeRequests: [{action: Stop}, {action: Start}]}}
       conditions: {RestartRequired: 'True'}
       want: waiting:Progressing
+    - {name: more CPUs are on their way, conditions: {HotVCPUChange: 'True'}, want: 'waiting:Progressing'}
+    - {name: a change of volumes was cancelled, conditions: {VolumesChange: 'False'}, want: ready}
     - name: not started yet
       patch: {status: {created: null, printableStatus: Stopped}}
       conditions: {Ready: 'False'}

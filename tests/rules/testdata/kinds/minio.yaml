@@ -12,3 +12,8 @@
       patch: {status: {currentState: Different versions across MinIO Pools}}
       want: waiting:Degraded
       says: Different versions
+    - name: a pool more
+      patch: {spec: {pools: [{name: a}, {name: b}]}, status: {pools: [{ssName: x-a}]}}
+      want: waiting:NotReady
+      says: its spec has 2
+    - {name: all its pools, patch: {spec: {pools: [{name: a}]}, status: {pools: [{ssName: x-a}]}}, want: ready}

@@ -23,6 +23,8 @@
     - name: blocked for an older spec
       patch: {status: {conditions: [{type: Progressing, status: 'False', reason: Blocked, observedGeneration: 1}]}}
       want: waiting:Progressing
+    - {name: down, conditions: {Available: False ProbeFailure no pod}, want: 'waiting:NotReady', says: no pod}
+    - {name: up, conditions: {Available: True ProbesSucceeded}, want: ready}
     - {name: deprecated, conditions: {Deprecated: True Deprecated use another}, want: ready, says: use another}
 
 - apiVersion: olm.operatorframework.io/v1

@@ -147,6 +147,7 @@
         - {type: Progressing, status: 'False'}
         - {type: Degraded, status: 'False'}
   states:
+    - {name: an old router is left, conditions: {DeploymentRollingOut: True PodsStarting}, want: 'waiting:NotReady'}
     - {name: too few routers, patch: {spec: {replicas: 3}}, want: 'waiting:NotReady', says: only 2}
     - name: rolling
       conditions: {Progressing: True Rolling 1 old replica}

@@ -25,3 +25,19 @@
     - name: just resumed
       patch: {status: {conditions: [{type: ReconciliationPaused, status: 'True'}]}}
       want: waiting:NotReady
+
+- apiVersion: kafka.strimzi.io/v1
+  kinds: [KafkaConnector, KafkaMirrorMaker2]
+  ready: &ready {status: {observedGeneration: 2, conditions: [{type: Ready, status: 'True'}]}}
+  states:
+    - name: a restart is asked for
+      patch: {metadata: {annotations: {strimzi.io/restart: 'true'}}}
+      want: waiting:Progressing
+      says: what an annotation asks
+
+- apiVersion: kafka.strimzi.io/v1
+  kinds: [KafkaTopic]
+  ready: *ready
+  states:
+    - {name: more replicas, patch: {status: {replicasChange: {state: ongoing}}}, want: 'waiting:Progressing', says: ongoing}
+    - {name: unmanaged, conditions: {Ready: null, Unmanaged: 'True'}, want: ready, says: strimzi.io/managed}
