@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"maps"
 	"strings"
 	"time"
 
@@ -53,13 +53,7 @@ func ReadInvocation(ctx context.Context, path string) (invocation Invocation, er
 }
 
 func readInvocation(path string) (Invocation, error) {
-	var data []byte
-	var err error
-	if path == "-" {
-		data, err = textfile.Read(os.Stdin, MaxArgsBytes)
-	} else {
-		data, err = textfile.ReadFile(path, MaxArgsBytes)
-	}
+	data, err := textfile.ReadInput(path, MaxArgsBytes)
 	var invocation Invocation
 	if err == nil {
 		invocation, err = ParseInvocation(data)
@@ -105,10 +99,6 @@ func ParseInvocation(data []byte) (Invocation, error) {
 		Arguments: arguments, Module: module[strings.LastIndex(module, ".")+1:],
 		CheckMode: flag("_ansible_check_mode"), Diff: flag("_ansible_diff"), NoLog: flag("_ansible_no_log"),
 	}
-	for name := range arguments {
-		if strings.HasPrefix(name, "_ansible_") {
-			delete(arguments, name)
-		}
-	}
+	maps.DeleteFunc(arguments, func(name string, _ any) bool { return strings.HasPrefix(name, "_ansible_") })
 	return invocation, nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,9 +40,6 @@ func (p parser) coerce(option Option, value any, name string) (any, error) {
 		if dict, isDict := value.(map[string]any); isDict && option.Options != nil {
 			return p.parse(option.Options, dict, name+".")
 		}
-		if option.Secret {
-			return value, nil
-		}
 		return value, p.screen(option, value, name)
 	case List:
 		return p.list(option, value, name)
@@ -54,9 +50,6 @@ func (p parser) coerce(option Option, value any, name string) (any, error) {
 		}
 		if option.Options != nil {
 			return p.parse(option.Options, dict, name+".")
-		}
-		if option.Secret {
-			return Values(dict), nil
 		}
 		return Values(dict), p.screen(option, dict, name)
 	}
@@ -192,5 +185,3 @@ func wrong(option Option, name, expected string, value any) error {
 		"%s: expected %s, got %s%s", name, expected, got, phrase.Suggest(word, option.Choices),
 	)
 }
-
-func equal(a, b any) bool { return reflect.DeepEqual(a, b) }

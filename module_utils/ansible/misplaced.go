@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -13,6 +14,9 @@ var hexadecimal = regexp.MustCompile(`^[[:xdigit:]]+$`)
 // screen keeps a secret that was given in the wrong option out of the messages that would quote it.
 // Content is refused. What may be a token may also be a real name, so it is only masked.
 func (p parser) screen(option Option, value any, name string) error {
+	if option.Secret {
+		return nil
+	}
 	switch value := value.(type) {
 	case string:
 		if option.Code && !redact.IsEncoded(value) {
@@ -35,10 +39,7 @@ func (p parser) screen(option Option, value any, name string) error {
 		}
 	case map[string]any:
 		for key, item := range value {
-			if err := p.screen(option, key, name); err != nil {
-				return err
-			}
-			if err := p.screen(option, item, name); err != nil {
+			if err := cmp.Or(p.screen(option, key, name), p.screen(option, item, name)); err != nil {
 				return err
 			}
 		}

@@ -112,7 +112,8 @@ func (m Module) execute(ctx context.Context, arguments map[string]any, call Call
 	if call.Started.IsZero() {
 		call.Started = time.Now()
 	}
-	call.watchdog = newWatchdog(m.Options, arguments, call)
+	expired := make(chan error, 1)
+	call.watchdog = newWatchdog(m.Options, arguments, call, expired)
 	defer call.watchdog.watch(nil)
 	call.Begin(Reading("the options"))
 	answer := make(chan any, 1)
@@ -136,7 +137,7 @@ func (m Module) execute(ctx context.Context, arguments map[string]any, call Call
 	select {
 	case result := <-answer:
 		return result
-	case err := <-call.watchdog.expiry():
+	case err := <-expired:
 		return Fail(err, call.Secrets)
 	case <-ctx.Done():
 	}

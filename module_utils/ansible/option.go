@@ -4,6 +4,7 @@ package ansible
 import (
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -170,7 +171,7 @@ func (p parser) value(option Option, arguments map[string]any, prefix string) (a
 		if err != nil {
 			return nil, err
 		}
-		if givenAs != "" && !equal(value, next) {
+		if givenAs != "" && !reflect.DeepEqual(value, next) {
 			return nil, reason.InvalidArguments.Errorf(
 				"%s%s and %s are the same option, with different values", prefix, givenAs, name,
 			)

@@ -39,21 +39,14 @@ type watchdog struct {
 }
 
 // newWatchdog returns nil for a run that has no timeout. It reads only that option, as the others may take long.
-func newWatchdog(options []Option, arguments map[string]any, call Call) *watchdog {
+func newWatchdog(options []Option, arguments map[string]any, call Call, expired chan error) *watchdog {
 	at := slices.IndexFunc(options, func(option Option) bool { return option.Name == "timeout" })
 	if at < 0 || call.Follow != nil {
 		return nil
 	}
 	value, _ := parser{secrets: call.Secrets}.value(options[at], arguments, "") // Parse will report it
 	timeout, _ := value.(time.Duration)
-	return &watchdog{started: call.Started, timeout: timeout, expired: make(chan error, 1)}
-}
-
-func (w *watchdog) expiry() <-chan error {
-	if w == nil {
-		return nil
-	}
-	return w.expired
+	return &watchdog{started: call.Started, timeout: timeout, expired: expired}
 }
 
 // watch replaces the step, with none if step is nil. It reports false if that comes too late.

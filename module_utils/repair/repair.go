@@ -5,6 +5,7 @@ package repair
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	helmv3 "helm.sh/helm/v3/pkg/release"
@@ -176,12 +177,7 @@ func (t *Task) retry(r *Release) bool {
 }
 
 func (t *Task) anyFault() bool {
-	for _, r := range t.Releases {
-		if r.Fault != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.Releases, func(r *Release) bool { return r.Fault != "" })
 }
 
 // assess looks at the deployed releases whose workloads the wait did not find ready, or was not about.

@@ -67,10 +67,7 @@ func newFlags(options []ansible.Option) *flags {
 	f.BoolVar(&f.dryRun, "dry-run", false, "Say what a repair would do, and write nothing.")
 	f.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		name = dashed(name)
-		if aliases[name] != "" {
-			name = aliases[name]
-		}
-		return pflag.NormalizedName(name)
+		return pflag.NormalizedName(cmp.Or(aliases[name], name))
 	})
 	return f
 }

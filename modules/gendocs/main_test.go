@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v2"
+	"go.yaml.in/yaml/v3"
 )
 
 func allRoles(t *testing.T) map[string]role {
@@ -34,7 +34,9 @@ func TestEachRolesExampleFitsItsSpec(t *testing.T) {
 			Role struct{ Name string } `yaml:"ansible.builtin.import_role"`
 			Vars map[string]any
 		}
-		err := yaml.UnmarshalStrict([]byte(r.Examples), &tasks)
+		decoder := yaml.NewDecoder(strings.NewReader(r.Examples))
+		decoder.KnownFields(true)
+		err := decoder.Decode(&tasks)
 		if err != nil || len(tasks) != 1 || tasks[0].Role.Name != "settled.k8s."+name {
 			t.Errorf("%s: its example is not one task that imports it (%v)", name, err)
 			continue

@@ -1,14 +1,15 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v2"
-	kubeyaml "sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // role is the entry point "main" of a role's argument specs.
@@ -33,21 +34,15 @@ type variable struct {
 // variables are in the order of their file, which has the important ones first.
 type variables []variable
 
-func (v *variables) UnmarshalYAML(unmarshal func(any) error) error {
-	var order yaml.MapSlice
-	err := unmarshal(&order)
-	if err != nil {
-		return err
-	}
-	var byName map[string]variable
-	err = unmarshal(&byName)
-	for _, item := range order {
-		name := fmt.Sprint(item.Key)
-		one := byName[name]
-		one.name = name
+func (v *variables) UnmarshalYAML(node *yaml.Node) error {
+	for pair := range slices.Chunk(node.Content, 2) {
+		one := variable{name: pair[0].Value}
+		if err := pair[1].Decode(&one); err != nil {
+			return err
+		}
 		*v = append(*v, one)
 	}
-	return err
+	return nil
 }
 
 // readRoles returns the collection's roles by name.
@@ -136,8 +131,7 @@ func literal(value any) string {
 	if text != "" {
 		return "`" + text + "`"
 	}
-	block, _ := yaml.Marshal(value)       // it was read from YAML
-	line, _ := kubeyaml.YAMLToJSON(block) // and so is valid
+	line, _ := json.Marshal(value) // it holds only maps, lists and scalars
 	return "`" + string(line) + "`"
 }
 

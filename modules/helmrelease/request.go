@@ -69,10 +69,8 @@ func readRequest(call ansible.Call, v ansible.Values) (r *request, err error) {
 	case r.Version.Revision != 0 && r.Version.Revision <= r.Version.NewerThan:
 		return nil, fmt.Errorf("revision %d is not newer_than %d", r.Version.Revision, r.Version.NewerThan)
 	}
-	if r.Namespace != "" {
-		if err := options.CheckNamespace(r.Namespace); err != nil {
-			return nil, err
-		}
+	if err := options.CheckNamespace(r.Namespace); err != nil {
+		return nil, err
 	}
 	r.Driver, err = readDriver(v.String("driver"))
 	if err != nil {

@@ -97,9 +97,9 @@ func Policy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 	return policy, err
 }
 
-// CheckNamespace refuses what cannot be the name of a namespace.
+// CheckNamespace refuses what cannot be the name of a namespace. None at all is fine.
 func CheckNamespace(namespace string) error {
-	if len(validation.IsDNS1123Label(namespace)) > 0 {
+	if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
 		return reason.InvalidArguments.Errorf(
 			"namespace: %q is not one: a namespace has up to 63 lower-case letters, digits and dashes",
 			phrase.Head(namespace, 100),

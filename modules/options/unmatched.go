@@ -16,6 +16,7 @@ import (
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/phrase"
 )
 
 // Discovery says which kinds a cluster serves.
@@ -50,7 +51,7 @@ func WarnOfUnmatchedRules(ctx context.Context, server Discovery, o *outcome.Outc
 	byName := func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) }
 	for _, kind := range slices.SortedFunc(maps.Keys(unused), byName) {
 		if why := mismatch(ctx, server, kind); why != "" {
-			name := strings.TrimPrefix(kind.String(), ".")
+			name := phrase.Join(".", kind.Kind, kind.Group)
 			o.Warnings = append(o.Warnings, fmt.Sprintf("rules: the rule for %s judges nothing: %s", name, why))
 		}
 	}

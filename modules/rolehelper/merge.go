@@ -17,6 +17,7 @@ import (
 	"helm.sh/helm/v3/pkg/strvals"
 	"sigs.k8s.io/yaml"
 
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/text/redact"
 )
 
@@ -59,7 +60,7 @@ func merge(request mergeRequest) (mergeAnswer, error) {
 			answer.Files = append(answer.Files, file.Path)
 		}
 	}
-	mergeInto(values, request.Values)
+	release.MergeValues(values, request.Values)
 	for i, entry := range request.Set {
 		if !slices.Contains(setOrder, entry.Type) {
 			return answer, fmt.Errorf("entry %d: value_type must be one of %s", i+1, strings.Join(setOrder, ", "))
@@ -98,7 +99,7 @@ func mergeFiles(files []valuesFile) (values map[string]any, unmerged string) {
 		if file.Text == nil || hasSeveralDocuments(*file.Text) || yaml.Unmarshal([]byte(*file.Text), &more) != nil {
 			return map[string]any{}, file.Path
 		}
-		mergeInto(values, more)
+		release.MergeValues(values, more)
 	}
 	return values, ""
 }
@@ -107,17 +108,6 @@ func mergeFiles(files []valuesFile) (values map[string]any, unmerged string) {
 func hasSeveralDocuments(text string) bool {
 	decoder := goyaml.NewDecoder(strings.NewReader(text))
 	return decoder.Decode(new(any)) == nil && !errors.Is(decoder.Decode(new(any)), io.EOF)
-}
-
-func mergeInto(values, more map[string]any) {
-	for key, value := range more {
-		before, wasDict := values[key].(map[string]any)
-		if dict, isDict := value.(map[string]any); isDict && wasDict {
-			mergeInto(before, dict)
-		} else {
-			values[key] = value
-		}
-	}
 }
 
 func (a *mergeAnswer) apply(entry setValue, values map[string]any) error {
@@ -135,7 +125,7 @@ func (a *mergeAnswer) apply(entry setValue, values map[string]any) error {
 	}
 	var dict map[string]any // Helm 4 takes a bare one
 	if json.Unmarshal([]byte(entry.Value), &dict) == nil {
-		mergeInto(values, dict)
+		release.MergeValues(values, dict)
 	} else if strvals.ParseJSON(entry.Value, values) != nil { // its error may quote the value
 		return errors.New("it is not KEY=JSON")
 	}

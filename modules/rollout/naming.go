@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -122,15 +121,11 @@ func readFile(path string) ([]manifest.Item, error) {
 	return manifest.Parse(data)
 }
 
-func readSource(path string) (data []byte, err error) {
-	switch {
-	case strings.Contains(path, "://") && !redact.IsContent(path):
+func readSource(path string) ([]byte, error) {
+	if strings.Contains(path, "://") && !redact.IsContent(path) {
 		return nil, errors.New("a URL is not fetched; pass its content as definition, with the url lookup")
-	case path == "-":
-		data, err = textfile.Read(os.Stdin, manifest.MaxBytes)
-	default:
-		data, err = textfile.ReadFile(path, manifest.MaxBytes)
 	}
+	data, err := textfile.ReadInput(path, manifest.MaxBytes)
 	if errors.Is(err, syscall.EISDIR) {
 		const wayOut = "give each file as a target, or pass the output of `kubectl kustomize` or `helm template`"
 		return nil, fmt.Errorf("%w; %s", err, wayOut)
@@ -151,7 +146,7 @@ func (r *request) checkItems() error {
 	for _, item := range r.items {
 		if err := cmp.Or(
 			checkKind(item.Kind), checkName(item.Kind, cmp.Or(item.Name, item.GenerateName+"x")),
-			options.CheckNamespace(cmp.Or(item.Namespace, "default")),
+			options.CheckNamespace(item.Namespace),
 		); err != nil {
 			return err
 		}

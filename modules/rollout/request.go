@@ -87,10 +87,8 @@ func readRequest(call ansible.Call, v ansible.Values) (r request, err error) {
 		return r, err
 	}
 	r.Namespace = v.String("namespace")
-	if r.Namespace != "" {
-		if err := options.CheckNamespace(r.Namespace); err != nil {
-			return r, err
-		}
+	if err := options.CheckNamespace(r.Namespace); err != nil {
+		return r, err
 	}
 	r.Options, err = readPolicy(call, v)
 	if err != nil {

@@ -127,10 +127,6 @@ func (c *catalog) addAggregated(group apidiscovery.APIGroupDiscovery) {
 }
 
 func fromList(version schema.GroupVersion, list []metav1.APIResource) []served {
-	listed := map[string]bool{}
-	for _, r := range list {
-		listed[r.Name] = true
-	}
 	var all []served
 	for _, r := range list {
 		if strings.Contains(r.Name, "/") || !slices.Contains(r.Verbs, "get") {
@@ -138,7 +134,7 @@ func fromList(version schema.GroupVersion, list []metav1.APIResource) []served {
 		}
 		resource := object.Resource{
 			Group: version.Group, Version: version.Version, Plural: r.Name, Kind: r.Kind, Namespaced: r.Namespaced,
-			HasStatus: listed[r.Name+"/status"],
+			HasStatus: slices.ContainsFunc(list, func(sub metav1.APIResource) bool { return sub.Name == r.Name+"/status" }),
 		}
 		all = append(all, newServed(resource, r.SingularName, r.ShortNames))
 	}

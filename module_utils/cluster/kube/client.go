@@ -39,6 +39,8 @@ type Client struct {
 	mu      sync.Mutex
 	clients map[clientKey]*rest.RESTClient
 	kinds   kindCache
+	// pauses maps a schema.GroupResource to its pause.
+	pauses sync.Map
 	// noPartialObjects is set once the server has refused to send only metadata.
 	noPartialObjects atomic.Bool
 }
@@ -81,8 +83,8 @@ func Connect(connection Connection, secrets *redact.Secrets) (*Client, error) {
 
 // wrap adds what holds for every request, those of the clients made from Config too.
 func (c *Client) wrap(next http.RoundTripper) http.RoundTripper {
-	next = observedTransport{c.link, pacedTransport{c.traffic, next}}
-	return notFoundTransport{c, retryAfterTransport{c, next, &sync.Map{}}}
+	next = layer{layer{next, c.traffic.pace}, c.link.observe}
+	return layer{layer{next, c.heedRetryAfter}, c.doubtNotFound}
 }
 
 func credentials(config *rest.Config) []string {
@@ -122,7 +124,7 @@ func (c *Client) Serving(ctx context.Context) bool {
 	// Before 1.16 no role allows /readyz, and a proxy may pass on nothing but the API. A server that is booting
 	// refuses all three.
 	for _, path := range []string{"/readyz", "/healthz", "/api"} {
-		err = c.restFor(object.Pods).Get().AbsPath(path).MaxRetries(0).Do(ctx).Error()
+		err = c.get(path).Do(ctx).Error()
 		if !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
 			break
 		}
@@ -130,21 +132,22 @@ func (c *Client) Serving(ctx context.Context) bool {
 	return err == nil
 }
 
-// raw returns the JSON that a request is answered with.
-func (c *Client) raw(ctx context.Context, request *rest.Request) ([]byte, error) {
+// raw returns the JSON that is served at a path.
+func (c *Client) raw(ctx context.Context, path string) ([]byte, error) {
 	ctx, done, err := c.turn(ctx, silentAfter)
 	if err != nil {
 		return nil, err
 	}
 	defer done()
-	return request.SetHeader("Accept", runtime.ContentTypeJSON).MaxRetries(0).Do(ctx).Raw()
+	return c.get(path).SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx).Raw()
 }
 
-// restFor returns a client that decodes r's objects: typed and from protobuf where it can.
-func (c *Client) restFor(r object.Resource) *rest.RESTClient {
-	return c.restClient(r, apis.Scheme.Recognizes(r.GroupVersionKind()))
+// get starts a GET of a path. Its caller decides whether to try again.
+func (c *Client) get(path ...string) *rest.Request {
+	return c.restClient(object.Pods, true).Get().AbsPath(path...).MaxRetries(0)
 }
 
+// restClient returns a client that decodes r's objects: if typed is set, into their Go types and from protobuf.
 func (c *Client) restClient(r object.Resource, typed bool) *rest.RESTClient {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -72,10 +72,7 @@ func (c Connection) config() (*rest.Config, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	if namespace == "" {
-		namespace = "default"
-	}
-	return config, namespace, c.override(config)
+	return config, cmp.Or(namespace, "default"), c.override(config)
 }
 
 // base picks the source of the configuration: in kubernetes.core's order, unless a file comes first.
@@ -101,17 +98,11 @@ func (c Connection) base() (*rest.Config, string, error) {
 }
 
 func (c Connection) override(config *rest.Config) error {
-	if c.Host != "" {
-		config.Host = c.Host
-	}
-	host, err := serverURL(config.Host)
+	host, err := serverURL(cmp.Or(c.Host, config.Host))
 	if err != nil {
 		return err
 	}
-	config.Host = host
-	if c.TLSServerName != "" {
-		config.ServerName = c.TLSServerName
-	}
+	config.Host, config.ServerName = host, cmp.Or(c.TLSServerName, config.ServerName)
 	if c.APIKey != "" || c.Password != "" {
 		config.BearerToken, config.BearerTokenFile = strings.TrimPrefix(c.APIKey, "Bearer "), ""
 		config.Username, config.Password = "", ""

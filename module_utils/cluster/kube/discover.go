@@ -23,6 +23,10 @@ func together[T any](items []T, read func(T) (catalog, error)) (catalog, error) 
 	return join(parts...), cmp.Or(errs...)
 }
 
+func (c *Client) resourcesOf(ctx context.Context, all []schema.GroupVersion, maxAge time.Duration) (catalog, error) {
+	return together(all, func(version schema.GroupVersion) (catalog, error) { return c.resources(ctx, version, maxAge) })
+}
+
 // everything returns the kinds of all groups, those of the core group first.
 func (c *Client) everything(ctx context.Context, maxAge time.Duration) (catalog, error) {
 	all, err := together([]string{"/api", "/apis"}, func(path string) (catalog, error) {
@@ -31,9 +35,7 @@ func (c *Client) everything(ctx context.Context, maxAge time.Duration) (catalog,
 	if err != nil {
 		return all, err
 	}
-	rest, err := together(all.unread, func(version schema.GroupVersion) (catalog, error) {
-		return c.resources(ctx, version, maxAge)
-	})
+	rest, err := c.resourcesOf(ctx, all.unread, maxAge)
 	return join(all, rest), err
 }
 
@@ -71,9 +73,7 @@ func (c *Client) groupOf(ctx context.Context, group string) (catalog, error) {
 	if err != nil {
 		return found, err
 	}
-	rest, err := together(found.unread, func(version schema.GroupVersion) (catalog, error) {
-		return c.resources(ctx, version, freshFor)
-	})
+	rest, err := c.resourcesOf(ctx, found.unread, freshFor)
 	return join(found, rest), err
 }
 

@@ -66,7 +66,7 @@ func TestTheCredentialPluginRunsOnceAndBeforeAnyRequest(t *testing.T) {
 
 func TestARequestDoesNotOutlastItsContextInAPlugin(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		hung := impatientTransport{transportFunc(func(*http.Request) (*http.Response, error) {
+		hung := layer{roundTrip: heedContext, next: transportFunc(func(*http.Request) (*http.Response, error) {
 			<-t.Context().Done()
 			return nil, errors.New("too late")
 		})}

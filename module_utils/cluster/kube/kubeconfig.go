@@ -122,7 +122,7 @@ func (c Connection) readKubeconfig() (*rest.Config, string, error) {
 		return nil, "", err
 	}
 	if access == nil {
-		config.AuthConfigPersister = forget{}
+		config.AuthConfigPersister = memoryOnly{}
 	}
 	if config.ExecProvider != nil {
 		config.ExecProvider.StdinUnavailable = !c.FileFirst
@@ -157,9 +157,7 @@ func (c Connection) load(paths []string) (*api.Config, error) {
 		maps.Copy(merged.Clusters, file.Clusters)
 		maps.Copy(merged.AuthInfos, file.AuthInfos)
 		maps.Copy(merged.Contexts, file.Contexts)
-		if file.CurrentContext != "" {
-			merged.CurrentContext = file.CurrentContext
-		}
+		merged.CurrentContext = cmp.Or(file.CurrentContext, merged.CurrentContext)
 	}
 	if !found {
 		return nil, reason.InvalidArguments.Errorf(
@@ -222,9 +220,7 @@ func chooseContext(file *api.Config, wanted string) (string, error) {
 	if len(known) == 0 {
 		return "", reason.InvalidArguments.Errorf("kubeconfig: it has no contexts")
 	}
-	if wanted == "" {
-		wanted = file.CurrentContext
-	}
+	wanted = cmp.Or(wanted, file.CurrentContext)
 	if wanted == "" {
 		return "", reason.InvalidArguments.Errorf(
 			"kubeconfig: it has no current-context; set context to one of: %s", phrase.Some(known, 20),
@@ -237,7 +233,7 @@ func chooseContext(file *api.Config, wanted string) (string, error) {
 	return wanted, nil
 }
 
-// forget keeps refreshed credentials in memory only.
-type forget struct{}
+// memoryOnly keeps refreshed credentials in memory only.
+type memoryOnly struct{}
 
-func (forget) Persist(map[string]string) error { return nil }
+func (memoryOnly) Persist(map[string]string) error { return nil }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,10 +21,10 @@ const renewalPatience = 10 * time.Second
 
 // link is what the responses so far say about the connection.
 type link struct {
+	multiplexed   atomic.Bool // HTTP/2, whose pings find a dead connection
 	mu            sync.Mutex
 	skew          time.Duration // the server's clock minus ours
 	skewKnown     bool
-	multiplexed   bool // HTTP/2, whose pings find a dead connection
 	used          bool // something other than a 401 has happened
 	rejectedSince time.Time
 }
@@ -38,23 +39,16 @@ func usePings() {
 	}
 }
 
-type observedTransport struct {
-	link *link
-	next http.RoundTripper
-}
-
-func (t observedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
-
-func (t observedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(request)
-	l := t.link
+// observe is the layer that learns from each response.
+func (l *link) observe(next http.RoundTripper, request *http.Request) (*http.Response, error) {
+	response, err := next.RoundTrip(request)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err != nil {
 		l.used = l.used || !errors.Is(err, context.Canceled)
 		return nil, err
 	}
-	l.multiplexed = response.ProtoMajor > 1
+	l.multiplexed.Store(response.ProtoMajor > 1)
 	if response.StatusCode != http.StatusUnauthorized {
 		l.used, l.rejectedSince = true, time.Time{}
 	}
@@ -71,12 +65,6 @@ func (l *link) serverTime() time.Time {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return time.Now().Add(l.skew)
-}
-
-func (l *link) pings() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.multiplexed
 }
 
 // classify gives a reason to the errors that no retry can mend.

@@ -22,21 +22,14 @@ import (
 
 const maxStatusBytes = 64 << 10
 
-// notFoundTransport turns a 404 that is not the API server's own word into a 503, so that every client tries again
+// doubtNotFound turns a 404 that is not the API server's own word into a 503, so that every client tries again
 // and none takes it for an absence. The pages of discovery are left to pages.go.
-type notFoundTransport struct {
-	client *Client
-	next   http.RoundTripper
-}
-
-func (t notFoundTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
-
-func (t notFoundTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(request)
+func (c *Client) doubtNotFound(next http.RoundTripper, request *http.Request) (*http.Response, error) {
+	response, err := next.RoundTrip(request)
 	if err != nil || response.StatusCode != http.StatusNotFound {
 		return response, err
 	}
-	asked := t.client.parsePath(request.URL.Path)
+	asked := c.parsePath(request.URL.Path)
 	// What answers behind the subresource proxy is an application, whose 404 is its own.
 	if asked.Resource == "" || asked.subresource == "proxy" {
 		return response, nil
@@ -52,7 +45,7 @@ func (t notFoundTransport) RoundTrip(request *http.Request) (*http.Response, err
 		return response, nil
 	}
 	// The API server answers for a group that it lacks with the same plain page as a proxy that is written in Go.
-	lacks, err := t.client.lacks(leaveTurn(request.Context()), asked.GroupVersionResource)
+	lacks, err := c.lacks(leaveTurn(request.Context()), asked.GroupVersionResource)
 	if lacks || (err != nil && signed) || apierrors.IsForbidden(err) {
 		return response, nil
 	}

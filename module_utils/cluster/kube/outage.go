@@ -32,9 +32,7 @@ func (c *Client) probe(ctx context.Context, group, version string) catalog {
 	if len(versions) == 0 {
 		versions = append(versions, guess)
 	}
-	found, failure := together(versions, func(version schema.GroupVersion) (catalog, error) {
-		return c.resources(ctx, version, probeEvery)
-	})
+	found, failure := c.resourcesOf(ctx, versions, probeEvery)
 	if cmp.Or(err, failure) != nil {
 		return catalog{broken: versions}
 	}

@@ -15,8 +15,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
-
-	"settled.k8s/module_utils/model/object"
 )
 
 const (
@@ -144,7 +142,7 @@ func (c *Client) download(ctx context.Context, path, knownTag string) (body []by
 		return nil, "", err
 	}
 	defer done()
-	address := c.restFor(object.Pods).Get().AbsPath(path).URL()
+	address := c.get(path).URL()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, "", err
@@ -192,10 +190,10 @@ func pathOf(version schema.GroupVersion) string {
 // resources reads the kinds of one version on a server without aggregated discovery. If it fails, that is broken.
 func (c *Client) resources(ctx context.Context, version schema.GroupVersion, maxAge time.Duration) (catalog, error) {
 	return c.kinds.cached(ctx, pathOf(version), maxAge, func(reading) reading {
-		body, err := c.raw(ctx, c.restFor(object.Pods).Get().AbsPath(pathOf(version)))
+		body, err := c.raw(ctx, pathOf(version))
 		// One slip must not make a kind unknown.
 		if err != nil && !errors.Is(err, context.DeadlineExceeded) {
-			body, err = c.raw(ctx, c.restFor(object.Pods).Get().AbsPath(pathOf(version)))
+			body, err = c.raw(ctx, pathOf(version))
 		}
 		var list metav1.APIResourceList
 		switch this := []schema.GroupVersion{version}; {

@@ -21,7 +21,7 @@ func (c *Client) CredentialPlugin() string {
 
 type dryRun struct{}
 
-var errRehearsed = errors.New("the request was not meant to be sent")
+var errDryRun = errors.New("the request was not meant to be sent")
 
 // RunCredentialPlugin gets the credentials without a request, so that a slow plugin is not taken for a slow server.
 // client-go runs the plugin only on a request's way out, so one is sent that far.
@@ -34,37 +34,29 @@ func (c *Client) RunCredentialPlugin(ctx context.Context) error {
 	switch {
 	case err == nil:
 		return response.Body.Close()
-	case errors.Is(err, errRehearsed):
+	case errors.Is(err, errDryRun):
 		return nil
 	}
 	return c.link.classify(c.Address(), err)
 }
 
-// dryRunTransport lies under the layers that add credentials.
-type dryRunTransport struct{ next http.RoundTripper }
-
-func (t dryRunTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
-
-func (t dryRunTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+// stopDryRun lies under the layers that add credentials.
+func stopDryRun(next http.RoundTripper, request *http.Request) (*http.Response, error) {
 	if request.Context().Value(dryRun{}) != nil {
-		return nil, errRehearsed
+		return nil, errDryRun
 	}
-	return t.next.RoundTrip(request)
+	return next.RoundTrip(request)
 }
 
-// impatientTransport lies over the layers that add credentials, which do not heed a request's context.
-type impatientTransport struct{ next http.RoundTripper }
-
-func (t impatientTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
-
-func (t impatientTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+// heedContext lies over the layers that add credentials, which do not heed a request's context.
+func heedContext(next http.RoundTripper, request *http.Request) (*http.Response, error) {
 	type result struct {
 		response *http.Response
 		err      error
 	}
 	ctx, results := request.Context(), make(chan result)
 	go func() {
-		response, err := t.next.RoundTrip(request.Clone(ctx))
+		response, err := next.RoundTrip(request.Clone(ctx))
 		select {
 		case results <- result{response, err}:
 		case <-ctx.Done():
@@ -100,10 +92,10 @@ func httpClientFor(config *rest.Config) (*http.Client, error) {
 		os.Stderr = relayedStderr()
 		defer func() { os.Stderr = own }()
 	}
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return dryRunTransport{next} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return layer{next, stopDryRun} })
 	transport, err := rest.TransportFor(config)
 	if config.ExecProvider != nil || config.AuthProvider != nil {
-		transport = impatientTransport{transport}
+		transport = layer{transport, heedContext}
 	}
 	return &http.Client{Transport: transport}, err
 }

@@ -36,10 +36,7 @@ const (
 // request starts a GET of q's resource. as is the type that a metadata-only answer has.
 func (c *Client) request(q object.Query, as string) *rest.Request {
 	partial := q.Detail == object.Metadata && !c.noPartialObjects.Load()
-	client := c.restFor(q.Resource)
-	if partial {
-		client = c.restClient(q.Resource, true)
-	}
+	client := c.restClient(q.Resource, partial || apis.Scheme.Recognizes(q.GroupVersionKind()))
 	request := client.Get().NamespaceIfScoped(q.Namespace, q.Namespace != "").Resource(q.Plural).MaxRetries(0)
 	if partial {
 		form := ";as=" + as + ";g=meta.k8s.io;v=v1"
@@ -81,7 +78,7 @@ func (c *Client) read(ctx context.Context, request *rest.Request) (runtime.Objec
 	}
 	defer done()
 	// The protocol may have become known during the wait for a turn.
-	if !c.link.pings() {
+	if !c.link.multiplexed.Load() {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, silentAfter)
 		defer cancel()
@@ -169,7 +166,7 @@ func (c *Client) Get(ctx context.Context, q object.Query) (object.Object, error)
 // Watch streams the changes after resourceVersion.
 func (c *Client) Watch(ctx context.Context, q object.Query, resourceVersion string) (watch.Interface, error) {
 	length := longWatch
-	if !c.link.pings() {
+	if !c.link.multiplexed.Load() {
 		length = shortWatch
 	}
 	ctx, cancel := context.WithTimeout(ctx, length+silentAfter-shortWatch)
@@ -206,7 +203,7 @@ func (c *Client) Watch(ctx context.Context, q object.Query, resourceVersion stri
 
 // Log streams the last lines of a container's log, or of its previous run.
 func (c *Client) Log(ctx context.Context, pod object.Ref, options *corev1.PodLogOptions) (io.ReadCloser, error) {
-	return c.restFor(object.Pods).Get().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("log").
+	return c.get("/api/v1").Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("log").
 		Param("container", options.Container).Param("previous", strconv.FormatBool(options.Previous)).
-		Param("tailLines", strconv.FormatInt(*options.TailLines, 10)).MaxRetries(0).Stream(ctx)
+		Param("tailLines", strconv.FormatInt(*options.TailLines, 10)).Stream(ctx)
 }

@@ -4,44 +4,34 @@ import (
 	"math"
 	"net/http"
 	"strconv"
-	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// retryAfterTransport sends nothing for a resource until the Retry-After of its last refusal has passed. It repeats
-// the refusal meanwhile, so that no request spends its time limit in waiting. Discovery counts as one resource.
-// The others go on, because the API server also sends 429 for a single resource whose cache cannot be filled.
-type retryAfterTransport struct {
-	client *Client
-	next   http.RoundTripper
-	// pauses maps a schema.GroupResource to its pause.
-	pauses *sync.Map
-}
-
 type pause struct {
 	code  int
 	until time.Time
 }
 
-func (t retryAfterTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
-
-func (t retryAfterTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	resource := t.client.parsePath(request.URL.Path).GroupResource()
-	stored, _ := t.pauses.Load(resource)
+// heedRetryAfter sends nothing for a resource until the Retry-After of its last refusal has passed. It repeats
+// the refusal meanwhile, so that no request spends its time limit in waiting. Discovery counts as one resource.
+// The others go on, because the API server also sends 429 for a single resource whose cache cannot be filled.
+func (c *Client) heedRetryAfter(next http.RoundTripper, request *http.Request) (*http.Response, error) {
+	resource := c.parsePath(request.URL.Path).GroupResource()
+	stored, _ := c.pauses.Load(resource)
 	if p, _ := stored.(pause); time.Now().Before(p.until) {
 		_, _ = unsent(request, nil)
 		return p.refusal(request, resource), nil
 	}
-	response, err := t.next.RoundTrip(request)
+	response, err := next.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}
 	if code := response.StatusCode; code == http.StatusTooManyRequests || code >= http.StatusInternalServerError {
 		if delay := retryAfter(response.Header); delay > 0 {
-			t.pauses.Store(resource, pause{code, time.Now().Add(delay)})
+			c.pauses.Store(resource, pause{code, time.Now().Add(delay)})
 		}
 	}
 	return response, nil

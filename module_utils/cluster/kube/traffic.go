@@ -71,22 +71,15 @@ func leaveTurn(ctx context.Context) context.Context {
 	return context.WithValue(ctx, hasTurn{}, nil)
 }
 
-// pacedTransport holds all requests to the bounds, those of the clients made from Config too.
-type pacedTransport struct {
-	*traffic
-	next http.RoundTripper
-}
-
-func (t pacedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
-
-func (t pacedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+// pace holds all requests to the bounds, those of the clients made from Config too.
+func (t *traffic) pace(next http.RoundTripper, request *http.Request) (*http.Response, error) {
 	if !needsTurn(request) {
-		return t.send(request)
+		return t.send(next, request)
 	}
 	if err := t.reads.enter(request.Context()); err != nil {
 		return unsent(request, err)
 	}
-	response, err := t.send(request)
+	response, err := t.send(next, request)
 	if err != nil {
 		t.reads.leave()
 		return nil, err
@@ -101,7 +94,7 @@ func needsTurn(request *http.Request) bool {
 }
 
 // send lets the next request go as soon as this one has a connection. If it gets none, neither would those that wait.
-func (t pacedTransport) send(request *http.Request) (*http.Response, error) {
+func (t *traffic) send(next http.RoundTripper, request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	if err := t.dials.enter(ctx); err != nil {
 		return unsent(request, err)
@@ -114,7 +107,7 @@ func (t pacedTransport) send(request *http.Request) (*http.Response, error) {
 		t.connected(got.Conn)
 		leave()
 	}}
-	response, err := t.next.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	response, err := next.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
 	if err == nil || connected.Load() || errors.Is(ctx.Err(), context.Canceled) {
 		return response, err
 	}

@@ -184,7 +184,7 @@ func TestWaitersShareAFailedDialButNotACancelledOne(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var dials atomic.Int32
 			noRoute := errors.New("no route")
-			paced := pacedTransport{newTraffic(), transportFunc(func(r *http.Request) (*http.Response, error) {
+			paced := layer{roundTrip: newTraffic().pace, next: transportFunc(func(r *http.Request) (*http.Response, error) {
 				dials.Add(1)
 				select {
 				case <-time.After(5 * time.Second):

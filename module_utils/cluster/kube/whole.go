@@ -58,7 +58,7 @@ func (c *Client) Accepts(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, silentAfter)
 	defer cancel()
 	defer utilnet.CloseIdleConnectionsFor(c.http.Transport)
-	err := c.restFor(object.Pods).Get().AbsPath("/api").MaxRetries(0).Do(ctx).Error()
+	err := c.get("/api").Do(ctx).Error()
 	switch {
 	case apierrors.IsForbidden(err):
 		return reason.Unauthorized.Errorf("%s does not know the user yet: %w", c.Address(), err)

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -237,11 +238,7 @@ func (h *Hub) handBack(m *mirror, unserved func(*subscription) bool) {
 	}
 }
 
-func (h *Hub) fail(err error) {
-	if h.err == nil {
-		h.err = err
-	}
-}
+func (h *Hub) fail(err error) { h.err = cmp.Or(h.err, err) }
 
 func (h *Hub) warn(warning string) {
 	if !slices.Contains(h.warnings, warning) {

@@ -87,21 +87,18 @@ func (c Freshness) Current() bool { return !c.Busy && c.Lost == nil }
 func (r *Reader) Look(judge func(object.View)) Freshness {
 	r.freshness = Freshness{}
 	judge(r)
-	kept := r.subscriptions[:0]
-	for _, s := range r.subscriptions {
-		if s.used {
-			s.used = false
-			if s.mirror != nil && s.mirror.state != object.Loading {
-				s.gone = nil
-			}
-			kept = append(kept, s)
-		} else {
+	r.subscriptions = slices.DeleteFunc(r.subscriptions, func(s *subscription) bool {
+		if !s.used {
 			delete(r.byQuery, s.query)
 			r.hub.unsubscribe(s)
+			return true
 		}
-	}
-	clear(r.subscriptions[len(kept):])
-	r.subscriptions = kept
+		s.used = false
+		if s.mirror != nil && s.mirror.state != object.Loading {
+			s.gone = nil
+		}
+		return false
+	})
 	return r.freshness
 }
 

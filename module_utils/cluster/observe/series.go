@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"settled.k8s/module_utils/model/object"
 )
@@ -50,27 +50,18 @@ func (s *stream) getSeries(ctx context.Context) error {
 			found[number], until = member, max(until, number+gap)
 		}
 	}
-	if !known.keptIn(found) {
+	if !sets.KeySet(found).IsSuperset(sets.KeySet(known)) {
 		s.learned.series.Store(series{})
 		return s.getSeries(ctx)
 	}
 	if len(found) == 0 {
-		resource := schema.GroupResource{Group: s.query.Group, Resource: s.query.Plural}
+		resource := s.query.GroupVersionResource().GroupResource()
 		const message = "none of %s1 to %d exists, and only the right to list can show that there is no later one"
 		return apierrors.NewForbidden(resource, "", fmt.Errorf(message, s.query.Series, seriesStart))
 	}
 	s.learned.series.Store(found)
 	s.loaded(slices.Collect(maps.Values(found)), true)
 	return nil
-}
-
-func (known series) keptIn(found series) bool {
-	for number := range known {
-		if found[number] == nil {
-			return false
-		}
-	}
-	return true
 }
 
 func (s *stream) getRange(ctx context.Context, from, to int) (series, error) {

@@ -2,7 +2,6 @@ package observe
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -32,8 +31,7 @@ type server struct {
 	lags    atomic.Bool
 
 	asking   singleflight.Group
-	mu       sync.Mutex
-	bootedAt time.Time
+	bootedAt atomic.Pointer[time.Time]
 }
 
 func newServer(source Source, following <-chan struct{}) *server {
@@ -56,9 +54,8 @@ func (s *server) backlog() time.Duration {
 
 // hadBooted reports whether the server had said that it was up, shortly before a request that began then.
 func (s *server) hadBooted(began time.Time) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return !s.bootedAt.IsZero() && !began.Before(s.bootedAt) && began.Sub(s.bootedAt) < bootedFor
+	at := s.bootedAt.Load()
+	return at != nil && !began.Before(*at) && began.Sub(*at) < bootedFor
 }
 
 // Serving asks the server once for all who want to know at the same time.
@@ -69,17 +66,11 @@ func (s *server) Serving(ctx context.Context) bool {
 	serving, _, _ := s.asking.Do("", func() (any, error) {
 		serving := s.versioned.Serving(context.WithoutCancel(ctx))
 		if serving {
-			s.noteBooted(time.Now())
+			s.bootedAt.Store(new(time.Now()))
 		}
 		return serving, nil
 	})
 	return serving == true
-}
-
-func (s *server) noteBooted(at time.Time) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.bootedAt = at
 }
 
 // noteDeaf makes all streams poll until a trial passes. Any of them may be behind, so a success needs a fresh read.
@@ -89,4 +80,4 @@ func (s *server) noteDeaf() {
 }
 
 // noteLost forgets that the server was up, since it may be booting when it next answers.
-func (s *server) noteLost() { s.noteBooted(time.Time{}) }
+func (s *server) noteLost() { s.bootedAt.Store(nil) }

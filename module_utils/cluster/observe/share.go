@@ -85,13 +85,13 @@ func clusterWide(q object.Query) object.Query {
 
 // share opens the streams that several of the pending queries can use: in each namespace, or in the whole cluster.
 func (h *Hub) share(pending []*subscription) {
-	type sort struct {
+	type groupKey struct {
 		scope object.Query
 		// A query with expected labels must not lose them to one without.
 		expects bool
 	}
-	var order []sort
-	groups, taken := map[sort]map[string][]*subscription{}, map[object.Query]bool{}
+	var order []groupKey
+	groups, taken := map[groupKey]map[string][]*subscription{}, map[object.Query]bool{}
 	for _, s := range pending {
 		q := s.ownQuery()
 		if taken[q] || !shareable(q) || h.covering(s) != nil {
@@ -103,7 +103,7 @@ func (h *Hub) share(pending []*subscription) {
 			continue
 		}
 		h.scopeOf(q).note(s)
-		by := sort{scopeKey(clusterWide(q)), s.expected != nil}
+		by := groupKey{scopeKey(clusterWide(q)), s.expected != nil}
 		if groups[by] == nil {
 			order, groups[by] = append(order, by), map[string][]*subscription{}
 		}

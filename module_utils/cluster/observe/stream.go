@@ -283,10 +283,8 @@ func sleep(ctx context.Context, pause time.Duration) {
 	if pause <= 0 {
 		return
 	}
-	timer := time.NewTimer(pause)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(pause):
 	case <-ctx.Done():
 	}
 }

@@ -169,11 +169,11 @@ func (s *stream) watch(ctx context.Context, version string, audit *audit) (strin
 	}
 	defer events.Stop()
 	s.watchErrors = 0
-	dog, began, delivered := &s.server.watchdog, time.Now(), false
+	watchdog, began, delivered := &s.server.watchdog, time.Now(), false
 	trial := time.After(time.Until(s.listedAt.Add(trialAfter)))
 	blind := time.After(time.Until(s.listedAt.Add(blindFor)))
 	for {
-		_, failed := dog.state()
+		_, failed := watchdog.state()
 		select {
 		case event, open := <-events.ResultChan():
 			o, isObject := event.Object.(object.Object)
@@ -184,7 +184,7 @@ func (s *stream) watch(ctx context.Context, version string, audit *audit) (strin
 				return "", nil // the list will tell if there is more to it than an old version
 			}
 			version, delivered = o.GetResourceVersion(), true
-			dog.heard.Store(true)
+			watchdog.heard.Store(true)
 			audit.hear(event.Type, o)
 			s.pass(event.Type, o)
 			if time.Since(s.listedAt) > trialAfter {
@@ -193,12 +193,12 @@ func (s *stream) watch(ctx context.Context, version string, audit *audit) (strin
 		case <-trial:
 			s.tryWatch(ctx, audit)
 		case <-audit.trialDue:
-			dog.doubt()
+			watchdog.doubt()
 			s.tryWatch(ctx, audit)
 		case <-audit.reopen:
 			return version, nil
 		case <-blind:
-			if proven, _ := dog.state(); !proven && !dog.heard.Load() {
+			if proven, _ := watchdog.state(); !proven && !watchdog.heard.Load() {
 				s.server.takeTurns(ctx, 2)
 				return "", nil
 			}

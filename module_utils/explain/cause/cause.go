@@ -62,7 +62,7 @@ func (f *Finder) explainFinding(finding verdict.Finding) verdict.Finding {
 	if finding.Gone || finding.Due || (finding.Stage != verdict.Stopping && !pods.Alive(finding.Snapshot)) {
 		return f.byStage(finding)
 	}
-	trouble, silent := f.nodeTrouble(finding)
+	trouble, silent, gone := f.nodeTrouble(finding)
 	if trouble == "" {
 		return f.byStage(finding)
 	}
@@ -72,7 +72,7 @@ func (f *Finder) explainFinding(finding verdict.Finding) verdict.Finding {
 			return own
 		}
 	}
-	return blameNode(finding, trouble)
+	return blameNode(finding, trouble, gone)
 }
 
 func (f *Finder) byStage(finding verdict.Finding) verdict.Finding {

@@ -29,7 +29,7 @@ const (
 type Finder struct {
 	view  object.View
 	final bool
-	// read has the queries of this look and readBefore those of the last, by their sort.
+	// read has the queries of this look and readBefore those of the last, by their category.
 	read, readBefore map[object.Query][]object.Query
 	turnover         map[object.Query]*rate.Limiter
 	// denied has the namespaces in which a resource may not be read, and allowed the resources that have been read.
@@ -53,16 +53,16 @@ func (f *Finder) Look(view object.View, final bool) {
 	f.read, f.warnings = map[object.Query][]object.Query{}, map[string]map[string][]*corev1.Event{}
 }
 
-// within makes the query unless that would pass the budget for its sort.
-func (f *Finder) within(budget int, sort, q object.Query) (seen object.ReadResult, made bool) {
+// within makes the query unless that would pass the budget for its category.
+func (f *Finder) within(budget int, category, q object.Query) (seen object.ReadResult, made bool) {
 	if f.refused(q.Resource, q.Namespace) {
 		return object.ReadResult{State: object.Denied}, false
 	}
-	if !slices.Contains(f.read[sort], q) {
-		if len(f.read[sort]) >= budget || !f.mayBegin(sort, q, budget) {
+	if !slices.Contains(f.read[category], q) {
+		if len(f.read[category]) >= budget || !f.mayBegin(category, q, budget) {
 			return seen, false
 		}
-		f.read[sort] = append(f.read[sort], q)
+		f.read[category] = append(f.read[category], q)
 	}
 	q.Advisory, q.Once, q.Quiet = true, f.final, !f.final || q.Resource != object.Events
 	seen = f.view.Read(q)
@@ -80,14 +80,14 @@ func (f *Finder) refused(resource object.Resource, namespace string) bool {
 }
 
 // mayBegin keeps the pods of a large rollout, which come and go, from each getting a stream in turn.
-func (f *Finder) mayBegin(sort, q object.Query, budget int) bool {
-	if f.final || slices.Contains(f.readBefore[sort], q) {
+func (f *Finder) mayBegin(category, q object.Query, budget int) bool {
+	if f.final || slices.Contains(f.readBefore[category], q) {
 		return true
 	}
-	if f.turnover[sort] == nil {
-		f.turnover[sort] = rate.NewLimiter(rate.Every(newStreamEvery), budget)
+	if f.turnover[category] == nil {
+		f.turnover[category] = rate.NewLimiter(rate.Every(newStreamEvery), budget)
 	}
-	return f.turnover[sort].AllowN(f.view.ServerTime(), 1)
+	return f.turnover[category].AllowN(f.view.ServerTime(), 1)
 }
 
 // few is the budget for a resource. It is small until a read has shown that the others will not be refused.
@@ -117,13 +117,13 @@ func (f *Finder) events(about verdict.Involved, all bool) []*corev1.Event {
 	}
 	warnings := func() []*corev1.Event { return concerning(f.warningsIn(about.Namespace)[about.Name]) }
 	// Objects with a warning have a budget of their own: only their other events can show that it has passed.
-	sort := object.Query{Resource: object.Events}
+	category := object.Query{Resource: object.Events}
 	if !f.final && len(warnings()) > 0 {
-		sort.Name = "warned"
+		category.Name = "warned"
 	} else if !f.final && !all {
 		return nil
 	}
-	seen, made := f.within(f.few(object.Events), sort, about.Events())
+	seen, made := f.within(f.few(object.Events), category, about.Events())
 	if !made {
 		return slices.DeleteFunc(warnings(), func(event *corev1.Event) bool { return f.passed[event.Message] })
 	}
@@ -140,10 +140,10 @@ func (f *Finder) warningsIn(namespace string) map[string][]*corev1.Event {
 	if byName, known := f.warnings[namespace]; known || namespace == "" {
 		return byName
 	}
-	sort := object.Query{Resource: object.Events, Fields: "type=" + corev1.EventTypeWarning}
-	q := sort
+	category := object.Query{Resource: object.Events, Fields: "type=" + corev1.EventTypeWarning}
+	q := category
 	q.Namespace = namespace
-	seen, _ := f.within(fewNamespaces, sort, q)
+	seen, _ := f.within(fewNamespaces, category, q)
 	byName := map[string][]*corev1.Event{}
 	for _, event := range object.Items[*corev1.Event](seen) {
 		byName[event.InvolvedObject.Name] = append(byName[event.InvolvedObject.Name], event)

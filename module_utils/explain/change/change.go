@@ -6,11 +6,11 @@ package change
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // rank orders the phrases, from the likeliest cause of a failure to the least likely.
@@ -126,7 +126,5 @@ func (n notes) keys(noun string, from, to map[string]string, ignored func(key st
 
 // keysOf returns the keys of both maps, sorted.
 func keysOf[K ~string, V any](a, b map[K]V) []K {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return sets.List(sets.KeySet(a).Union(sets.KeySet(b)))
 }

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"reflect"
 	"regexp"
 	"slices"
@@ -101,9 +102,7 @@ func (n notes) fields(r rank, prefix string, from, to any, told ...string) {
 	for i := range before.NumField() {
 		field := before.Type().Field(i)
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name == "" {
-			name = field.Name
-		}
+		name = cmp.Or(name, field.Name)
 		if field.IsExported() && !slices.Contains(told, name) &&
 			!same(before.Field(i).Interface(), after.Field(i).Interface()) {
 			n.add(r, "%s%s changed", prefix, words(name))

@@ -52,7 +52,7 @@ func withoutRepeats(events []outcome.Event, findings []verdict.Finding) []outcom
 		end := clauses[len(clauses)-1]
 		return slices.ContainsFunc(findings, func(f verdict.Finding) bool { return strings.Contains(f.Says.Quote, end) })
 	}
-	sort := func(event outcome.Event) [3]string {
+	identity := func(event outcome.Event) [3]string {
 		if event.Reason != "Unhealthy" {
 			return [3]string{event.Object, event.Reason}
 		}
@@ -63,7 +63,7 @@ func withoutRepeats(events []outcome.Event, findings []verdict.Finding) []outcom
 	warned := slices.ContainsFunc(events, func(event outcome.Event) bool { return event.Type == corev1.EventTypeWarning })
 	var kept []outcome.Event
 	for _, event := range events {
-		switch i := slices.IndexFunc(kept, func(other outcome.Event) bool { return sort(other) == sort(event) }); {
+		switch i := slices.IndexFunc(kept, func(other outcome.Event) bool { return identity(other) == identity(event) }); {
 		case warned && slices.Contains(routine, event.Reason):
 		case i < 0:
 			kept = append(kept, event)

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/workqueue"
 
 	"settled.k8s/module_utils/judge/pods"
 	"settled.k8s/module_utils/model/object"
@@ -105,22 +105,17 @@ func (c *Collector) maskSecrets(ctx context.Context, subjects []subject) secretR
 	}
 	reads := secretReads{}
 	var mu sync.Mutex
-	var group errgroup.Group
-	group.SetLimit(16)
-	for _, q := range order {
-		group.Go(func() error {
-			defer c.survive()
-			found, err := c.readSecret(ctx, q)
-			mu.Lock()
-			defer mu.Unlock()
-			if found != nil {
-				c.mask(found, users[q])
-			}
-			reads[q] = err
-			return nil
-		})
-	}
-	_ = group.Wait() // none returns an error
+	// Past the deadline each read must still be tried, for its error.
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), 16, len(order), func(i int) {
+		defer c.survive()
+		found, err := c.readSecret(ctx, order[i])
+		mu.Lock()
+		defer mu.Unlock()
+		if found != nil {
+			c.mask(found, users[order[i]])
+		}
+		reads[order[i]] = err
+	})
 	return reads
 }
 

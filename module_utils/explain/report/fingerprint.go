@@ -71,9 +71,9 @@ func withoutNames(text, name string) string {
 	return strings.Join(words, " ")
 }
 
-// passing matches the numbers in a log that change from run to run.
+// changingNumbers matches the numbers in a log that change from run to run.
 // Others, such as a port or a code, tell causes apart.
-var passing = sync.OnceValue(func() *regexp.Regexp {
+var changingNumbers = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		`\d+(?:\.\d+){3}(?::\d+->)?`,                     // an address, and the port that a connection came from
 		`\b[IWEF]\d{4} [\d:.]+ +\d+`,                     // klog's time and thread
@@ -93,5 +93,5 @@ func steady(f verdict.Finding, lines []string) string {
 	if len(lines) == 0 {
 		return ""
 	}
-	return passing().ReplaceAllString(strings.ReplaceAll(strings.Join(lines, " "), f.Pod.Name, ""), "#")
+	return changingNumbers().ReplaceAllString(strings.ReplaceAll(strings.Join(lines, " "), f.Pod.Name, ""), "#")
 }

@@ -213,10 +213,10 @@ func (rep Reporter) warnings(o outcome.Outcome, all []*outcome.Result) []string 
 	var order []string
 	subjects := map[string][]string{}
 	for _, r := range all {
+		if r.Explains {
+			continue
+		}
 		for _, warning := range r.Warnings {
-			if r.Explains {
-				continue
-			}
 			if subjects[warning] == nil {
 				order = append(order, warning)
 			}

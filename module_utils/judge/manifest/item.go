@@ -140,7 +140,8 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 		Kind:      object.Kind{Name: kind, APIVersion: word(fields, "apiVersion")},
 		Namespace: word(fields, "metadata", "namespace"), Name: name,
 	}
-	item.GenerateName, item.Hook, item.Owners = generateName, hook, ownersOf(fields)
+	item.GenerateName, item.Hook = generateName, hook
+	item.Owners = (&unstructured.Unstructured{Object: fields}).GetOwnerReferences()
 	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
 	if known := registry.Spelled(item.Kind); known.Takes.Images {
 		item.Images = Images(fields)
@@ -165,11 +166,16 @@ func (c *collector) addResult(fields map[string]any, where string, depth int) er
 	if len(fields) == 0 || pulled || (fields["method"] == "delete" && !c.deleted) {
 		return nil
 	}
+	made, _ := fields["result"].(map[string]any)
 	if fields["method"] == "delete" {
-		return c.addDeleted(fields, where, depth)
+		// A deletion returns the object while it lingers, and a Status or nothing for one that is gone.
+		if len(made) == 0 || word(made, "kind") == "Status" {
+			c.notApplied = true
+			return nil
+		}
+		return c.add(made, where, depth+1)
 	}
 	// In check mode, kubernetes.core returns the object that it would make, which the server has not stored.
-	made, _ := fields["result"].(map[string]any)
 	dryRun := fields["method"] != nil && fields["changed"] == true && made["kind"] != nil
 	if fields["skipped"] == true || (dryRun && word(made, "metadata", "resourceVersion") == "") {
 		c.notApplied = true
@@ -191,17 +197,6 @@ func (c *collector) addResult(fields map[string]any, where string, depth int) er
 		return fmt.Errorf("%s has no kind", where)
 	}
 	return fmt.Errorf("%s has no kind, %s", where, notAnObject)
-}
-
-// addDeleted reads what a deletion returns: the object while it lingers, and else a Status or nothing.
-func (c *collector) addDeleted(fields map[string]any, where string, depth int) error {
-	result, _ := fields["result"].(map[string]any)
-	if word(result, "kind") != "Status" {
-		c.notApplied = c.notApplied || len(result) == 0
-		return c.add(result, where, depth+1)
-	}
-	c.notApplied = true // the server answers so only for an object that is gone
-	return nil
 }
 
 // inheritKind completes the items of a typed list such as DeploymentList, which the server sends without a kind.

@@ -5,9 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // Hook says whether a deployment tool leaves an object in the cluster.
@@ -47,8 +44,4 @@ func ttlOf(fields map[string]any) *time.Duration {
 		return nil
 	}
 	return new(time.Duration(seconds) * time.Second)
-}
-
-func ownersOf(fields map[string]any) []metav1.OwnerReference {
-	return (&unstructured.Unstructured{Object: fields}).GetOwnerReferences()
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/text/redact"
 )
 
 // Storage says where a release's records are.
@@ -48,8 +49,8 @@ type history struct {
 	// every is what all returned when the latest record was at the version everyAt.
 	every   []*Record
 	everyAt string
-	// onDecode is shown each record once.
-	onDecode func(*Record)
+	// secrets gets those of each record.
+	secrets *redact.Secrets
 }
 
 type decoded struct {
@@ -103,9 +104,7 @@ func (h *history) decode(o object.Object) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	if h.onDecode != nil {
-		h.onDecode(record)
-	}
+	record.Mask(h.secrets)
 	return record, nil
 }
 

@@ -127,9 +127,7 @@ func (t *Tracker) probeHooks(in verdict.Input, d *Details) (a hookActivity) {
 		if v.State == verdict.Waiting && v.Err == nil && v.Reason != reason.NotFound && !cannotStart {
 			a.running = v.Subject.Short()
 		}
-		if v.Hints.MovedAt.After(a.movedAt) {
-			a.movedAt = v.Hints.MovedAt
-		}
+		a.movedAt = later(a.movedAt, v.Hints.MovedAt)
 	}
 	return a
 }

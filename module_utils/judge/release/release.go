@@ -80,9 +80,7 @@ type Tracker struct {
 
 // NewTracker returns one that has seen nothing yet.
 func NewTracker(t Target) *Tracker {
-	r := &Tracker{Target: t, history: history{Storage: t.Storage}}
-	r.history.onDecode = func(record *Record) { record.Mask(t.Objects.Secrets) }
-	return r
+	return &Tracker{Target: t, history: history{Storage: t.Storage, secrets: t.Objects.Secrets}}
 }
 
 // Unfollow forgets which revision was waited for.

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/model/object"
@@ -53,10 +54,9 @@ func (d *Details) SecretSources() []object.Query {
 	}
 	var sources []object.Query
 	for _, secret := range d.Latest.secretObjects() {
-		metadata, _ := secret["metadata"].(map[string]any)
-		namespace, _ := metadata["namespace"].(string)
-		namespace = cmp.Or(namespace, d.Latest.Namespace, d.Namespace)
-		if name, _ := metadata["name"].(string); name != "" {
+		o := unstructured.Unstructured{Object: secret}
+		namespace := cmp.Or(o.GetNamespace(), d.Latest.Namespace, d.Namespace)
+		if name := o.GetName(); name != "" {
 			sources = append(sources, object.Query{Resource: object.Secrets, Namespace: namespace, Name: name})
 		}
 	}

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"slices"
 	"time"
 
 	helmv3 "helm.sh/helm/v3/pkg/release"
@@ -83,12 +84,7 @@ func (d *Details) lastWrite() time.Time {
 	return later(at, beat)
 }
 
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
+func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
 
 // HeldByRepair reports whether a repair, alive or dead, holds the latest record.
 func (d *Details) HeldByRepair() bool {

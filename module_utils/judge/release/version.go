@@ -108,3 +108,15 @@ func SameValue(a, b any) bool {
 	return b != nil &&
 		(fmt.Sprint(a) == fmt.Sprint(b) || ((aBool || bBool) && strings.EqualFold(fmt.Sprint(a), fmt.Sprint(b))))
 }
+
+// MergeValues lays more over values, as Helm does with one values file after another.
+func MergeValues(values, more map[string]any) {
+	for key, value := range more {
+		before, wasDict := values[key].(map[string]any)
+		if dict, isDict := value.(map[string]any); isDict && wasDict {
+			MergeValues(before, dict)
+		} else {
+			values[key] = value
+		}
+	}
+}

@@ -9,6 +9,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"settled.k8s/module_utils/model/object"
 )
 
 // autoscalerRisk says how an autoscaler that is written in the namespace could cost claims, or returns "". Its spec has
@@ -17,10 +19,7 @@ func (r *Repair) autoscalerRisk(ctx context.Context, o *unstructured.Unstructure
 	if o == nil {
 		return "", nil
 	}
-	field := func(name string) string {
-		value, _ := valueAt(o.Object, "spec.scaleTargetRef."+name).(string)
-		return value
-	}
+	field := func(name string) string { return object.Text(o, "spec", "scaleTargetRef", name) }
 	scaled := reference(cmp.Or(field("apiVersion"), "apps/v1"), field("kind"), field("name"))
 	kind := scaled.GroupVersionKind()
 	if scaled.GetName() == "" || (builtInGroup(kind.Group) && kind.Kind != statefulSets.Kind) {

@@ -43,11 +43,6 @@ type cluster struct {
 	server Server
 }
 
-func newCluster(server Server) (*cluster, error) {
-	client, err := dynamic.NewForConfig(server.Config())
-	return &cluster{client, server}, err
-}
-
 // address says where an object is served.
 type address struct {
 	object.Resource

@@ -30,30 +30,18 @@ var statefulSets = object.Namespaced("apps", "statefulsets", "StatefulSet")
 
 // dataKind is a kind whose owners must not be deleted.
 type dataKind struct {
-	object.Query
+	object.Resource
 	loss string
 }
 
 var dataKinds = []dataKind{
-	{object.Query{Resource: object.PersistentVolumeClaims, Detail: object.Metadata}, claimsWouldGo},
-	{object.Query{Resource: statefulSets}, claimsWouldGo},
+	{object.PersistentVolumeClaims, claimsWouldGo},
+	{statefulSets, claimsWouldGo},
+	{object.Secrets, "its Secrets would go with it"},
+	{object.ClusterWide("", "namespaces", "Namespace"), "its Namespaces would go with it"},
+	{object.ClusterWide("", "persistentvolumes", "PersistentVolume"), "its PersistentVolumes would go with it"},
 	{
-		object.Query{Resource: object.Secrets, Detail: object.Metadata, Selector: "owner!=helm"},
-		"its Secrets would go with it",
-	},
-	{
-		object.Query{Resource: object.ClusterWide("", "namespaces", "Namespace"), Detail: object.Metadata},
-		"its Namespaces would go with it",
-	},
-	{
-		object.Query{Resource: object.ClusterWide("", "persistentvolumes", "PersistentVolume"), Detail: object.Metadata},
-		"its PersistentVolumes would go with it",
-	},
-	{
-		object.Query{
-			Resource: object.ClusterWide("apiextensions.k8s.io", "customresourcedefinitions", "CustomResourceDefinition"),
-			Detail:   object.Metadata,
-		},
+		object.ClusterWide("apiextensions.k8s.io", "customresourcedefinitions", "CustomResourceDefinition"),
 		"its CustomResourceDefinitions would go with it",
 	},
 }
@@ -98,8 +86,14 @@ func (d *dataOwners) search(ctx context.Context, namespace string) error {
 		if namespace != "" && !kind.Namespaced {
 			continue
 		}
-		kind.Namespace = namespace
-		all, err := list(ctx, d.cluster.server, kind.Query)
+		q := object.Query{Resource: kind.Resource, Namespace: namespace, Detail: object.Metadata}
+		switch kind.Resource {
+		case statefulSets:
+			q.Detail = object.Whole
+		case object.Secrets:
+			q.Selector = "owner!=helm"
+		}
+		all, err := list(ctx, d.cluster.server, q)
 		if apierrors.IsForbidden(err) {
 			d.lacks(kind, right{"list", address{Resource: kind.Resource, namespace: namespace}})
 		} else if err != nil && !apierrors.IsNotFound(err) {

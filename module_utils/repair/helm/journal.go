@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"strconv"
 	"sync"
 	"time"
 
 	helmv3 "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/text/redact"
@@ -190,9 +190,7 @@ func (j *journal) remove(ctx context.Context, entry release.Entry) error {
 
 // annotate sets an annotation, or removes it if the value is empty.
 func (r *record) annotate(key, value string) {
-	annotations := map[string]string{}
-	maps.Copy(annotations, r.object.GetAnnotations())
-	annotations[key] = value
+	annotations := labels.Merge(r.object.GetAnnotations(), labels.Set{key: value})
 	if value == "" {
 		delete(annotations, key)
 	}

@@ -8,7 +8,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/module_utils/judge/manifest"
@@ -85,10 +84,7 @@ func checkFlux(ctx context.Context, cluster Reader, d *release.Details) error {
 		return err
 	}
 	for _, o := range all {
-		spec := func(key string) string {
-			value, _, _ := unstructured.NestedString(object.Fields(o), "spec", key)
-			return value
-		}
+		spec := func(key string) string { return object.Text(o, "spec", key) }
 		name := cmp.Or(spec("releaseName"), strings.TrimPrefix(spec("targetNamespace")+"-"+o.GetName(), "-"))
 		if name == d.Name && cmp.Or(spec("storageNamespace"), o.GetNamespace()) == d.Namespace {
 			owner = o.GetName()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	helmv3 "helm.sh/helm/v3/pkg/release"
+	"k8s.io/client-go/dynamic"
 
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/text/redact"
@@ -38,14 +39,14 @@ type Repair struct {
 // Prepare reads all that the plan needs, and writes nothing.
 // It fails with ErrRaced if the latest record is no longer the one that was judged.
 func Prepare(ctx context.Context, server Server, plan release.Plan, secrets *redact.Secrets) (*Repair, error) {
-	cluster, err := newCluster(server)
+	client, err := dynamic.NewForConfig(server.Config())
 	if err != nil {
 		return nil, err
 	}
-	records := cluster.client.Resource(plan.Driver.GroupVersionResource()).Namespace(plan.Namespace)
+	records := client.Resource(plan.Driver.GroupVersionResource()).Namespace(plan.Namespace)
 	r := &Repair{
-		Plan: plan, cluster: cluster, secrets: secrets, journal: newJournal(store{plan.Storage, records}, secrets),
-		owners: map[string]*dataOwners{},
+		Plan: plan, cluster: &cluster{client, server}, secrets: secrets, owners: map[string]*dataOwners{},
+		journal: newJournal(store{plan.Storage, records}, secrets),
 	}
 	latest, err := r.journal.read(ctx, plan.From())
 	if err != nil {

@@ -5,22 +5,19 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	helmv3 "helm.sh/helm/v3/pkg/release"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/workqueue"
 
 	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/text/phrase"
 )
 
-var accessReviews = schema.GroupVersionResource{
-	Group:    "authorization.k8s.io",
-	Version:  "v1",
-	Resource: "selfsubjectaccessreviews",
-}
+var accessReviews = object.ClusterWide("authorization.k8s.io", "selfsubjectaccessreviews", "SelfSubjectAccessReview")
 
 // right is the permission for one write.
 type right struct {
@@ -39,38 +36,26 @@ func (r right) String() string {
 func (r *Repair) CheckRights(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, briefPatience) // a proxy may never pass a review on
 	defer cancel()
-	needed := r.rights()
-	missing := make([]string, len(needed))
-	var reviews errgroup.Group
-	reviews.SetLimit(parallelReads)
-	for i, each := range needed {
-		reviews.Go(func() error {
-			if r.cluster.denies(ctx, each) {
-				missing[i] = each.String()
-			}
-			return nil
-		})
-	}
-	_ = reviews.Wait() // none returns an error
-	missing = slices.DeleteFunc(
-		slices.Compact(slices.Sorted(slices.Values(missing))), func(s string) bool { return s == "" },
-	)
-	if len(missing) > 0 {
+	needed := r.rights().UnsortedList()
+	denied := make([]string, len(needed))
+	workqueue.ParallelizeUntil(ctx, parallelReads, len(needed), func(i int) {
+		if r.cluster.denies(ctx, needed[i]) {
+			denied[i] = needed[i].String()
+		}
+	})
+	if missing := sets.List(sets.New(denied...).Delete("")); len(missing) > 0 {
 		return reason.Forbidden.Errorf("no right to %s", phrase.Some(missing, 5))
 	}
 	return nil
 }
 
-func (r *Repair) rights() (needed []right) {
-	seen := map[right]bool{}
+func (r *Repair) rights() sets.Set[right] {
+	needed := sets.New[right]()
 	need := func(verb string, at address) {
 		if verb == "create" {
 			at.name = "" // RBAC does not know the name of what is created
 		}
-		if !seen[right{verb, at}] {
-			seen[right{verb, at}] = true
-			needed = append(needed, right{verb, at})
-		}
+		needed.Insert(right{verb, at})
 	}
 	r.recordRights(func(verb string, revision int) { need(verb, address{r.Driver, r.Namespace, r.RecordName(revision)}) })
 	for _, c := range r.objects {
@@ -118,13 +103,13 @@ func (r *Repair) recordRights(need func(verb string, revision int)) {
 // denies is false if the server will not say. The write itself will then tell.
 func (c *cluster) denies(ctx context.Context, r right) bool {
 	review := &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": accessReviews.GroupVersion().String(), "kind": "SelfSubjectAccessReview",
+		"apiVersion": accessReviews.APIVersion(), "kind": accessReviews.Kind,
 		"spec": map[string]any{"resourceAttributes": map[string]any{
 			"verb": r.verb, "group": r.Group, "resource": r.Plural, "namespace": r.namespace, "name": r.name,
 		}},
 	}}
 	answer, err := persist(ctx, func(bool) (*unstructured.Unstructured, error) {
-		return c.client.Resource(accessReviews).Create(ctx, review, metav1.CreateOptions{})
+		return c.resource(address{Resource: accessReviews}).Create(ctx, review, metav1.CreateOptions{})
 	})
 	if err != nil {
 		return false

@@ -112,15 +112,13 @@ func (r *Repair) createHookObject(ctx context.Context, o *hookObject) (*unstruct
 func hookOutcome(at address, live *unstructured.Unstructured) (ended bool, cause string) {
 	switch at.GroupKind() {
 	case object.Pods.GroupKind():
-		phase, _, _ := unstructured.NestedString(live.Object, "status", "phase")
+		phase := object.Text(live, "status", "phase")
 		if phase == string(corev1.PodFailed) {
 			return true, "its phase is Failed"
 		}
 		return phase == string(corev1.PodSucceeded), ""
 	case object.Jobs.GroupKind():
-		conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
-		for _, each := range conditions {
-			condition, _ := each.(map[string]any)
+		for _, condition := range object.Maps(live, "status", "conditions") {
 			if condition["status"] == "True" && condition["type"] == string(batchv1.JobFailed) {
 				return true, fmt.Sprint(cmp.Or(condition["reason"], condition["type"]))
 			}

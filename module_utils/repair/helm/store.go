@@ -79,7 +79,7 @@ func (s store) get(ctx context.Context, revision int) (*record, error) {
 	if err != nil {
 		return nil, raced(err)
 	}
-	word, _, _ := unstructured.NestedString(o.Object, "data", "release")
+	word := object.Text(o, "data", "release")
 	stored := []byte(word)
 	if s.Driver == object.Secrets {
 		stored, _ = base64.StdEncoding.DecodeString(word) // the server encoded it

@@ -21,7 +21,10 @@ const (
 func CheckYAML(data []byte, perDocument int) error {
 	total := 0
 	for rest := data; len(rest) > 0; {
-		end := documentEnd(rest)
+		end := len(rest)
+		if at := separator.FindIndex(rest); at != nil {
+			end = at[0] + len("\n---")
+		}
 		values := countValues(rest[:end])
 		if values > perDocument {
 			return fmt.Errorf("a document has more than the limit of %d lines and values", perDocument)
@@ -34,22 +37,6 @@ func CheckYAML(data []byte, perDocument int) error {
 	return checkAliases(data, perDocument)
 }
 
-func documentEnd(data []byte) int {
-	const separator = "\n---"
-	for end := 0; ; {
-		at := bytes.Index(data[end:], []byte(separator))
-		if at < 0 {
-			return len(data)
-		}
-		end += at + len(separator)
-		if end == len(data) || isSpace(data[end]) {
-			return end
-		}
-	}
-}
-
-func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
-
 func countValues(document []byte) int {
 	values := -bytes.Count(document, []byte("\r\n"))
 	for _, mark := range []string{"\n", "\r", "\u0085", "\u2028", "\u2029", ",", "[", "{", "- ", "-\t", "? ", "?\t"} {
@@ -58,26 +45,16 @@ func countValues(document []byte) int {
 	return values
 }
 
-// hasToken reports whether an anchor or an alias may begin with sign somewhere.
-func hasToken(data []byte, sign byte) bool {
-	for rest := data; ; {
-		at := bytes.IndexByte(rest, sign)
-		if at < 0 {
-			return false
-		}
-		rest = rest[at+1:]
-		if len(rest) > 0 && nameStart.Match(rest[:1]) {
-			return true
-		}
-	}
-}
-
-var nameStart = regexp.MustCompile(`[\w-]`)
+var (
+	separator = regexp.MustCompile(`\n---[ \t\n\r]`)
+	anchor    = regexp.MustCompile(`&[\w-]`)
+	alias     = regexp.MustCompile(`\*[\w-]`)
+)
 
 // checkAliases measures what aliases stand for, without expanding them. The parser has a guard of its own,
 // but that counts a long text as one value. What cannot be parsed is left for the caller's parser to describe.
 func checkAliases(data []byte, maxValues int) error {
-	if !hasToken(data, '&') || !hasToken(data, '*') {
+	if !anchor.Match(data) || !alias.Match(data) {
 		return nil
 	}
 	m := measurer{anchors: map[*yaml.Node]extent{}}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"settled.k8s/module_utils/text/phrase"
 )
 
 type line struct {
@@ -137,9 +139,7 @@ func (l line) logged() bool {
 func join(lines []line) string {
 	var parts []string
 	for _, l := range lines {
-		if l.text != "" {
-			parts = append(parts, l.text)
-		}
+		parts = append(parts, l.text)
 	}
-	return strings.Join(parts, " ")
+	return phrase.Join(" ", parts...)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"settled.k8s/module_utils/text/phrase"
 )
 
 // The names that loggers give to their fields. No other field is ever shown: they hold requests and personal data.
@@ -41,7 +43,7 @@ func decode(l line) line {
 	}
 	msg, problem = join(split(msg)), join(split(problem))
 	if traced == nil && !strings.Contains(msg, problem) {
-		msg = strings.Join(present(strings.TrimRight(msg, ":. "), problem), ": ")
+		msg = phrase.Join(": ", strings.TrimRight(msg, ":. "), problem)
 	}
 	if len(traced) > 0 && strings.Contains(traced[0], msg) {
 		msg = ""
@@ -96,7 +98,7 @@ func listedExceptions(fields map[string]any) []string {
 		object, _ := item.(map[string]any)
 		name, value := first(object, []string{"exc_type"}), first(object, []string{"exc_value"})
 		if name != "" {
-			raised = append(raised, join(split(strings.Join(present(name, value), ": "))))
+			raised = append(raised, join(split(phrase.Join(": ", name, value))))
 		}
 	}
 	return chain(present(raised...), nil)

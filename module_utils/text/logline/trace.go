@@ -3,6 +3,8 @@ package logline
 import (
 	"slices"
 	"strings"
+
+	"settled.k8s/module_utils/text/phrase"
 )
 
 const rubyError = `\S+:\d+:in [\x60'].*': `
@@ -170,5 +172,5 @@ func springBoot(lines []line) ([]string, int) {
 	}
 	_, description, _ := strings.Cut(join(lines[:n]), " Description: ")
 	description, _, _ = strings.Cut(description, " Action:")
-	return []string{strings.Join(present(lines[0].text, description), ": ")}, n
+	return []string{phrase.Join(": ", lines[0].text, description)}, n
 }

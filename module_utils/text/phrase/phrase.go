@@ -13,10 +13,14 @@ func Head(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
+	return prefix(s, limit) + "..."
+}
+
+func prefix(s string, limit int) string {
 	for limit > 0 && !utf8.RuneStart(s[limit]) {
 		limit--
 	}
-	return s[:limit] + "..."
+	return s[:limit]
 }
 
 // Tail keeps at most the last limit bytes of s, and marks a cut.
@@ -38,7 +42,7 @@ func Middle(s string, limit int) string {
 		return s
 	}
 	half := max(0, limit-len("...")) / 2
-	return strings.TrimSuffix(Head(s, half), "...") + Tail(s, half)
+	return prefix(s, half) + Tail(s, half)
 }
 
 // OneLine folds all runs of white space into single spaces.

@@ -1,15 +1,14 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
 var (
-	carriageReturn = regexp.MustCompile(`\r`)
-	lineEnd        = regexp.MustCompile(`\r+\n?`)
+	carriageReturn = lazily(`\r`)
+	lineEnd        = lazily(`\r+\n?`)
 )
 
 // MayBeCut reports whether a termination message is long enough to have met one of the kubelet's limits. That keeps
@@ -28,11 +27,7 @@ func (s *Secrets) ScrubTerminationMessage(message string) string {
 }
 
 func (s *Secrets) scrubLines(text string, cut edges) string {
-	text = s.mask(cleanKeeping(text, "\n\t\r"), cut)
-	if !strings.Contains(text, "\r") {
-		return text
-	}
-	return lineEnd.ReplaceAllString(text, "\n")
+	return lineEnd().ReplaceAllString(s.mask(cleanKeeping(text, "\n\t\r"), cut), "\n")
 }
 
 // edges are the ends of a text at which it may have been cut.

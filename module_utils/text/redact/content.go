@@ -30,11 +30,7 @@ var (
 
 // IsContent reports whether s is a document or an encoded one, which no name, address or path can be.
 func IsContent(s string) bool {
-	s = strings.TrimSpace(s)
-	if document.MatchString(s) {
-		return true
-	}
-	return IsEncoded(s)
+	return document.MatchString(strings.TrimSpace(s)) || IsEncoded(s)
 }
 
 // PEM, a vault, a JSON Web Token, or a bearer token.

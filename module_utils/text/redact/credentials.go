@@ -1,24 +1,23 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
 )
 
 var (
 	// A carriage return ends no word: a password that was read from a file with CRLF has one.
-	wordWithAt = regexp.MustCompile(`[^ \t\n"]*@[^ \t\n"]*`)
-	userName   = regexp.MustCompile(`[\w.$+%~-]+[:@]`)
+	wordWithAt = lazily(`[^ \t\n"]*@[^ \t\n"]*`)
+	userName   = lazily(`[\w.$+%~-]+[:@]`)
 	// Read as user:password, these would be a host with its port and path, or a path.
-	noCredentials = regexp.MustCompile(`^(?:\[|[^:/]*(?:/|:\d{1,5}/))`)
+	noCredentials = lazily(`^(?:\[|[^:/]*(?:/|:\d{1,5}/))`)
 
 	// The rest match what follows an @.
-	digest  = regexp.MustCompile(`^(?:sha\d*|blake3|md5):`)
-	version = regexp.MustCompile(`^v?\d+\.\d+\.\d+(?:[^.\d]|$)`)
+	digest  = lazily(`^(?:sha\d*|blake3|md5):`)
+	version = lazily(`^v?\d+\.\d+\.\d+(?:[^.\d]|$)`)
 	// An e-mail address has no path and no port. The last form is that of Go's MySQL driver.
-	service = regexp.MustCompile(`^(?:(?:[\w.-]+|\[[[:xdigit:]:]+\])(?:/|:\w)|(?:tcp|unix)?\()`)
+	service = lazily(`^(?:(?:[\w.-]+|\[[[:xdigit:]:]+\])(?:/|:\w)|(?:tcp|unix)?\()`)
 	// This is too like a host and its path to be the middle of a password.
-	surelyHost = regexp.MustCompile(`^[\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+)/`)
+	surelyHost = lazily(`^[\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+)/`)
 )
 
 // MaskCredentials masks the user and the password of each address in text, be it a URL, an image or a data source.
@@ -27,7 +26,7 @@ func MaskCredentials(text string) string {
 	if !strings.Contains(text, "@") {
 		return text
 	}
-	return wordWithAt.ReplaceAllStringFunc(text, func(word string) string {
+	return wordWithAt().ReplaceAllStringFunc(text, func(word string) string {
 		parts := strings.Split(word, "://")
 		parts[0] = maskWithoutScheme(parts[0])
 		for i := 1; i < len(parts); i++ {
@@ -41,10 +40,10 @@ func maskAfterScheme(address string) string {
 	authority, _, _ := strings.Cut(address, "/")
 	// Only a password may have a slash.
 	limit := len(address)
-	if noCredentials.MatchString(address) {
+	if noCredentials().MatchString(address) {
 		limit = len(authority)
 	}
-	end := credentialsEnd(address, limit, func(rest string) bool { return !digest.MatchString(rest) })
+	end := credentialsEnd(address, limit, func(rest string) bool { return !digest().MatchString(rest) })
 	if end <= 0 {
 		return address
 	}
@@ -53,17 +52,17 @@ func maskAfterScheme(address string) string {
 
 // maskWithoutScheme asks for more signs, since name:tag@digest, oidc:me@example.test and module@version look alike.
 func maskWithoutScheme(word string) string {
-	user := userName.FindStringIndex(word)
+	user := userName().FindStringIndex(word)
 	if user == nil {
 		return word
 	}
 	before, address := word[:user[0]], word[user[0]:]
 	limit := len(address)
-	if noCredentials.MatchString(address) {
+	if noCredentials().MatchString(address) {
 		limit = strings.Index(address, "/")
 	}
 	end := credentialsEnd(address, limit, func(rest string) bool {
-		return service.MatchString(rest) && !digest.MatchString(rest) && !version.MatchString(rest)
+		return service().MatchString(rest) && !digest().MatchString(rest) && !version().MatchString(rest)
 	})
 	if end <= 0 {
 		return word
@@ -84,7 +83,7 @@ func credentialsEnd(address string, limit int, isHost func(rest string) bool) in
 			continue
 		}
 		end = i
-		if surelyHost.MatchString(address[i+1:]) {
+		if surelyHost().MatchString(address[i+1:]) {
 			break
 		}
 	}

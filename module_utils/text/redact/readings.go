@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"html"
-	"iter"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -15,12 +14,12 @@ import (
 const deepestQuoting = 3
 
 var (
-	quoteEscape = regexp.MustCompile(
+	quoteEscape = lazily(
 		`\\u[dD][89abAB]\w\w\\u\w{4}|\\(?:x\w\w|u\w{4}|U\w{8}|[abfnrtv\\/"'])|''`)
-	htmlEscape  = regexp.MustCompile(`&(?:#\d+|amp|lt|gt|quot);`)
-	pathEscape  = regexp.MustCompile(`%[[:xdigit:]]{2}`)
-	queryEscape = regexp.MustCompile(`%[[:xdigit:]]{2}|\+`)
-	base64Run   = regexp.MustCompile(`[\w+/-]{6,}={0,2}`)
+	htmlEscape  = lazily(`&(?:#\d+|amp|lt|gt|quot);`)
+	pathEscape  = lazily(`%[[:xdigit:]]{2}`)
+	queryEscape = lazily(`%[[:xdigit:]]{2}|\+`)
+	base64Run   = lazily(`[\w+/-]{6,}={0,2}`)
 	urlAlphabet = strings.NewReplacer("-", "+", "_", "/", "=", "")
 )
 
@@ -43,35 +42,27 @@ func unquoted(text string) []reading {
 		if !strings.Contains(last.text, `\`) && !strings.Contains(last.text, "''") {
 			break
 		}
-		all = append(all, last.undo(quoteEscape, unquote))
+		all = append(all, last.undo(quoteEscape(), unquote))
 	}
 	return all
 }
 
 // readings returns text as it is, and in each way that it could be decoded. To decode the text costs
 // less than to encode every secret, and it does not depend on which characters a program chose to escape.
-func readings(text string) iter.Seq[reading] {
+func readings(text string) []reading {
 	all := unquoted(text)
 	for _, r := range all {
 		if strings.Contains(r.text, "&") {
-			all = append(all, r.undo(htmlEscape, html.UnescapeString))
+			all = append(all, r.undo(htmlEscape(), html.UnescapeString))
 		}
 		if strings.ContainsAny(r.text, "%+") {
-			all = append(all, r.undo(pathEscape, unescapeURL), r.undo(queryEscape, unescapeURL))
+			all = append(all, r.undo(pathEscape(), unescapeURL), r.undo(queryEscape(), unescapeURL))
 		}
 	}
-	return func(yield func(reading) bool) {
-		for _, r := range all {
-			if !yield(r) {
-				return
-			}
-		}
-		for _, run := range base64Run.FindAllStringIndex(text, -1) {
-			if !yield(fromBase64(text, run[0], run[1])) {
-				return
-			}
-		}
+	for _, run := range base64Run().FindAllStringIndex(text, -1) {
+		all = append(all, fromBase64(text, run[0], run[1]))
 	}
+	return all
 }
 
 // undo replaces each escape with what it stands for.

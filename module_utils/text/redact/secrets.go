@@ -98,7 +98,7 @@ func (s *Secrets) mask(text string, cut edges) string {
 	}
 	views := []reading{verbatim(text)}
 	if strings.Contains(text, "\r") {
-		views = append(views, views[0].undo(carriageReturn, func(string) string { return "" }))
+		views = append(views, views[0].undo(carriageReturn(), func(string) string { return "" }))
 	}
 	for _, r := range unquoted(text) {
 		findShapes(r.text, func(from, to int) { hide(r.source(from, to)) })
@@ -107,7 +107,7 @@ func (s *Secrets) mask(text string, cut edges) string {
 		if len(s.known) == 0 {
 			break
 		}
-		for r := range readings(view.text) {
+		for _, r := range readings(view.text) {
 			s.find(r.text, func(from, to int) { hide(view.source(r.source(from, to))) })
 		}
 	}

@@ -37,6 +37,14 @@ func ReadFile(path string, limit int) ([]byte, error) {
 	return data, nil
 }
 
+// ReadInput is ReadFile, but reads standard input for "-".
+func ReadInput(path string, limit int) ([]byte, error) {
+	if path == "-" {
+		return Read(os.Stdin, limit)
+	}
+	return ReadFile(path, limit)
+}
+
 // Read is ReadFile for a stream.
 func Read(r io.Reader, limit int) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))

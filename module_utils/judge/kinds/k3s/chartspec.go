@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -136,7 +135,7 @@ func mergeValues(documents []string, job *batchv1.Job) (map[string]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		merged = overlay(merged, values)
+		release.MergeValues(merged, values)
 	}
 	for _, a := range assignments(job) {
 		parse := strvals.ParseInto
@@ -148,16 +147,4 @@ func mergeValues(documents []string, job *batchv1.Job) (map[string]any, error) {
 		}
 	}
 	return merged, nil
-}
-
-func overlay(base, top map[string]any) map[string]any {
-	merged := maps.Clone(base)
-	for key, value := range top {
-		below, wasMap := merged[key].(map[string]any)
-		if above, isMap := value.(map[string]any); wasMap && isMap {
-			value = overlay(below, above)
-		}
-		merged[key] = value
-	}
-	return merged
 }

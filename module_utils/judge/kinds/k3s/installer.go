@@ -142,7 +142,7 @@ func (inst installer) wrote(spec ChartSpec, d *release.Details) bool {
 		return false
 	}
 	// Helm ignores the version for a chart that is given whole.
-	whole := spec.ChartContent != "" || slices.Contains([]string{".tgz", "r.gz"}, spec.Chart[max(0, len(spec.Chart)-4):])
+	whole := spec.ChartContent != "" || strings.HasSuffix(spec.Chart, ".tgz") || strings.HasSuffix(spec.Chart, ".tar.gz")
 	version, created := release.Satisfies(d.Latest.Chart.Metadata.Version, spec.Version), inst.job.CreationTimestamp.Time
 	byThisJob := !record.GetCreationTimestamp().Time.Before(created)
 	currentInputs := !inst.inputsAt.IsZero() && !created.Before(inst.inputsAt)
