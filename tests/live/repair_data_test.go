@@ -37,6 +37,11 @@ func TestARepairCostsNoData(t *testing.T) {
 	}
 	sized := func(size int) args { return merged(leftGadget.with(nil), args{"spec": args{"size": size}}) }
 	hook := func(i item, policy string) []args { return []args{asHook(i.with(nil), "pre-rollback", policy)} }
+	autoscaler := func(most int) args {
+		return args{"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": args{"name": "db"}, "spec": args{
+			"maxReplicas": most, "scaleTargetRef": args{"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db"},
+		}}
+	}
 	link, gadget := item{"ConfigMap", "link"}.with(nil), []args{leftGadget.with(nil)}
 	for name, c := range map[string]struct {
 		good, undone []args
@@ -71,6 +76,18 @@ func TestARepairCostsNoData(t *testing.T) {
 		"its owner was scaled up": {
 			good: []args{sized(1)}, undone: []args{sized(2)}, below: []args{set("2", "whenScaled", "Delete")},
 			want: "spare gadget/left", says: "spec.size",
+		},
+		"an autoscaler of such a set": {
+			good: []args{set("2", "whenScaled", "Delete"), autoscaler(1)}, undone: []args{set("2", "whenScaled", "Delete"), autoscaler(3)},
+			want: "spare horizontalpodautoscaler/db", says: "risk to storage",
+		},
+		"an autoscaler of a set that retains": {
+			good: []args{set("2", "whenScaled", "Retain"), autoscaler(1)}, undone: []args{set("2", "whenScaled", "Retain"), autoscaler(3)},
+			want: "change horizontalpodautoscaler/db",
+		},
+		"a hook owns a claim that may not be listed": {
+			good: hook(extraItem, ""), below: []args{extraItem.with(nil), dataItem.with(nil)}, without: "persistentvolumeclaims",
+			want: "spare configmap/extra, run configmap/extra", says: "but not what it owns",
 		},
 		"a claim is a hook":         {good: hook(dataItem, ""), below: []args{dataItem.with(nil)}, want: "spare persistentvolumeclaim/data"},
 		"a Secret is a hook":        {good: hook(loginItem, ""), below: []args{loginItem.with(nil)}, want: "spare secret/login"},
