@@ -47,16 +47,9 @@ func (v *variables) UnmarshalYAML(node *yaml.Node) error {
 
 // readRoles returns the collection's roles by name.
 func readRoles(root string) (map[string]role, error) {
-	folders, err := os.ReadDir(filepath.Join(root, "roles"))
-	if err != nil {
-		return nil, err
-	}
+	paths, err := filepath.Glob(filepath.Join(root, "roles", "*", "meta", "argument_specs.yml"))
 	roles := map[string]role{}
-	for _, folder := range folders {
-		if !folder.IsDir() {
-			continue
-		}
-		path := filepath.Join(root, "roles", folder.Name(), "meta", "argument_specs.yml")
+	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
@@ -68,9 +61,9 @@ func readRoles(root string) (map[string]role, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		roles[folder.Name()] = file.Specs.Main
+		roles[filepath.Base(filepath.Dir(filepath.Dir(path)))] = file.Specs.Main
 	}
-	return roles, nil
+	return roles, err
 }
 
 const roleReadme = `# settled.k8s.%[1]s

@@ -68,7 +68,7 @@ func keepStorage(c *candidate, after map[string]any) (kept []string) {
 func harmfulFields(c *candidate, after map[string]any) []string {
 	live := c.live.Object
 	switch {
-	case c.risk.autoscales != "": // a metric can scale down as well as a limit, and autoscaling/v1 has those in annotations
+	case c.risk.autoscales != "": // a metric can scale down too, and autoscaling/v1 has metrics in annotations
 		return []string{"spec", "metadata.annotations"}
 	case c.GroupKind() == object.PersistentVolumeClaims.GroupKind():
 		return []string{"spec.resources.requests.storage", "metadata.ownerReferences"}
