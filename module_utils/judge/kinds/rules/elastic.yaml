@@ -24,6 +24,7 @@
       status.availableNodes == wanted && status.?version.orValue(spec.version) == spec.version)
   message: >-
     verdict == 'paused' ? 'an annotation of eck.k8s.elastic.co keeps the operator from applying its latest change' :
+    verdict == 'inProgress' && status.phase == 'Ready' ? 'the operator has yet to resume' :
     (['its phase is %s and its health %s, with %d nodes available'.format(
         [status.phase, status.?health.orValue('unknown'), status.?availableNodes.orValue(0)])] +
       (status.?version.orValue(spec.version) != spec.version ? ['it still runs ' + status.version] : []) +

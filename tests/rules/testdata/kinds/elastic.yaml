@@ -27,7 +27,7 @@
       patch: *paused
       conditions: {OrchestrationPaused: True Paused no pending spec changes detected}
       want: ready
-    - &resumed {name: just resumed, conditions: *pending, want: 'waiting:Progressing'}
+    - &resumed {name: just resumed, conditions: *pending, want: 'waiting:Progressing', says: yet to resume}
 
 - apiVersion: kibana.k8s.elastic.co/v1
   kinds: [Kibana]
