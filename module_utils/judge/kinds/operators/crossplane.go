@@ -8,8 +8,6 @@ import (
 
 // A Composition has no status. Crossplane's other kinds are in rules/crossplane.yaml.
 func init() {
-	registry.Add(registry.Kind{
-		API:         apis.API{Resource: object.Resource{Group: "apiextensions.crossplane.io", Kind: "Composition"}, Inert: true},
-		OwnsNothing: true,
-	})
+	compositions := object.Resource{Group: "apiextensions.crossplane.io", Kind: "Composition"}
+	registry.Add(registry.Kind{API: apis.API{Resource: compositions, Inert: true}, OwnsNothing: true})
 }

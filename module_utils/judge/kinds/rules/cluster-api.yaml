@@ -26,7 +26,8 @@
     cel.bind(newer, status.?v1beta2.orValue(status),
       (['its phase is ' + status.phase] +
         ['Available', 'Ready', 'TopologyReconciled'].filter(c, hasCondition(c) && !isTrue(c)).map(c, describe(c)) +
-        ['RollingOut', 'ScalingUp', 'ScalingDown', 'Remediating'].filter(c, isTrue(newer, c)).map(c, describe(newer, c)) +
+        ['RollingOut', 'ScalingUp', 'ScalingDown', 'Remediating'].filter(c, isTrue(newer, c))
+          .map(c, describe(newer, c)) +
         ['controlPlane', 'workers'].filter(part, newer[?part].?desiredReplicas.hasValue()).map(part,
           '%s: %d machines exist, %d are up to date and %d are available, of %d wanted'.format([
             part, newer[part].?replicas.orValue(0), newer[part].?upToDateReplicas.orValue(0),

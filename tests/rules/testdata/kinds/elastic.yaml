@@ -51,7 +51,8 @@
       want: waiting:NotReady
       says: elasticsearchAssociationStatus is Pending
     - name: associated
-      patch: {status: {elasticsearchAssociationStatus: Established, monitoringAssociationStatus: {shop/es: Established}}}
+      patch:
+        status: {elasticsearchAssociationStatus: Established, monitoringAssociationStatus: {shop/es: Established}}
       want: ready
 
 - apiVersion: apm.k8s.elastic.co/v1

@@ -39,5 +39,8 @@
   kinds: [KafkaTopic]
   ready: *ready
   states:
-    - {name: more replicas, patch: {status: {replicasChange: {state: ongoing}}}, want: 'waiting:Progressing', says: ongoing}
+    - name: more replicas
+      patch: {status: {replicasChange: {state: ongoing}}}
+      want: waiting:Progressing
+      says: ongoing
     - {name: unmanaged, conditions: {Ready: null, Unmanaged: 'True'}, want: ready, says: strimzi.io/managed}
