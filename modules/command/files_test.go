@@ -88,12 +88,16 @@ func TestSavedFiles(t *testing.T) {
 	}
 	old := sample(t, "ev30.json", 30*time.Minute)
 	newAPI := strings.NewReplacer(`"v1", "kind": "Event"`, `"events.k8s.io/v1", "kind": "Event"`, "involvedObject", "regarding", `"message"`, `"note"`)
+	withColumn := strings.Replace(withCRD, "subresources: {status: {}}", "additionalPrinterColumns: [{name: Phase, jsonPath: .status.phase}]", 1)
 	const noStatus, cause = "db/one in a: progressing", "quota of addresses"
 	runFiles(t, "explain", []fileCase{
 		{"one without a status first", sample(t, "cr2.yaml", 0), nil, exitNotYet, noStatus, ""},
 		{"one without a status last", sample(t, "cr3.yaml", 0), nil, exitNotYet, noStatus, ""},
 		{"a CRD that promises a status", withCRD, nil, exitNotYet, noStatus, ""},
 		{"a CRD that promises none", strings.Replace(withCRD, ", subresources: {status: {}}", "", 1), nil, exitReady, "", ""},
+		{"a CRD with a column for the phase", withColumn, nil, exitNotYet, "the column Phase of its CRD is empty", ""},
+		{"a CRD from a repository", strings.Replace(withColumn, `status: {conditions: [{type: Established, status: "True"}]}`, "", 1) +
+			"status: {phase: Ready}", nil, exitReady, "", ""},
 		{"a CRD's plural", strings.ReplaceAll(withCRD, "dbs", "databases"), []string{"databases/one"}, exitNotYet, noStatus, ""},
 		{"an owner's namesake in another namespace", roots, nil, exitFailed, "pod/migrate-zz in b: failed", ""},
 		{"an owner's namesake with another UID", sameNamespace, nil, exitFailed, "pod/migrate-zz in a: failed", ""},

@@ -1,10 +1,15 @@
 package rules_test
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"settled.k8s/module_utils/judge/expect"
 	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/wait"
+	"settled.k8s/tests/replay"
 )
 
 func TestCustomResources(t *testing.T) {
@@ -124,4 +129,74 @@ func TestConventionsOverTime(t *testing.T) {
 		{name: "strict, with an unknown word", ask: "widget/x", with: strict, story: widget("phase: Purple"), want: "Unverifiable", at: 60},
 		{name: "strict, then a known word", ask: "widget/x", with: strict, story: until("phase: Purple", 20), want: "ready", at: 20},
 	})
+}
+
+// defined is a Widget, an hour old, whose CRD has these printer columns and fields of the status.
+func defined(columns, fields, status string) story {
+	const crd = `{kind: CustomResourceDefinition, metadata: {name: widgets.example.test}, spec: {versions: [
+		{name: v0, additionalPrinterColumns: [{name: Old, type: string, jsonPath: .status.state}]},
+		{name: v1, additionalPrinterColumns: [%s], schema: {openAPIV3Schema: {properties: {status: {properties: {%s}}}}}}]}}`
+	definition := fmt.Sprintf(strings.ReplaceAll(crd, "\t", " "), columns, fields)
+	return thing("Widget", "size: 3", status).then(story{0: {definition}})
+}
+
+const (
+	readyColumn = `{name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}`
+	phaseColumn = "{name: Phase, type: string, jsonPath: .status.phase}"
+	isReady     = "conditions: [{type: Ready, status: 'True'}]"
+)
+
+func TestUnknownKindsByTheirCRD(t *testing.T) {
+	const (
+		task    = "phase: {enum: [Pending, Running, Active, Succeeded, Failed]}"
+		service = "phase: {enum: [Pending, Running, Failed]}"
+		synced  = "conditions: [{type: Synced, status: 'True'}]"
+		waits   = "waiting:Progressing"
+	)
+	later := func(status string) story { return story{90: thing("Widget", "size: 3", status)[0]} }
+	beta := story{0: {`{kind: CustomResourceDefinition, metadata: {name: widgets.example.test},
+ spec: {additionalPrinterColumns: [{name: State, type: string, JSONPath: .status.state}]}}`}}
+	scenarios := []scenario{
+		{name: "a column for Ready, and no operator", story: defined(readyColumn, "", ""), want: waits, says: "is its operator running?"},
+		{name: "a column for the phase", story: defined(phaseColumn, "", "url: a"), want: waits, says: "column Phase"},
+		{name: "a column of v1beta1", story: thing("Widget", "", "").then(beta), want: waits, says: "column State"},
+		{name: "the operator comes late", story: defined(readyColumn, "", "").then(later(isReady)), want: "ready", at: 90},
+		{name: "Synced before Ready", story: defined(readyColumn, "", synced), want: waits},
+		{name: "Synced is all", story: defined(phaseColumn, "", synced), want: "ready"},
+		{
+			name: "no right to the CRD", story: defined(readyColumn, "", ""), forbidden: []string{"CustomResourceDefinition"},
+			want: "ready", says: "only its existence", never: "customresourcedefinitions",
+		},
+		{
+			name: "conditions that are off by default", want: "ready", says: "only its existence",
+			story: defined("{name: Hosts, type: string, jsonPath: .spec.hosts}", "conditions: {type: array}", ""),
+		},
+		{
+			name: "columns that may stay empty", want: "ready",
+			story: defined("{name: Ready, type: integer, jsonPath: .status.ready}, {name: Last, jsonPath: .status.lastResult}", "", ""),
+		},
+		{name: "a status that has only begun", story: thing("Widget", "", "conditions: []"), want: waits, says: "only begun"},
+		{name: "a task runs", story: defined("", task, "phase: Running").then(later("phase: Succeeded")), want: "ready", at: 90},
+		{name: "a task is active", story: defined("", task, "phase: Active"), want: waits},
+		{name: "a task has not begun", story: defined("", task, ""), want: waits},
+		{name: "a time of completion", story: defined("", "completionTime: {type: string}", "phase: Running"), want: waits},
+		{name: "a service runs", story: defined("", service, "phase: Running, startTime: '"+stamp(-9)+"'"), want: "ready"},
+		{name: "a word before the goal", story: defined("", "state: {enum: [Purple, Ready]}", "state: Purple"), want: waits},
+		{name: "a step is the last phase", story: defined("", "phase: {enum: [Accepted, Rejected]}", "phase: Accepted"), want: "ready"},
+	}
+	for i := range scenarios {
+		scenarios[i].ask = "widget/x"
+	}
+	run(t, scenarios)
+}
+
+func TestTheCRDIsReadOnlyWhereItCanDecide(t *testing.T) {
+	for status, want := range map[string]int{isReady: 0, "phase: Succeeded": 0, "phase: Pending": 0, "phase: Running": 1} {
+		cluster := &replay.Cluster{History: defined(readyColumn, "", status).history(t), Kinds: extraKinds}
+		play(t, cluster, wait.Options{Once: true}, named("widget", "shop", "x").Goal())
+		reads := slices.DeleteFunc(cluster.Requests(), func(r string) bool { return !strings.HasSuffix(r, "definitions") })
+		if len(reads) != want {
+			t.Errorf("{%s}: got %v, want %d", status, reads, want)
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package saved
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/model/apis"
@@ -35,8 +37,14 @@ func (c *Cluster) Roots() []object.Ref {
 		return nil
 	}
 	return c.Matching(func(resource object.Resource, o object.Object) bool {
-		return resource.Kind != object.Events.Kind && (ownerOf(o) == nil || endless(o, ownerOf))
+		return resource.Kind != object.Events.Kind && !c.onlyDescribes(resource, o) && (ownerOf(o) == nil || endless(o, ownerOf))
 	})
+}
+
+// onlyDescribes reports whether o is a CRD from a repository, not a cluster, that is there for the objects of its kind.
+func (c *Cluster) onlyDescribes(resource object.Resource, o object.Object) bool {
+	return resource == object.Definitions && len(object.Maps(o, "status", "conditions")) == 0 &&
+		slices.ContainsFunc(c.resources, func(r object.Resource) bool { return r.String() == o.GetName() })
 }
 
 // endless reports whether o's owners go round in a circle, so that no root leads to it.

@@ -76,8 +76,12 @@ func concerns(o object.Object, selector string) bool {
 	return !selected || name == event.InvolvedObject.Name
 }
 
-// Get implements wait.Source. It is only tried for what List has refused.
-func (c *Cluster) Get(_ context.Context, q object.Query) (object.Object, error) {
+// Get implements wait.Source.
+func (c *Cluster) Get(ctx context.Context, q object.Query) (object.Object, error) {
+	if list, err := c.List(ctx, q); err == nil && len(list.Items) > 0 {
+		found, _ := list.Items[0].(object.Object) // the file holds nothing else
+		return found, nil
+	}
 	return nil, apierrors.NewForbidden(q.GroupVersionResource().GroupResource(), q.Name, errNotSaved)
 }
 

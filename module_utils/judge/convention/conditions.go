@@ -11,6 +11,10 @@ import (
 // summaries are the types of condition that speak for a whole object.
 var summaries = setOf(`ready available`)
 
+func isSummary(name words) bool { return len(name) == 1 && name.has(summaries) }
+
+func sumsUp(c status.Condition) bool { return summaries[strings.ToLower(c.Type)] && c.Is("True") }
+
 // readConditions reads one list of conditions.
 func (r *reading) readConditions(at place, list []status.Condition) {
 	if isHistory(list) {
@@ -18,10 +22,14 @@ func (r *reading) readConditions(at place, list []status.Condition) {
 		return
 	}
 	list = latestOfEach(list)
-	summedUp := slices.ContainsFunc(list, func(c status.Condition) bool {
-		return summaries[strings.ToLower(c.Type)] && c.Is("True")
-	})
+	summedUp := slices.ContainsFunc(list, sumsUp)
 	r.summedUp = r.summedUp || (summedUp && at.depth == 0)
+	r.arrived = r.arrived || r.summedUp
+	// A Ready that names no generation may be as old as the condition beside it.
+	outranked := summedUp && (at.depth > 0 || slices.ContainsFunc(r.status.ConditionsIn(r.status.CurrentConditions()), sumsUp))
+	rerun := slices.ContainsFunc(list, func(c status.Condition) bool {
+		return c.Type == "Running" && c.Is("True") && isOperatorsLoop(c)
+	})
 	staleness := underway
 	if at.depth == 0 && !slices.ContainsFunc(list, func(c status.Condition) bool { return !c.Stale && c.Status != "" }) {
 		// A phase beside them is as old, even one that says Failed.
@@ -30,12 +38,20 @@ func (r *reading) readConditions(at place, list []status.Condition) {
 	for _, c := range list {
 		name := split(c.Type)
 		s, w := senseOf(c, name)
-		summary := len(name) == 1 && name.has(summaries)
+		// With a reason like Successful, what is Running is the operator, and its work is done.
+		if at.depth == 0 && s == good && !c.Stale && (name.has(goalWords) || !isCompletion(split(c.Reason))) {
+			r.noteGood(name, c.String(), r.status.Fields)
+		}
 		switch {
-		case c.Stale && (summary || (s != unknown && !summedUp)):
+		case c.Stale && (isSummary(name) || (s != unknown && !outranked)):
 			r.add(staleness, at.weight, "%s is from before its last change", at.quote(c.Type))
 		case c.Stale:
 			// Many controllers stamp only the conditions that they have touched.
+		case rerun && c.Type == "Successful":
+			// An operator made with Ansible sets it False for each run, and keeps the words of the last.
+		case at.depth == 0 && c.Is("True") && offStates[name.last()] && r.asksFor(name.last()) && !split(c.Reason).busy():
+			r.resting = true
+			r.add(good, firm, "%s, as its spec asks", c.String())
 		case name.last() == "warning" || name.last() == "warnings":
 			if c.Is("True") != name.has(negations) && (c.Is("True") || c.Is("False")) {
 				r.warnings = append(r.warnings, at.quote(c.String()))
@@ -52,7 +68,11 @@ func (r *reading) readConditions(at place, list []status.Condition) {
 func latestOfEach(list []status.Condition) (kept []status.Condition) {
 	seen := map[string]int{}
 	for _, c := range list {
+		// A list that is only appended to has Ready after PartiallyReady.
 		kind := strings.ToLower(c.Type)
+		if c.Is("True") {
+			kind = strings.TrimPrefix(kind, "partially")
+		}
 		i, repeated := seen[kind]
 		switch {
 		case !repeated:
@@ -92,9 +112,6 @@ func isHistory(list []status.Condition) bool {
 	return total > 0 && (bare == total || (bare == 0 && repeats && len(seen) > 1))
 }
 
-// endWords close the reason of work that is over.
-var endWords = setOf(`complete completed finished succeeded`)
-
 // readHistory reads the latest entry that is understood. If another follows, it can still count against.
 func (r *reading) readHistory(at place, list []status.Condition) {
 	var latest, known status.Condition
@@ -110,7 +127,7 @@ func (r *reading) readHistory(at place, list []status.Condition) {
 	switch {
 	case s == underway && known.Is("True"):
 		s = senseOfWork(known, split(known.Type))
-	case s == underway && endWords[split(known.Reason).last()] && split(known.Reason).sense() == good:
+	case s == underway && isCompletion(split(known.Reason)):
 		s = unknown
 	}
 	switch {
@@ -120,6 +137,9 @@ func (r *reading) readHistory(at place, list []status.Condition) {
 		// A lone Ready without a status is more likely half written than a log.
 		r.add(unready, faint, "%s has no status", at.quote(known.Type))
 	case s != good || latest == known:
+		if s == good && at.depth == 0 {
+			r.noteGood(split(known.Type), "the latest condition is "+known.Summary(), r.status.Fields)
+		}
 		r.add(at.limit(worsened(s, known)), at.weight, "%s", at.quote("the latest condition is "+known.Summary()))
 	}
 }

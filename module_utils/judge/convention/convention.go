@@ -19,12 +19,19 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 	v, s := c.Base, status.Of(o)
 	v.JudgedBy = verdict.ByConvention
 	spec, _ := object.Fields(o)["spec"].(map[string]any)
-	r := reading{status: s, spec: spec, generation: o.GetGeneration()}
+	r := reading{status: s, spec: spec, object: o}
 	word, isWord := object.Fields(o)["status"].(string)
 	if isWord {
 		r.readState(place{path: "status"}, words{"status"}, word, nil)
 	}
+	r.read()
 	decisive := r.decide()
+	if decisive.sense <= good {
+		if r.readUnfinished(c, decisive.sense == good) {
+			return v.Unread(object.ReadResult{})
+		}
+		decisive = r.decide()
+	}
 	if c.Explain {
 		v.Clues.Basis = r.basis()
 	}
@@ -42,6 +49,9 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 		}
 		return v.Pass("is ready").Because(decisive.text)
 	case underway, reconciling, outdated:
+		if r.silent {
+			return v.Progress("has not said whether it is ready").Because(decisive.text).Then("; is its operator running?")
+		}
 		return v.Progress("is in progress").Because(decisive.text)
 	case unready:
 		v.Hints.Starting = true
@@ -64,12 +74,8 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 func unjudged(c *rule.Context, o object.Object, s status.Status) verdict.Verdict {
 	// A status subresource promises a controller, which may not have come round yet.
 	age := max(c.ServerTime().Sub(o.GetCreationTimestamp().Time), c.Now.Sub(c.FirstSeen))
-	if c.Resource.HasStatus && age < c.Grace && barelyBegun(s) {
-		lack := "has no status yet"
-		if !s.Empty() {
-			lack = "is new, and its status does not say yet whether it is ready"
-		}
-		return c.Base.Wait(reason.Progressing, "%s", lack).Recheck(c.Now.Add(c.Grace - age))
+	if c.Resource.HasStatus && age < c.Grace && hollow(s.Fields, bookkeeping) {
+		return c.Base.Wait(reason.Progressing, "has no status yet").Recheck(c.Now.Add(c.Grace - age))
 	}
 	const note = "it has no condition, phase or count that says whether it is ready"
 	v := c.Base

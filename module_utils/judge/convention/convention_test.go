@@ -17,10 +17,12 @@ import (
 
 var now = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
-// clock is all that the conventions may see of a cluster: a read would panic.
+// clock is a cluster that tells the time, and refuses every read.
 type clock struct{ object.View }
 
 func (clock) ServerTime() time.Time { return now }
+
+func (clock) Read(object.Query) object.ReadResult { return object.ReadResult{State: object.Denied} }
 
 // widget is an old object at generation 2.
 func widget(t *testing.T, spec, status string) *unstructured.Unstructured {
@@ -40,6 +42,7 @@ func widget(t *testing.T, spec, status string) *unstructured.Unstructured {
 func judge(o object.Object) verdict.Verdict {
 	c := &rule.Context{Input: verdict.Input{View: clock{}, Now: now}, FirstSeen: now}
 	c.Resource.HasStatus, c.FailFast, c.Grace, c.Explain = true, true, time.Minute, true
+	c.Resource.Kind = o.GetObjectKind().GroupVersionKind().Kind
 	return new(rule.Memory).Look(convention.Judge, c, o)
 }
 
@@ -74,6 +77,9 @@ type row struct{ spec, status, want, says string }
 
 var ready = conditions("Ready=True")
 
+// onlyBegun names the table whose statuses wait for what they lack, so that any other field changes the answer.
+const onlyBegun = "only begun"
+
 var tables = map[string][]row{
 	"states": {
 		{status: "phase: Running", want: "ready", says: "status.phase is Running"},
@@ -103,6 +109,18 @@ var tables = map[string][]row{
 		{status: "phase: Running, startedAt: '2030-01-01T11:00:00Z'", want: "Progressing"},
 		{status: "phase: Running, startedAt: '2030-01-01T11:00:00Z', " + ready, want: "ready"},
 		{status: "phase: Purple", want: "exists"},
+		{status: "phase: Accepted", want: "Progressing", says: "only a step"},
+		{status: "phase: Prepared", want: "Progressing"},
+		{status: "phase: Created", want: "Progressing"},
+		{status: "phase: Initialized", want: "Progressing"},
+		{status: "phase: Admitted", want: "Progressing"},
+		{status: "phase: Approved", want: "Progressing"},
+		{status: "phase: UpgradeStarted, " + ready, want: "Progressing"},
+		{status: "state: ReadyToStart", want: "Progressing"},
+		{status: "state: ReadyToUse", want: "ready"},
+		{status: "state: Valid", want: "ready"},
+		{status: "state: Accepted", want: "exists"},
+		{status: "phase: Initialized, " + conditions("Promoted=True"), want: "ready"},
 		{status: "phase: Purple, " + ready, want: "ready"},
 		{status: "phase: Failed, " + ready, want: "Degraded"},
 		{status: "phase: Failed, " + conditions("Reconciling=True"), want: "Degraded"},
@@ -156,7 +174,14 @@ var tables = map[string][]row{
 		{status: conditions("Running=True/Successful/Awaiting next reconciliation"), want: "ready"},
 		{status: conditions("Accepted=False"), want: "Degraded"},
 		{status: conditions("Accepted=False/Pending"), want: "NotReady"},
-		{status: conditions("Initialized=True"), want: "exists"},
+		{status: conditions("Running=True/Running/Running reconciliation", "Successful=False//Last reconciliation succeeded"), want: "Progressing"},
+		{status: conditions("Running=False", "Successful=False"), want: "Degraded"},
+		{status: conditions("PartiallyReady=True//one failed", "Ready=True"), want: "ready"},
+		{status: conditions("Ready=True", "PartiallyReady=True//one failed"), want: "Degraded"},
+		{spec: "a: {b: {desiredPhase: Paused}}", status: conditions("ChildPaused=True"), want: "ready"},
+		{spec: "a: {b: {desiredPhase: Paused}}", status: conditions("ChildPaused=True/Pausing"), want: "Paused"},
+		{spec: "replicas: 1, managementState: Removed", status: "readyReplicas: 0, " + conditions("Removed=True"), want: "ready"},
+		{spec: "replicas: 1, managementState: Managed", status: "readyReplicas: 0, " + conditions("Removed=True"), want: "Progressing"},
 		{status: conditions("Purple=False"), want: "exists"},
 		{status: conditions("Purple=False/PaintFailed"), want: "Degraded"},
 		{status: conditions("Purple=Unknown"), want: "Progressing"},
@@ -187,9 +212,23 @@ var tables = map[string][]row{
 		{status: conditions("ACK.ResourceSynced=Unknown", "ACK.Recoverable=True//try later"), want: "Degraded", says: "later"},
 		{status: "ancestors: [" + attached("Accepted=True") + "]", want: "ready", says: "status.ancestors[0]"},
 		{status: "ancestors: [" + attached("Accepted=True") + ", " + attached() + "]", want: "Progressing", says: "[1]"},
-		{spec: "targetRefs: [{name: a}]", status: "ancestors: []", want: "NotReady"},
-		{status: "ancestors: []", want: "exists"},
 		{status: "parents: [{name: a}]", want: "exists"},
+	},
+	onlyBegun: {
+		{spec: "targetRefs: [{name: a}]", status: "ancestors: []", want: "Progressing"},
+		{status: "observedGeneration: 2", want: "Progressing", says: "is its operator running?"},
+		{status: "conditions: [], url: a", want: "Progressing"},
+		{status: "phase: '', url: a", want: "Progressing"},
+		{status: "lastUpdated: '2030-01-01T11:00:00Z', nodes: 0", want: "Progressing"},
+		{status: "replicas: 0, readyReplicas: 0", want: "Progressing"},
+		{status: "binding: {name: a}, pools: [{name: a, active: 0}]", want: "Progressing"},
+		{status: conditions("Initialized=True"), want: "Progressing"},
+		{status: conditions("Finalizer=True"), want: "Progressing"},
+		{spec: "replicas: 0", status: "replicas: 0, readyReplicas: 0", want: "ready"},
+		{spec: "replicas: 0", status: "replicas: 0", want: "exists"},
+		{status: conditions("Accepted=True"), want: "exists"},
+		{status: "observedGeneration: 2, url: a", want: "exists"},
+		{status: "lastSyncTime: '2030-01-01T11:00:00Z'", want: "exists"},
 	},
 	"histories": {
 		{status: "phase: Succeeded, conditions: [{type: Progressing, reason: RunCompleted}]", want: "ready"},
@@ -227,6 +266,16 @@ var tables = map[string][]row{
 			status: "conditions: [{type: Ready, status: 'True', observedGeneration: 1}, {type: Synced, status: 'False', observedGeneration: 2}]",
 			want:   "Degraded",
 		},
+		{
+			status: "conditions: [{type: Ready, status: 'True'}, {type: Synced, status: 'True', observedGeneration: 1}]",
+			want:   "Progressing", says: "Synced is from before",
+		},
+		{status: "conditions: [{type: Ready, status: 'True'}, {type: Synced, status: 'True', observedGeneration: 2}]", want: "ready"},
+		{status: "syncedResourceVersion: 1-9f2c, " + ready, want: "Progressing", says: "of generation 1"},
+		{status: "syncedResourceVersion: 2-9f2c, " + ready, want: "ready"},
+		{spec: "refreshPolicy: CreatedOnce", status: "syncedResourceVersion: 1-9f2c, " + ready, want: "ready"},
+		{spec: "refreshInterval: 0s", status: "syncedResourceVersion: 1-9f2c, " + ready, want: "ready"},
+		{status: "lastAppliedVersion: 1-2, " + ready, want: "ready"},
 		{spec: "suspend: true", status: "observedGeneration: 1, " + ready, want: "Paused", says: "spec.suspend"},
 		{spec: "suspend: true", status: "observedGeneration: 2, " + ready, want: "ready", says: "spec.suspend"},
 	},
@@ -247,6 +296,11 @@ var tables = map[string][]row{
 		{status: "phase: Running, currentRevision: b, updateRevision: b", want: "ready"},
 		{spec: "version: '8.2'", status: "phase: Running, version: 8.1.4", want: "Progressing", says: "8.1.4"},
 		{spec: "version: '8.1'", status: "phase: Running, version: v8.1.4-1", want: "ready"},
+		{spec: "version: '16.4'", status: "version: 0.14.2, " + ready, want: "ready"},
+		{spec: "version: '16.4'", status: "version: '13.2', " + ready, want: "Progressing"},
+		{status: "pods: 3, readyPods: 3, currentPods: 1", want: "Progressing", says: "currentPods is 1 of 3"},
+		{status: "pods: 3, readyPods: 3, currentPods: 3", want: "ready"},
+		{spec: "replicas: 3", status: "observedGeneration: 2, conditions: [], replicas: 3, nodeIds: [0, 1, 2]", want: "exists"},
 		{spec: "version: latest", status: "phase: Running, version: 8.1.4", want: "ready"},
 	},
 	"flags, errors and parts": {
@@ -292,22 +346,53 @@ func TestJudge(t *testing.T) {
 	}
 }
 
-func TestStatusThatHasBarelyBegun(t *testing.T) {
-	for status, whileNew := range map[string]string{
-		"observedGeneration: 2":                         "Progressing",
-		"conditions: [], url: a":                        "Progressing",
-		"phase: '', url: a":                             "Progressing",
-		"lastUpdated: '2030-01-01T11:00:00Z', nodes: 0": "Progressing",
-		conditions("Initialized=True"):                  "Progressing",
-		conditions("Accepted=True"):                     "exists",
-		"observedGeneration: 2, url: a":                 "exists",
+func TestTheKindTellsATaskFromAService(t *testing.T) {
+	for _, r := range []struct{ kind, spec, status, want string }{
+		{"Backup", "", "", "Progressing"},
+		{"Backup", "", "state: Accepted", "Progressing"},
+		{"Backup", "", "state: running", "Progressing"},
+		{"Backup", "", "state: ready", "ready"},
+		{"Backup", "", "size: 3, completedAt: '2030-01-01T11:00:00Z'", "exists"},
+		{"Backup", "", conditions("Running=True/Successful/Awaiting next reconciliation"), "ready"},
+		{"BackupSession", "", "phase: Running", "Progressing"},
+		{"BackupLocation", "", "phase: Running", "ready"},
+		{"ScheduledBackup", "", "", "exists"},
+		{"ScheduledBackup", "", "phase: Running", "ready"},
+		{"TrainingJob", "", conditions("Created=True", "Running=True"), "Progressing"},
+		{"TrainingJob", "", conditions("Created=True", "Running=True", "Succeeded=True"), "ready"},
+		{"Job", "", "state: {phase: Running}", "Progressing"},
+		{"Job", "", "jobStatus: RUNNING, clusterStatus: {state: ready}", "Progressing"},
+		{"Job", "state: running", "jobStatus: {state: RUNNING}", "ready"},
+		{"JobSet", "", "jobs: [{name: w, active: 0, ready: 1}]", "Progressing"},
+		{"JobSet", "", conditions("Completed=True"), "ready"},
+		{"Task", "", "", "exists"},
+		{"Task", "", "phase: Running", "Progressing"},
 	} {
-		o := widget(t, "", status)
-		old := word(judge(o))
-		o.SetCreationTimestamp(metav1.NewTime(now))
-		young := word(judge(o))
-		if young != whileNew || old != "exists" {
-			t.Errorf("{%s}: got %s and later %s, want %s and later exists", status, young, old, whileNew)
+		o := widget(t, r.spec, r.status)
+		o.SetKind(r.kind)
+		if v := judge(o); word(v) != r.want {
+			t.Errorf("%s {%s}: got %s (%s), want %s", r.kind, r.status, word(v), v.Text(), r.want)
+		}
+	}
+}
+
+func TestAFirstSpecHasNoOlderVersion(t *testing.T) {
+	o := widget(t, "version: '3.7'", "version: 2.1.0, "+ready)
+	o.SetGeneration(1)
+	if v := judge(o); word(v) != "ready" {
+		t.Error(v.Text())
+	}
+}
+
+func TestAnErrorSinceTheChangeIsNamed(t *testing.T) {
+	const refused = "observedGeneration: 1, conditions: [{type: ReconcileSuccess, status: 'False', reason: TLSError}]"
+	for reportedAfter, want := range map[time.Duration]string{time.Second: "Degraded", -time.Second: "Progressing"} {
+		o := widget(t, "", refused)
+		o.SetManagedFields([]metav1.ManagedFieldsEntry{
+			{Time: &metav1.Time{Time: now}}, {Time: &metav1.Time{Time: now.Add(reportedAfter)}, Subresource: "status"},
+		})
+		if v := judge(o); word(v) != want {
+			t.Errorf("a status from %s after the spec: got %s, want %s", reportedAfter, v.Text(), want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package convention
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -24,7 +25,7 @@ func (r *reading) readCounts(at place, fields map[string]any) {
 	if at.depth > 0 {
 		spec, at.weight = nil, max(at.weight, minor)
 	}
-	counted := false
+	counted, tracked := false, fields["observedGeneration"] != nil
 	for _, key := range sortedKeys(fields) {
 		name := split(key)
 		noun, plain := nounOf(name)
@@ -41,7 +42,7 @@ func (r *reading) readCounts(at place, fields map[string]any) {
 		}
 		counted = counted || (isCount && name.has(servingWords))
 		switch {
-		case !isCount:
+		case !isCount, r.resting && have == 0:
 		case name.has(lackingWords) && have > 0:
 			r.add(unready, at.weight, "%s.%s is %d", at.path, key, have)
 		case name.has(lackingWords), !known:
@@ -50,30 +51,22 @@ func (r *reading) readCounts(at place, fields map[string]any) {
 			r.add(underway, at.weight, "%s.%s is %d of %d", at.path, key, have, want)
 		case have < want:
 			r.add(underway, max(at.weight, minor), "%s.%s is %d of %d", at.path, key, have, want)
-		case name.has(servingWords):
+		case name.has(servingWords) && (want > 0 || tracked || len(counts(spec, cmp.Or(noun, "replicas"))) > 0):
 			r.add(good, at.weight, "%s.%s is %d of %d", at.path, key, have, want)
 		}
 	}
-	// Go leaves out a count of 0. A status with no more than replicas may never have another, though.
+	// Go leaves out a count of 0, but then it leaves out an empty list too. A status with no more than replicas may
+	// never have another.
+	list, isList := fields["conditions"].([]any)
 	want, _ := wanted("replicas", fields, spec)
 	_, hasReplicas := count(fields["replicas"])
-	tracked := fields["observedGeneration"] != nil || fields["updatedReplicas"] != nil
+	tracked = (tracked && (!isList || len(list) > 0)) || fields["updatedReplicas"] != nil
 	if at.depth == 0 && hasReplicas && tracked && !counted && want > 0 {
 		r.add(underway, faint, "its status counts none of %d replicas as ready", want)
 	}
-}
-
-// readRun reads a status that is modelled on a Job's, which counts its active pods.
-func (r *reading) readRun() {
-	fields := r.status.Fields
-	if !hasBegun(fields) || hasEnded(fields) {
-		return
-	}
-	for _, key := range []string{"active", "running"} {
-		n, _ := count(fields[key])
-		if n > 0 {
-			r.add(underway, faint, "status.%s is %d, and it has not finished", key, n)
-		}
+	// A status that is modelled on a Job's counts its active pods.
+	if active := counts(fields, "active", "running"); at.depth == 0 && len(active) > 0 && active[0] > 0 && hasBegun(fields) && !hasEnded(fields) {
+		r.add(underway, faint, "it has %d active, and has not finished", active[0])
 	}
 }
 
@@ -90,7 +83,7 @@ func nounOf(name words) (noun string, plain bool) {
 		}
 	}
 	qualified := name.has(servingWords) || name.has(updatedWords) || name.has(lackingWords)
-	return noun, qualified || noun == "replicas"
+	return noun, qualified || noun == "replicas" || (noun != "" && name[0] == "current")
 }
 
 // wanted is the number of members that there should be. The controller's own figure comes first, as it may

@@ -130,7 +130,7 @@ func namesStep(name words) bool {
 // senseOfGoal reads a condition that is good when True, like Ready or DatabaseProvisioned.
 func senseOfGoal(c status.Condition, name words) (sense, weight) {
 	why := split(c.Reason)
-	summary := len(name) == 1 && name.has(summaries)
+	summary := isSummary(name)
 	switch {
 	case c.Is("True") && !summary && name.has(goalWords) && why.sense() == failed:
 		// Complete or Finished says only that it is over.

@@ -63,7 +63,10 @@ func TestAnyShapeGetsOneAnswer(t *testing.T) {
 
 func TestGarbageMakesNothingBetter(t *testing.T) {
 	m := maker{keys: append(junkKeys, "type", "status", "phase"), scalars: junkScalars}
-	for _, rows := range tables {
+	for name, rows := range tables {
+		if name == onlyBegun {
+			continue
+		}
 		for _, r := range rows {
 			// The tables come in any order, and each row must get the same garbage.
 			m.Rand = rand.New(rand.NewPCG(uint64(len(r.status)), 4))

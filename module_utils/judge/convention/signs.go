@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/status"
 	"settled.k8s/module_utils/text/phrase"
 )
@@ -54,15 +55,23 @@ type sign struct {
 
 // reading collects the signs on one object.
 type reading struct {
-	status     status.Status
-	spec       map[string]any
-	generation int64
-	signs      []sign
-	warnings   []string
+	status   status.Status
+	spec     map[string]any
+	object   object.Object
+	signs    []sign
+	warnings []string
 	// summedUp is set if a current condition says that the object as a whole is ready.
 	summedUp bool
 	// resting is set if it is stopped or paused, as its spec asks.
 	resting bool
+	// arrived is set if it has named its goal in so many words, so that its CRD has nothing to add.
+	arrived bool
+	// running quotes what says that it runs or was accepted, which is not the goal of a task.
+	running string
+	// started is set if that has the time of a start beside it, and none of an end.
+	started bool
+	// silent is set if its operator has written nothing that counts.
+	silent bool
 }
 
 // longestQuote bounds a sign's text, as some operators put a stack trace in their status.
@@ -74,16 +83,20 @@ func (r *reading) add(s sense, w weight, format string, args ...any) {
 	}
 }
 
-// decide returns the gravest sign that counts, and of equals the first to be read.
-func (r *reading) decide() (decisive sign) {
+// read collects the signs of the status.
+func (r *reading) read() {
 	if r.status.Behind() {
-		return r.decideBehind()
+		r.readBehind()
+		return
 	}
 	r.readFields(place{path: "status"}, r.status.Fields)
 	r.readVersions()
-	r.readRun()
 	r.readPromises()
 	r.readAttachments()
+}
+
+// decide returns the gravest sign that counts, and of equals the first to be read.
+func (r *reading) decide() (decisive sign) {
 	anyGood := slices.ContainsFunc(r.signs, func(s sign) bool { return s.sense == good && s.weight == firm })
 	anyAgainst := slices.ContainsFunc(r.signs, func(s sign) bool { return s.sense > good && s.weight == firm })
 	overruled := [...]bool{ofPart: r.resting, minor: r.resting || r.summedUp, faint: anyGood}
@@ -108,26 +121,23 @@ func (r *reading) retrying() bool {
 	return slices.ContainsFunc(r.signs, func(s sign) bool { return s.sense == reconciling && s.weight == firm })
 }
 
-// decideBehind is for a status of an older generation. Some operators move observedGeneration only with a success,
-// so that an error which is stamped with the current generation would otherwise never be named.
-func (r *reading) decideBehind() sign {
+// readBehind is for a status of an older generation. Some operators move observedGeneration only with a success, so
+// an error is named if it has the current generation, or names none and was written after the spec.
+func (r *reading) readBehind() {
+	edited, recorded := object.LastWrite(r.object, object.SpecWrite)
+	reported, _ := object.LastWrite(r.object, func(subresource string) bool { return subresource == "status" })
 	list, _ := r.status.Fields["conditions"].([]any)
 	for _, item := range list {
-		fields, _ := item.(map[string]any)
-		seen, _ := count(fields["observedGeneration"])
-		if seen == 0 || seen < r.generation {
-			continue
-		}
-		for _, c := range r.status.ConditionsIn([]any{fields}) {
-			c.Stale = false
-			s, w := senseOf(c, split(c.Type))
-			if s >= troubled && w == firm {
+		for _, c := range r.status.ConditionsIn([]any{item}) {
+			later := recorded && (reported.After(edited) || !c.At.Before(edited))
+			c.Stale = c.Stale && (!later || !blank(below(item, "observedGeneration")))
+			if s, w := senseOf(c, split(c.Type)); !c.Stale && s >= troubled && w == firm {
 				r.add(troubled, firm, "%s", c.String())
-				return r.signs[0]
+				return
 			}
 		}
 	}
-	return sign{sense: behind, text: "its controller has yet to see its last change"}
+	r.add(behind, firm, "its controller has yet to see its last change")
 }
 
 // basis lists the signs, for a user who wants the verdict explained.

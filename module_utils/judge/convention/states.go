@@ -1,6 +1,8 @@
 package convention
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -23,6 +25,10 @@ func senseOfState(said words, ofWhole bool) sense {
 	switch {
 	case ofWhole && workNouns[said.joined()]:
 		return underway
+	case s == good && ofWhole && len(said) > 1 && (said.last() == "started" || isReadyFor(said)):
+		return underway
+	case s == good && isStep(said):
+		return unknown
 	case s != unknown:
 		return s
 	case slices.Contains(said, "not") && len(said) > 3:
@@ -32,6 +38,30 @@ func senseOfState(said words, ofWhole bool) sense {
 		return unready
 	}
 	return unknown
+}
+
+// isReadyFor is true of ReadyToStart and ReadyForUpload, but not of ReadyToUse.
+func isReadyFor(said words) bool {
+	return said[0] == "ready" && (said[1] == "to" || said[1] == "for") && !said.has(setOf(`use serve traffic`))
+}
+
+// isStep is true of a state that an object passes on its way, like Accepted or BackupCreated.
+func isStep(said words) bool {
+	return firstSteps[said.last()] && !said.has(restWords) && said.sense() == good
+}
+
+func isGoal(said words) bool { return senseOfState(said, true) == good }
+
+func isCompletion(said words) bool { return endWords[said.last()] && said.sense() == good }
+
+// noteGood remembers whether good words are the last that an object has to say, or say only that it is under way.
+func (r *reading) noteGood(said words, quote string, beside map[string]any) {
+	switch {
+	case isCompletion(said) && (len(said) == 1 || surelyTasks[said[0]] || oftenTasks[said[0]]), isSummary(said):
+		r.arrived = true
+	case (runWords[said.last()] || isStep(said)) && !r.asksFor(said.last()):
+		r.running, r.started = cmp.Or(r.running, quote), r.started || (hasBegun(beside) && !hasEnded(beside))
+	}
 }
 
 // readState reads a phase, or a field like it.
@@ -46,9 +76,8 @@ func (r *reading) readState(at place, name words, value string, beside map[strin
 	case (s == unready || s == paused) && r.asksFor(value):
 		s = good
 		r.resting = r.resting || at.weight == firm
-	case s == good && !at.detail && said.joined() == "running" && hasBegun(beside) && !hasEnded(beside):
-		r.add(underway, minor, "%s is %s, and it has not finished", at.path, value)
-		return
+	case (s == good || isStep(said)) && !at.detail && at.weight == firm && (at.depth == 0 || !said.has(goalWords)):
+		r.noteGood(said, at.path+" is "+value, beside)
 	case s > good && s < troubled && split(prose(beside)).tellsOfError():
 		s = troubled
 	case (s == unready || s == paused) && at.detail && at.depth > 0:
@@ -71,12 +100,16 @@ func hasBegun(fields map[string]any) bool {
 }
 
 func hasEnded(fields map[string]any) bool {
-	return firstText(fields, "finishedAt", "completedAt", "completionTime", "completionTimestamp", "endTime") != ""
+	return slices.ContainsFunc(sortedKeys(fields), func(key string) bool { return namesEnd(key) && firstText(fields, key) != "" })
 }
+
+var endTime = regexp.MustCompile(`^(finish|finished|completed|completion|end|ended|termination)(At|Time|Timestamp)$`)
+
+func namesEnd(key string) bool { return endTime.MatchString(key) }
 
 // asksFor reports whether the spec names this as the state to be in, as with state: Stopped.
 func (r *reading) asksFor(state string) bool {
-	return inSpec(r.spec, 1, func(name words, value any) bool {
+	return inSpec(r.spec, 3, func(name words, value any) bool {
 		text, _ := value.(string)
 		return stateKeys[name.last()] && strings.EqualFold(text, state)
 	})
@@ -111,6 +144,7 @@ func (r *reading) readFlag(at place, name words, value bool, beside map[string]a
 	case named != good:
 	case value && plain && name.has(goalWords):
 		s = good
+		r.arrived = r.arrived || at.depth == 0
 	case !value && plain && name.has(outcomeFlags):
 		s = troubled
 	case !value && (plain || goalWords[name.last()]) && (name.has(goalWords) || name.has(stepWords)):

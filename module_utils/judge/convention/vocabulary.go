@@ -24,6 +24,13 @@ var (
 	stepWords = setOf(`accepted admitted valid validated verified resolved configured initialized initialised
 		created registered attached prepared bootstrapped authenticated authorized allocated published
 		propagated met joined approved`)
+	// firstSteps are those that come before the work, so that even as a state they prove nothing.
+	firstSteps = setOf(`accepted admitted approved created prepared initialized initialised`)
+	// runWords are the goal of a service, and a step for a task, which goes on to one of the endWords.
+	runWords = setOf(`running started`)
+	endWords = setOf(`complete completed finished succeeded successful done`)
+	// offStates are as good as ready if the spec asks for them.
+	offStates = setOf(`paused suspended hibernated stopped removed`)
 	// restWords are good as a state. As a condition they can be False on a sound object.
 	restWords = setOf(`running active up green serving live alive started updated upgraded promoted released
 		restored loaded enabled idle exists present`)

@@ -136,7 +136,10 @@ func BuiltIn(spelling object.Kind) bool {
 	if _, known := Known(spelling); known && strings.HasSuffix(group, ".k8s.io") {
 		return true
 	}
-	others := []string{"settings.k8s.io", "auditregistration.k8s.io", "resource.k8s.io", "flowcontrol.apiserver.k8s.io"}
+	others := []string{
+		"settings.k8s.io", "auditregistration.k8s.io", "resource.k8s.io", "flowcontrol.apiserver.k8s.io",
+		"admissionregistration.k8s.io",
+	}
 	return group != "" && (!strings.Contains(group, ".") || slices.Contains(others, group))
 }
 

@@ -19,6 +19,7 @@ var (
 	Events                 = Namespaced("", "events", "Event")
 	Nodes                  = ClusterWide("", "nodes", "Node")
 	StorageClasses         = ClusterWide("storage.k8s.io", "storageclasses", "StorageClass")
+	Definitions            = ClusterWide("apiextensions.k8s.io", "customresourcedefinitions", "CustomResourceDefinition")
 	Deployments            = Namespaced("apps", "deployments", "Deployment")
 	ReplicaSets            = Namespaced("apps", "replicasets", "ReplicaSet")
 	Jobs                   = Namespaced("batch", "jobs", "Job")

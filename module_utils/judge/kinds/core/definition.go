@@ -13,7 +13,7 @@ import (
 func init() {
 	registry.Add(registry.Kind{
 		API: apis.API{
-			Resource:   object.ClusterWide("apiextensions.k8s.io", "customresourcedefinitions", "CustomResourceDefinition"),
+			Resource: object.Definitions, Outline: outlineDefinition,
 			ShortNames: []string{"crd", "crds"}, Older: []string{"apiextensions.k8s.io/v1beta1"}, Bulky: true,
 		},
 		Rule: definition, ReadyWhen: "It is `Established`",
@@ -30,4 +30,35 @@ func definition(c *rule.Context, o object.Object) verdict.Verdict {
 		return c.Base.Progress("is not established yet")
 	}
 	return c.Base.Pass("is established")
+}
+
+// outlineDefinition cuts each schema, which can take megabytes, down to the enums of the status's own fields.
+func outlineDefinition(o object.Object) {
+	spec, _ := object.Fields(o)["spec"].(map[string]any)
+	holders := []any{spec["validation"]} // apiextensions.k8s.io/v1beta1 has one for all versions
+	for _, version := range object.Maps(o, "spec", "versions") {
+		holders = append(holders, version["schema"])
+	}
+	for _, holder := range holders {
+		top := properties(child(holder, "openAPIV3Schema"))
+		fields := properties(top["status"])
+		for key, field := range fields {
+			fields[key] = map[string]any{"enum": child(field, "enum")}
+		}
+		for key := range top {
+			if key != "status" {
+				top[key] = map[string]any{}
+			}
+		}
+	}
+}
+
+func child(value any, key string) any {
+	fields, _ := value.(map[string]any)
+	return fields[key]
+}
+
+func properties(schema any) map[string]any {
+	fields, _ := child(schema, "properties").(map[string]any)
+	return fields
 }

@@ -16,6 +16,16 @@
     describe(isTrue('Issuing') || isFalse('Issuing') && has(status.lastFailureTime) ? 'Issuing' : 'Ready')
   warning: "isFalse('Issuing') && has(status.lastFailureTime) ? 'its renewal failed: ' + describe('Issuing') : ''"
 
+# In ACME, an order that is ready may now be finalized: it has no certificate yet.
+- apiVersion: acme.cert-manager.io/v1
+  kind: Order
+  source: cert-manager/cert-manager pkg/apis/acme/v1/types.go
+  description: Its state is valid
+  owned: false
+  failed: status.state in ['invalid', 'expired', 'errored']
+  current: status.state == 'valid'
+  message: "['its state is ' + status.state, ?status.?reason].join(': ')"
+
 # A request is made once, and never tried again.
 - apiVersion: cert-manager.io/v1
   kind: CertificateRequest

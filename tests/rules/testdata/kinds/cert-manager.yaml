@@ -37,3 +37,10 @@
       conditions: {Approved: null, Ready: null, Denied: True Policy not allowed}
       want: OperationFailed
       says: not allowed
+
+- apiVersion: acme.cert-manager.io/v1
+  kinds: [Order]
+  ready: {status: {state: valid}}
+  states:
+    - {name: yet to be finalized, patch: {status: {state: ready}}, want: 'waiting:NotReady', says: its state is ready}
+    - {name: refused, patch: {status: {state: errored, reason: rate limited}}, want: OperationFailed, says: rate limited}
