@@ -37,7 +37,8 @@ func (c *Cluster) Roots() []object.Ref {
 		return nil
 	}
 	return c.Matching(func(resource object.Resource, o object.Object) bool {
-		return resource.Kind != object.Events.Kind && !c.onlyDescribes(resource, o) && (ownerOf(o) == nil || endless(o, ownerOf))
+		evidence := resource.Kind == object.Events.Kind || c.onlyDescribes(resource, o)
+		return !evidence && (ownerOf(o) == nil || endless(o, ownerOf))
 	})
 }
 

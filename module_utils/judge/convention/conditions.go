@@ -26,7 +26,8 @@ func (r *reading) readConditions(at place, list []status.Condition) {
 	r.summedUp = r.summedUp || (summedUp && at.depth == 0)
 	r.arrived = r.arrived || r.summedUp
 	// A Ready that names no generation may be as old as the condition beside it.
-	outranked := summedUp && (at.depth > 0 || slices.ContainsFunc(r.status.ConditionsIn(r.status.CurrentConditions()), sumsUp))
+	current := r.status.ConditionsIn(r.status.CurrentConditions())
+	outranked := summedUp && (at.depth > 0 || slices.ContainsFunc(current, sumsUp))
 	rerun := slices.ContainsFunc(list, func(c status.Condition) bool {
 		return c.Type == "Running" && c.Is("True") && isOperatorsLoop(c)
 	})

@@ -65,7 +65,8 @@ func (r *reading) readCounts(at place, fields map[string]any) {
 		r.add(underway, faint, "its status counts none of %d replicas as ready", want)
 	}
 	// A status that is modelled on a Job's counts its active pods.
-	if active := counts(fields, "active", "running"); at.depth == 0 && len(active) > 0 && active[0] > 0 && hasBegun(fields) && !hasEnded(fields) {
+	active := counts(fields, "active", "running")
+	if at.depth == 0 && len(active) > 0 && active[0] > 0 && hasBegun(fields) && !hasEnded(fields) {
 		r.add(underway, faint, "it has %d active, and has not finished", active[0])
 	}
 }

@@ -64,15 +64,16 @@ func (r *reading) emptyColumn(s schema, anyGood bool) string {
 		path, inStatus := strings.CutPrefix(firstText(column, "jsonPath", "JSONPath"), ".status.")
 		name, condition, empty := split(path), conditionColumn.FindStringSubmatch(path), false
 		switch {
-		case !inStatus:
+		case !inStatus, condition == nil && strings.Contains(path, "["):
 		case condition != nil && condition[1] != "":
 			kind := split(condition[1])
 			empty = r.status.Condition(condition[1]) == nil && (isSummary(kind) || (!anyGood && goalWords[kind.last()]))
 		case anyGood:
 		case condition != nil:
 			empty = blank(r.status.Fields["conditions"])
-		case column["type"] != "integer" && column["type"] != "date" && !name.has(foreignKeys) && !slices.Contains(name, "last"):
-			empty = (stateKeys[name.last()] || goalWords[name.last()]) && blank(below(r.status.Fields, strings.Split(path, ".")...))
+		case column["type"] != "integer" && !name.has(foreignKeys) && !slices.Contains(name, "last"):
+			value := below(r.status.Fields, strings.Split(path, ".")...)
+			empty = (stateKeys[name.last()] || goalWords[name.last()]) && column["type"] != "date" && blank(value)
 		}
 		if empty {
 			return firstText(column, "name")

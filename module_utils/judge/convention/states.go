@@ -100,7 +100,7 @@ func hasBegun(fields map[string]any) bool {
 }
 
 func hasEnded(fields map[string]any) bool {
-	return slices.ContainsFunc(sortedKeys(fields), func(key string) bool { return namesEnd(key) && firstText(fields, key) != "" })
+	return slices.ContainsFunc(sortedKeys(fields), func(key string) bool { return namesEnd(key) && !blank(fields[key]) })
 }
 
 var endTime = regexp.MustCompile(`^(finish|finished|completed|completion|end|ended|termination)(At|Time|Timestamp)$`)

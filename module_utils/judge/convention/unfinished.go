@@ -58,7 +58,8 @@ func (r *reading) silence(why string) {
 var (
 	// surelyTasks end the name of a kind that runs to an end. So do oftenTasks, which also name templates.
 	surelyTasks = setOf(`backup restore run job`)
-	oftenTasks  = setOf(`task workflow build migration upgrade experiment trial analysis test scan export import operation ops`)
+	oftenTasks  = setOf(`task workflow build migration upgrade experiment trial analysis test scan
+		export import operation ops`)
 	// endlessWords make a schedule or a service of a task.
 	endlessWords = setOf(`cron scheduled periodic recurring scaled session stream streaming`)
 )
