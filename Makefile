@@ -30,7 +30,7 @@ FUZZTIME := 1m
 # How many live tests run at once. Most of their time is spent waiting.
 PARALLEL := 10
 UNIT := ./modules/... ./module_utils/... ./tests/rules/... ./tests/replay/... ./tests/faults/... ./tests/cluster/... ./tests/compat/...
-SEARCHES := Trouble|NeverAFalseAnswer|NoSaved|OrderOfASaved
+SEARCHES := TestOperatorTraces|Trouble|NeverAFalseAnswer|NoSaved|OrderOfASaved
 # The race detector needs cgo, and so a C compiler.
 RACE_CC := $(shell command -v cc || echo '$(SETTLED_TOOLS)/cc/bin/gcc')
 COVER := -cover -coverpkg=./modules/...,./module_utils/...
@@ -54,7 +54,7 @@ demo: cluster
 
 test: lint unit live
 
-# The rules, without the race detector and the long seeded searches. It installs nothing.
+# The rules, without the race detector and the many variants of each trace. It installs nothing.
 quick:
 	go test -skip '$(SEARCHES)' $(ARGS) ./module_utils/model/... ./module_utils/judge/... ./module_utils/explain/... ./tests/rules
 

@@ -44,8 +44,11 @@ func (l *loop) results(nodes []*node, now time.Time) []*outcome.Result {
 		case r.State != verdict.Waiting:
 			r.Elapsed = n.settledAt.Sub(l.started)
 		}
-		for _, part := range r.Below {
+		for j, part := range r.Below {
 			part.Whole = r
+			if n.parts[j].role == verdict.Causes && part.Reason.Fault() && r.State == verdict.Failed && !r.Reason.Fault() {
+				r.Reason = part.Reason
+			}
 		}
 		results[i] = r
 	}

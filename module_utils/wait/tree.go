@@ -49,9 +49,9 @@ func (s set) put(n *node, member bool) {
 
 // tree holds the goals, and judges those that something has woken. The work per change does not depend on their number.
 type tree struct {
-	ctx  context.Context
-	hub  *observe.Hub
-	once bool
+	ctx            context.Context
+	hub            *observe.Hub
+	once, timedOut bool
 	// endless is set if no last read will confirm the verdicts.
 	endless bool
 	roots   []*node
@@ -81,7 +81,7 @@ func newTree(ctx context.Context, hub *observe.Hub, goals []verdict.Goal, once b
 	return t
 }
 
-func (n *node) counts() bool { return n.role != verdict.Explains }
+func (n *node) counts() bool { return n.role.Counts() }
 
 func (t *tree) add(part verdict.Part, parent *node) *node {
 	n := &node{goal: part.Goal, key: part.Key(), parent: parent, role: part.Role}
@@ -133,7 +133,7 @@ func (t *tree) judge(now time.Time) (worked bool) {
 
 func (t *tree) judgeNode(n *node, now time.Time) {
 	n.othersStarting = t.othersStarting(n)
-	in := verdict.Input{Now: now, Role: n.role, OthersStarting: n.othersStarting, Once: t.once}
+	in := verdict.Input{Now: now, Role: n.role, OthersStarting: n.othersStarting, Once: t.once, Last: t.once || t.timedOut}
 	var v verdict.Verdict
 	n.freshness = n.reader.Look(func(view object.View) {
 		in.View = view

@@ -66,7 +66,6 @@ type loop struct {
 	confirming      bool
 	confirmingSince time.Time
 	lostSince       time.Time
-	timedOut        bool
 	// alarm is the next time at which the loop has something to do by itself.
 	alarm time.Time
 
@@ -201,6 +200,9 @@ func (l *loop) outOfTime(now time.Time) bool {
 	}
 	if !l.timedOut {
 		l.timedOut, l.alarm = true, now
+		for n := range l.waiting {
+			l.wake(n)
+		}
 		if !l.confirming && l.Timeout > 0 {
 			l.confirm(now)
 		}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -27,29 +26,18 @@ var exitCodesFor = map[string][]int{
 	"failed": {exitFailed}, "not-failed": {exitReady, exitNotYet},
 }
 
-// A state whose ID is in wrong.txt is known to get the wrong answer, and must leave that list once it is right.
 func TestStatesFromControllers(t *testing.T) {
 	t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "none"))
-	wrong := strings.Fields(string(readStates(t, "wrong.txt")))
 	for line := range bytes.Lines(readStates(t, "states.jsonl")) {
 		var state labelledState
 		if err := json.Unmarshal(line, &state); err != nil {
 			t.Fatal(err)
 		}
-		listed := slices.Contains(wrong, state.ID)
-		wrong = slices.DeleteFunc(wrong, func(id string) bool { return id == state.ID })
 		t.Run(state.ID, func(t *testing.T) {
-			code, said := state.explain(t)
-			switch right := slices.Contains(exitCodesFor[state.Want], code); {
-			case right && listed:
-				t.Error("it is right now: remove it from wrong.txt")
-			case !right && !listed:
+			if code, said := state.explain(t); !slices.Contains(exitCodesFor[state.Want], code) {
 				t.Errorf("exit %d: %s\nwant %s: %s\nsee %s", code, said, state.Want, state.Why, state.Source)
 			}
 		})
-	}
-	if len(wrong) > 0 {
-		t.Errorf("wrong.txt names states that do not exist: %q", wrong)
 	}
 }
 

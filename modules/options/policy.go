@@ -48,7 +48,12 @@ func Patience() []ansible.Option {
 		},
 		{
 			Name: "owned", Type: ansible.Bool, Default: true,
-			Doc: "Look at the workloads that a custom resource owns. Their faults fail it, and their rollouts hold it back.",
+			Doc: "Look at what a custom resource makes, such as its workloads. They must be ready, and their faults fail it.",
+		},
+		{
+			Name: "sources", Type: ansible.Bool, Default: true,
+			Doc: "Look at where an object's changes come from, such as an ImageStream or a GitRepository. " +
+				"One that it has yet to take up holds it back, and one that has failed is the cause.",
 		},
 		{
 			Name: "strict", Type: ansible.Bool, Default: false,
@@ -67,7 +72,7 @@ var tolerance = regexp.MustCompile(`^(\d{1,9}|(\d\d?|100)%)$`)
 func Policy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 	policy := rule.Policy{WaitForOldPods: v.Bool("wait_for_old_pods"), StaleAfter: release.DefaultStaleAfter}
 	policy.FailFast, policy.Grace, policy.Secrets = v.Bool("fail_fast"), v.Duration("grace"), call.Secrets
-	policy.Owned, policy.Strict = v.Bool("owned"), v.Bool("strict")
+	policy.Owned, policy.IgnoreSources, policy.Strict = v.Bool("owned"), !v.Bool("sources"), v.Bool("strict")
 	policy.Endless = call.Follow != nil
 	policy.AwaitRecreation = policy.Endless
 	if v.Has("stable_for") {

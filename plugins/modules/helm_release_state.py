@@ -148,8 +148,8 @@ options:
     type: str
   owned:
     default: true
-    description: Look at the workloads that a custom resource owns. Their faults fail
-      it, and their rollouts hold it back.
+    description: Look at what a custom resource makes, such as its workloads. They
+      must be ready, and their faults fail it.
     type: bool
   password:
     description: The password for basic authentication. Also from C(K8S_AUTH_PASSWORD).
@@ -222,6 +222,12 @@ options:
     description: 'C(helmchart): C(name) and C(namespace) are those of a k3s or RKE2
       HelmChart.'
     type: str
+  sources:
+    default: true
+    description: Look at where an object's changes come from, such as an ImageStream
+      or a GitRepository. One that it has yet to take up holds it back, and one that
+      has failed is the cause.
+    type: bool
   stable_for:
     description: How long a target must stay ready, without a restart. Without it,
       a container that has no readiness probe and starts during the wait must stay
@@ -780,6 +786,10 @@ ARGUMENT_SPEC = {
         ],
         "default": "helm",
         "type": "str"
+    },
+    "sources": {
+        "default": True,
+        "type": "bool"
     },
     "stable_for": {
         "type": "raw"

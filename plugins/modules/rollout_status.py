@@ -199,8 +199,8 @@ options:
     type: str
   owned:
     default: true
-    description: Look at the workloads that a custom resource owns. Their faults fail
-      it, and their rollouts hold it back.
+    description: Look at what a custom resource makes, such as its workloads. They
+      must be ready, and their faults fail it.
     type: bool
   password:
     description: The password for basic authentication. Also from C(K8S_AUTH_PASSWORD).
@@ -244,6 +244,12 @@ options:
       inProgress, failed}) in CEL, as in Flux''s C(healthCheckExprs), or the path
       of a YAML file of one.'
     type: raw
+  sources:
+    default: true
+    description: Look at where an object's changes come from, such as an ImageStream
+      or a GitRepository. One that it has yet to take up holds it back, and one that
+      has failed is the cause.
+    type: bool
   src:
     description: As C(definition), from a file on the host that runs the task.
     type: path
@@ -707,6 +713,10 @@ ARGUMENT_SPEC = {
     },
     "rules": {
         "type": "raw"
+    },
+    "sources": {
+        "default": True,
+        "type": "bool"
     },
     "src": {
         "type": "path"

@@ -31,7 +31,7 @@ type Cluster struct {
 	History
 	// Lag is how late the watches of each kind are.
 	Lag map[string]time.Duration
-	// Forbidden lists the kinds that may not be read, and the verbs that may not be used.
+	// Forbidden lists the kinds that may not be read, and the verbs that may not be used. "discover KIND" refuses its lookup.
 	Forbidden []string
 	// Unserved lists the API versions that the server lacks.
 	Unserved []string
@@ -200,6 +200,9 @@ func (c *Cluster) Get(ctx context.Context, q object.Query) (object.Object, error
 
 // Resolve implements wait.Source.
 func (c *Cluster) Resolve(_ context.Context, kind object.Kind) (object.Resource, error) {
+	if slices.Contains(c.Forbidden, "discover "+kind.Name) {
+		return object.Resource{}, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("not allowed"))
+	}
 	if i := slices.IndexFunc(c.Kinds, func(r object.Resource) bool { return apis.Means(kind, r) }); i >= 0 {
 		return c.Kinds[i], nil
 	}

@@ -101,6 +101,9 @@ func TestEveryDataRuleHasFixtures(t *testing.T) {
 			t.Fatalf("%s: %v", path, err)
 		}
 		for _, spec := range specs {
+			if _, err := spec.CompileLinks(); err != nil {
+				t.Errorf("the links of %s: %v", spec.Kinds, err)
+			}
 			if spec.Source == "" || spec.Description == "" {
 				t.Errorf("the rule for %s lacks its source or its description", spec.Kinds)
 			}

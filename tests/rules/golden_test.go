@@ -145,9 +145,9 @@ func TestRecordings(t *testing.T) {
 				trace.RestoreWrites()
 			}
 			logs := map[string]string{"app": "starting\nFATAL: DB_URL is not set\n", "helm": "Error: UPGRADE FAILED\n"}
-			cluster := &replay.Cluster{History: trace.History, Kinds: trace.CustomKinds(), Logs: logs}
+			cluster := &replay.Cluster{History: trace.History, Kinds: trace.CustomKinds(), Logs: logs, Forbidden: []string{"Node"}}
 			options := wait.Options{Timeout: trace.Ends.Sub(trace.Start), LogLines: 20}
-			playPinned(t, cluster, options, named(trace.Kind, trace.Namespace, trace.Name).Goal())
+			playPinned(t, cluster, options, goalOf(trace, nil))
 		})
 	}
 }

@@ -34,6 +34,11 @@ func TestOwnedWorkloads(t *testing.T) {
 	}
 	failedJob := story{0: {under("Widget/x",
 		"{kind: Job, metadata: {name: setup}, status: {conditions: [{type: Failed, status: 'True', reason: BackoffLimitExceeded}]}}")}}
+	const complete, failed = "conditions: [{type: Complete, status: 'True'}]", "conditions: [{type: Failed, status: 'True'}]"
+	mute := story{0: {"{kind: Gadget, metadata: {name: g}}"}}
+	job := func(name string, created float64, status string) story {
+		return story{0: {under("Gadget/g", "{kind: Job, metadata: {name: "+name+", creationTimestamp: '"+stamp(created)+"'}, status: {"+status+"}}")}}
+	}
 	run(t, []scenario{
 		{
 			name: "a fault below one that is not ready", ask: "widget/x", story: widget("False").then(pulling("Widget/x")),
@@ -54,12 +59,19 @@ func TestOwnedWorkloads(t *testing.T) {
 		},
 		{name: "another resource's workload", ask: "widget/x", story: widget("True").then(pulling("Widget/other")), want: "ready"},
 		{name: "owners in a cycle", ask: "widget/x", story: widget("True").then(cycle).then(pulling("Gadget/g")), want: "ready"},
-		{name: "a few pods lacking", ask: "widget/x", story: widget("True").then(ofThree(2)), want: "ready", says: "has only 2 of 3 ready"},
+		{name: "a few pods lacking", ask: "widget/x", story: widget("True").then(ofThree(2)), want: "waiting:Progressing", says: "2 of 3 ready"},
 		{name: "no pod available", ask: "widget/x", story: widget("True").then(ofThree(0)), want: "waiting:Progressing"},
 		{name: "a failed Job below one that is ready", ask: "widget/x", story: widget("True").then(failedJob), want: "ready"},
 		{
 			name: "a failed Job only explains", ask: "widget/x", story: widget("False").then(failedJob),
 			want: "waiting:NotReady", says: "BackoffLimitExceeded",
+		},
+		{name: "a Job below one that has no word", ask: "gadget/g", story: mute.then(job("a", -9, "active: 1")).then(story{30: job("a", -9, complete)[0]}), want: "ready", at: 30},
+		{name: "that Job has failed", ask: "gadget/g", story: mute.then(job("a", -9, failed)), want: "JobFailed"},
+		{name: "and has a successor", ask: "gadget/g", story: mute.then(job("a", -9, failed)).then(job("b", -5, complete)), want: "ready"},
+		{
+			name: "through a pod", ask: "widget/x", want: "ImagePullFailed", at: 60,
+			story: widget("True").then(story{0: {pod("leader", "Widget/x", "", "app:1", up(0, -99))}}).then(pulling("Pod/leader")),
 		},
 		{
 			name: "owned turned off", ask: "widget/x", with: func(t *target.Target) { t.Owned = false },
@@ -93,7 +105,15 @@ func TestAStatusThatCannotSayWhatItHasSeen(t *testing.T) {
 	run(t, []scenario{
 		{name: "changed long ago", ask: "widget/x", story: story{0: widget(-60, -100, "True")}, want: "ready"},
 		{name: "answered since the change", ask: "widget/x", story: story{0: widget(-2, -1, "True")}, want: "ready"},
-		{name: "just changed, to no effect", ask: "widget/x", story: story{0: widget(0, -100, "True")}, want: "ready", at: 6},
+		{name: "just changed, to no effect", ask: "widget/x", story: story{0: widget(0, -100, "True")}, want: "ready", at: 31},
+		{name: "in the second of the change", ask: "widget/x", story: story{0: widget(0, 0, "True")}, want: "ready", at: 6},
+		{name: "one look passes", ask: "widget/x", story: story{0: widget(0, -100, "True")}, once: true, want: "ready", says: "may be from before"},
+		{name: "so does the timeout", ask: "widget/x", story: story{0: widget(0, -100, "False"), 290: {edited(widget(290, -100, "True")[0], "generation: 2", "generation: 3")}}, want: "ready", at: 300, says: "may be from before"},
+		{name: "a later status ends it", ask: "widget/x", story: story{0: widget(0, -100, "True"), 3: widget(0, 3, "True")}, want: "ready", at: 3},
+		{
+			name: "so does a write to a workload", ask: "widget/x", want: "ready", at: 4,
+			story: story{0: widget(0, -100, "True"), 4: {under("Widget/x", edited(web(1, "app:1", counts(1, 1, 1, 1)), "generation: 1,", "creationTimestamp: '"+stamp(4)+"',"))}},
+		},
 		{
 			name: "just changed, for the worse", ask: "widget/x", want: "waiting:NotReady",
 			story: story{0: widget(0, -100, "True"), 2: widget(0, 2, "False")},

@@ -98,6 +98,12 @@ func parse(t *testing.T, document string) replay.Change {
 }
 
 var extraKinds = []object.Resource{
+	object.Namespaced("image.openshift.io", "imagestreams", "ImageStream"), object.Namespaced("build.openshift.io", "builds", "Build"),
+	object.Namespaced("image.openshift.io", "imagestreamtags", "ImageStreamTag"), object.Namespaced("build.openshift.io", "buildconfigs", "BuildConfig"),
+	object.Namespaced("kustomize.toolkit.fluxcd.io", "kustomizations", "Kustomization"), object.Namespaced("helm.toolkit.fluxcd.io", "helmreleases", "HelmRelease"),
+	object.Namespaced("source.toolkit.fluxcd.io", "gitrepositories", "GitRepository"), object.Namespaced("source.toolkit.fluxcd.io", "ocirepositories", "OCIRepository"),
+	object.ClusterWide(machineConfiguration, "machineconfigpools", "MachineConfigPool"), object.ClusterWide(machineConfiguration, "machineconfigs", "MachineConfig"),
+	object.ClusterWide(machineConfiguration, "kubeletconfigs", "KubeletConfig"),
 	widgets, gadgets, k3s.HelmChartConfigs,
 	{Group: "argoproj.io", Version: "v1alpha1", Plural: "rollouts", Kind: "Rollout", Namespaced: true, HasStatus: true},
 	customKind("postgresql.cnpg.io", "Cluster"),

@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"encoding/json"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,9 +20,12 @@ func Trim(item runtime.Object, q object.Query) runtime.Object {
 	if !ok {
 		return item
 	}
-	writes := o.GetManagedFields()
+	writes, kind := o.GetManagedFields(), apis.Of(q.Resource)
 	for i, write := range writes {
 		writes[i] = metav1.ManagedFieldsEntry{Time: write.Time, Subresource: write.Subresource}
+		if kind.Custom() && write.Subresource == "" && write.FieldsV1 != nil {
+			writes[i].Subresource = partWritten(write.FieldsV1)
+		}
 	}
 	o.SetManagedFields(writes)
 	if annotations := o.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
@@ -30,7 +35,6 @@ func Trim(item runtime.Object, q object.Query) runtime.Object {
 	if _, loose := o.(runtime.Unstructured); !loose {
 		o.SetLabels(intern.Map(o.GetLabels()))
 	}
-	kind := apis.Of(q.Resource)
 	if kind.Outline != nil && q.Detail == object.Outline {
 		kind.Outline(o)
 	}
@@ -41,4 +45,18 @@ func Trim(item runtime.Object, q object.Query) runtime.Object {
 		kind.Intern(o)
 	}
 	return o
+}
+
+// partWritten tells a write to the status, or to the metadata alone, from a change of the spec. A custom resource
+// need not have a subresource for its status.
+func partWritten(written *metav1.FieldsV1) string {
+	var top map[string]json.RawMessage
+	_ = json.Unmarshal(written.GetRawBytes(), &top) // the server wrote it
+	switch {
+	case top["f:status"] != nil:
+		return "status"
+	case top["f:metadata"] != nil && len(top) == 1:
+		return "metadata"
+	}
+	return ""
 }

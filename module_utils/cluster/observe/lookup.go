@@ -61,6 +61,8 @@ func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 				l.resource, l.seen = resource, object.ReadResult{State: object.Loaded, Err: err}
 			case code == reason.UnknownKind:
 				l.seen = object.ReadResult{State: object.Unserved, Err: err}
+			case code == reason.Forbidden: // it ends the wait only if a target needs the kind
+				l.seen = object.ReadResult{State: object.Denied, Err: err}
 			case final:
 				h.fail(err)
 			default:

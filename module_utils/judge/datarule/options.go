@@ -1,6 +1,7 @@
 package datarule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -76,12 +77,13 @@ func UserRules(specs []Spec) (map[schema.GroupKind]rule.UserRule, error) {
 	rules := map[schema.GroupKind]rule.UserRule{}
 	for i, spec := range specs {
 		judge, err := spec.Compile(verdict.ByUser)
-		if err != nil {
+		links, linksErr := spec.CompileLinks()
+		if err := cmp.Or(err, linksErr); err != nil {
 			return nil, fmt.Errorf("rule %d: %w", i+1, err)
 		}
 		for _, kind := range spec.Kinds {
 			kind.Kind = strings.ToLower(kind.Kind)
-			rules[kind] = rule.UserRule{Judge: judge, OwnsNothing: spec.OwnsNothing, Position: i + 1}
+			rules[kind] = rule.UserRule{Judge: judge, Links: links, OwnsNothing: spec.OwnsNothing, Position: i + 1}
 		}
 	}
 	return rules, nil

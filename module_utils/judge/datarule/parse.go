@@ -37,12 +37,18 @@ const (
 	current          = "current"
 )
 
+// The keys that hold links.
+const sources, products = "sources", "products"
+
+// routine is a test that decides no verdict. It says that the object is only having a periodic look.
+const routine = "routine"
+
 var (
 	tests = []string{paused, inProgress, failed, stalled, awaitingApproval, degraded, current}
-	texts = []string{"message", "warning"}
-	keys  = slices.Concat(
-		[]string{"apiVersion", "kind", "kinds", "source", "description", "owned", "checkGeneration"}, tests, texts,
-	)
+	lists = []string{"kinds", sources, products}
+	keys  = slices.Concat(tests, lists, []string{
+		"apiVersion", "kind", "source", "description", "owned", "checkGeneration", "task", routine, "message", "warning",
+	})
 )
 
 // Spec is a rule as it is written.
@@ -53,11 +59,15 @@ type Spec struct {
 	Source, Description string
 	// OwnsNothing is set if no workloads need to be looked for.
 	OwnsNothing bool
+	// IsTask is set if its pods come and go by themselves, so that they are no workloads.
+	IsTask bool
 
 	// ownGeneration is set if status.observedGeneration is left to the expressions. Some operators record it only
 	// with a success, so that waiting for it would hide every error.
 	ownGeneration bool
 	expressions   map[string]string
+	// links has the entries under sources and products. It is nil if the rule has neither key.
+	links map[string][]map[string]string
 }
 
 var errNoList = errors.New("expected a list of rules, each with apiVersion, kind and current")
@@ -78,7 +88,7 @@ func Parse(data []byte) ([]Spec, error) {
 			continue
 		}
 		entries, isList := document.([]any)
-		if one := withStringKeys(document); one[current] != nil {
+		if one := withStringKeys(document); one[current] != nil || one[sources] != nil || one[products] != nil {
 			entries = []any{document}
 		} else if !isList {
 			return nil, errNoList
@@ -96,6 +106,9 @@ func Parse(data []byte) ([]Spec, error) {
 
 // withStringKeys is empty for what is no mapping.
 func withStringKeys(mapping any) map[string]any {
+	if fields, decoded := mapping.(map[string]any); decoded {
+		return fields
+	}
 	fields := map[string]any{}
 	decoded, _ := mapping.(map[any]any)
 	for key, value := range decoded {
@@ -123,23 +136,37 @@ func From(list any) ([]Spec, error) {
 	return specs, nil
 }
 
-func (s *Spec) read(fields map[string]any) error {
+// readWords returns the values of a mapping as text, but for the lists.
+func readWords(fields map[string]any, allowed []string) (map[string]string, error) {
 	words := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if !slices.Contains(keys, key) {
-			return fmt.Errorf("unknown key %s%s", redact.Quote(key), phrase.Suggest(key, keys))
+		if !slices.Contains(allowed, key) {
+			return nil, fmt.Errorf("unknown key %s%s", redact.Quote(key), phrase.Suggest(key, allowed))
 		}
 		switch value := fields[key].(type) {
 		case nil:
 		case string, bool:
 			words[key] = strings.TrimSpace(fmt.Sprint(value))
 		default:
-			if key != "kinds" {
-				return fmt.Errorf("%s: expected text; put an expression in quotes", key)
+			if !slices.Contains(lists, key) {
+				return nil, fmt.Errorf("%s: expected text; put an expression in quotes", key)
 			}
 		}
 	}
-	if words["apiVersion"] == "" || words[current] == "" {
+	return words, nil
+}
+
+func (s *Spec) read(fields map[string]any) error {
+	words, err := readWords(fields, keys)
+	if err == nil {
+		s.links, err = readLinks(fields)
+	}
+	if err != nil {
+		return err
+	}
+	// A rule that has only links leaves the judging as it is.
+	tested := slices.ContainsFunc(tests, func(key string) bool { return words[key] != "" })
+	if words["apiVersion"] == "" || (words[current] == "" && (tested || s.links == nil)) {
 		return errors.New("apiVersion and current are required")
 	}
 	_, group, _, _ := object.Kind{APIVersion: words["apiVersion"]}.Parts()
@@ -158,7 +185,7 @@ func (s *Spec) read(fields map[string]any) error {
 		s.Kinds = append(s.Kinds, schema.GroupKind{Group: group, Kind: fmt.Sprint(kind)})
 	}
 	s.Source, s.Description, s.expressions = words["source"], words["description"], words
-	s.OwnsNothing = strings.EqualFold(words["owned"], "false")
+	s.OwnsNothing, s.IsTask = strings.EqualFold(words["owned"], "false"), strings.EqualFold(words["task"], "true")
 	s.ownGeneration = strings.EqualFold(words["checkGeneration"], "false")
 	return nil
 }

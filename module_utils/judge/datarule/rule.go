@@ -25,24 +25,41 @@ type compiled struct {
 	ownGeneration bool
 }
 
-// Compile returns the rule. judge says whose it is: the user's, or built in.
-func (s Spec) Compile(judge verdict.Authority) (rule.Func, error) {
-	r := compiled{map[string]*expression.Expression{}, judge, s.ownGeneration}
-	for _, key := range slices.Concat(tests, texts) {
-		source, compile := s.expressions[key], expression.CompileTest
-		if source == "" {
+type compiler func(string) (*expression.Expression, error)
+
+// compileAll compiles those of the words that there is a compiler for.
+func compileAll(words map[string]string, compilers map[string]compiler) (map[string]*expression.Expression, error) {
+	all := map[string]*expression.Expression{}
+	for _, key := range slices.Sorted(maps.Keys(compilers)) {
+		if words[key] == "" {
 			continue
 		}
-		if slices.Contains(texts, key) {
-			compile = expression.CompileText
-		}
-		e, err := compile(source)
+		e, err := compilers[key](words[key])
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", key, err)
 		}
-		r.expressions[key] = e
+		all[key] = e
 	}
-	return r.apply, nil
+	return all, nil
+}
+
+// Judges is false for a rule that has only links.
+func (s Spec) Judges() bool { return s.expressions[current] != "" }
+
+// HasLinks reports whether it has sources or products.
+func (s Spec) HasLinks() bool { return s.links != nil }
+
+// Compile returns the rule, or nil if it does not judge. judge says whose it is: the user's, or built in.
+func (s Spec) Compile(judge verdict.Authority) (rule.Func, error) {
+	compilers := map[string]compiler{"message": expression.CompileText, "warning": expression.CompileText}
+	for _, key := range append(tests, routine) {
+		compilers[key] = expression.CompileTest
+	}
+	expressions, err := compileAll(s.expressions, compilers)
+	if err != nil || !s.Judges() {
+		return nil, err
+	}
+	return compiled{expressions, judge, s.ownGeneration}.apply, nil
 }
 
 func (r compiled) apply(c *rule.Context, o object.Object) verdict.Verdict {
@@ -114,6 +131,9 @@ func (r compiled) conclude(
 			v = v.Warn("%s", warning)
 		}
 		return v.Pass("is ready")
+	}
+	if test := r.expressions[routine]; test != nil {
+		v.Hints.Routine, _ = test.Test(variables) // false if a field is not there
 	}
 	detail := cmp.Or(r.text(c, "message", variables), tellingStatus(o))
 	if detail == "" && key == "" && r.judge == verdict.ByRule && status.Of(o).Empty() {

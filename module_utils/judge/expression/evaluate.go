@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/cel-go/interpreter"
+	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -42,6 +44,17 @@ func (e *Expression) Test(variables Variables) (bool, error) { return evaluate[b
 
 // Text evaluates an expression of CompileText.
 func (e *Expression) Text(variables Variables) (string, error) { return evaluate[string](e, variables) }
+
+// Value evaluates an expression of CompileValue, and returns the result as JSON would be decoded.
+func (e *Expression) Value(variables Variables) (any, error) {
+	value, _, err := e.program.Eval(map[string]any(variables))
+	if err != nil {
+		return nil, err
+	}
+	native, err := value.ConvertToNative(reflect.TypeFor[*structpb.Value]())
+	converted, _ := native.(*structpb.Value)
+	return converted.AsInterface(), err
+}
 
 var noSuchField = regexp.MustCompile(`^no such (?:key|attribute\(s\)): (.*)`)
 

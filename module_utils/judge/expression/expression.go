@@ -51,6 +51,9 @@ func CompileTest(source string) (*Expression, error) { return compile(source, ce
 // CompileText compiles an expression that gives a string.
 func CompileText(source string) (*Expression, error) { return compile(source, cel.StringType) }
 
+// CompileValue compiles an expression that gives any value.
+func CompileValue(source string) (*Expression, error) { return compile(source, cel.DynType) }
+
 func compile(source string, want *cel.Type) (*Expression, error) {
 	if len(source) > MaxLength {
 		return nil, fmt.Errorf("is longer than the limit of %d bytes", MaxLength)
@@ -75,7 +78,7 @@ func compile(source string, want *cel.Type) (*Expression, error) {
 	if issues.Err() != nil {
 		return nil, located(issues)
 	}
-	if got := checked.OutputType(); !got.IsAssignableType(want) {
+	if got := checked.OutputType(); want != cel.DynType && !got.IsAssignableType(want) {
 		return nil, fmt.Errorf("gives a value of the type %s, not %s", got, want)
 	}
 	program, err := env.Program(checked, cel.CostLimit(MaxCost), cel.OptimizeRegex(interpreter.MatchesRegexOptimization))

@@ -56,18 +56,6 @@ func (p *podRecord) container(name string) (_ *containerRecord, known bool) {
 // Begun reports whether the pods have been examined.
 func (t *Tracker) Begun() bool { return t.living != nil }
 
-// OnProbation reports whether a container without a probe has yet to stay up for long enough.
-func (t *Tracker) OnProbation(now time.Time) bool {
-	for _, pod := range t.living {
-		for _, c := range pod.containers {
-			if c.running && now.Before(c.provenAt) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // Forget drops what was seen of the pods, when their revision is no longer the current one.
 func (t *Tracker) Forget() { t.living, t.departed, t.neverStarted, t.Lost = nil, nil, nil, nil }
 

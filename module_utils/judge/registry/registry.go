@@ -25,10 +25,12 @@ type Kind struct {
 	Rule rule.Func
 	// ReadyWhen says so in a sentence, for the docs. Source points to the upstream file that the rule follows.
 	ReadyWhen, Source string
-	Takes             Options
-	Workload          Workload
-	Lifecycle         Lifecycle
-	// OwnsNothing is set for a custom kind whose workloads need not be looked for.
+	// Links declares its sources and products.
+	Links     rule.LinkFunc
+	Takes     Options
+	Workload  Workload
+	Lifecycle Lifecycle
+	// OwnsNothing is set for a custom kind that is not followed by owner references.
 	OwnsNothing bool
 }
 
@@ -39,8 +41,6 @@ type Options struct{ Revision, Images, MinEndpoints bool }
 type Workload struct {
 	// WhenOwned is what it does to the custom resource that owns it.
 	WhenOwned Effect
-	// Summary reads the status of one that can hold its owner back.
-	Summary func(object.Object) Summary
 	// History returns the templates that it has had, for one that replaces its pods by itself.
 	History func(view object.View, workload object.Ref, selector string) []Revision
 	// Versioned kinds have latest_version and phase in the result, from a verdict.LatestVersion in the details.
@@ -84,13 +84,6 @@ const (
 	HoldsOwner
 )
 
-// Summary is a workload's status in brief.
-type Summary struct {
-	Desired, Available int32
-	// Rolling is set while the current spec has not been rolled out.
-	Rolling bool
-}
-
 // Revision is a template that a workload has had.
 type Revision struct {
 	Number   int64
@@ -104,6 +97,7 @@ var (
 	byGroupKind = map[schema.GroupKind]*Kind{}
 	unknown     = &Kind{}
 	ownable     []*Kind
+	extensions  = map[schema.GroupKind]Extension{}
 	// deferred gives the entries that are costly to make.
 	deferred = func() map[schema.GroupKind]*Kind { return nil }
 )
@@ -143,6 +137,26 @@ func Of(r object.Resource) *Kind {
 		return unknown
 	}
 	return cmp.Or(deferred()[r.GroupKind()], deferred()[schema.GroupKind{Group: r.Group}], unknown)
+}
+
+// Extension adds Go code to a kind whose rule is data, or belongs to another API, as OpenShift's image triggers do
+// on a Deployment.
+type Extension struct {
+	Links rule.LinkFunc
+	// Missing may know more of why an object does not exist.
+	Missing func(*rule.Context, verdict.Verdict) verdict.Verdict
+}
+
+// Extend registers a kind's extension. It is called from init.
+func Extend(kind schema.GroupKind, e Extension) { extensions[kind] = e }
+
+// ExtensionOf returns a resource's extension, with its own entry's links if that has none.
+func ExtensionOf(r object.Resource) Extension {
+	e := extensions[r.GroupKind()]
+	if e.Links == nil {
+		e.Links = Of(r).Links
+	}
+	return e
 }
 
 // All returns every entry.

@@ -35,6 +35,8 @@ type Context struct {
 	// SawItStart is set if the wait saw the cluster before the object existed, or before it was at the version
 	// asked for. All that its pods do is then news.
 	SawItStart bool
+	// HasSources is set if the object is changed by its sources, and not only by the user.
+	HasSources bool
 
 	memory *Memory
 }
@@ -104,6 +106,19 @@ func (c *Context) failAt(v verdict.Verdict, deadline time.Time) verdict.Verdict 
 		return v.As(verdict.Failed, v.Reason)
 	}
 	return v.Recheck(deadline)
+}
+
+// Hold keeps a verdict waiting for what is left of a time, in case news comes. Nothing is known against the object,
+// so at the last look the verdict stands, with a warning.
+func (c *Context) Hold(v verdict.Verdict, left time.Duration, what string) verdict.Verdict {
+	switch {
+	case left <= 0 || v.State == verdict.Waiting:
+		return v
+	case c.Last:
+		return v.Warn("%s", what)
+	}
+	v.Clues.Findings = nil
+	return v.Progress("%s", what).Recheck(c.Now.Add(left))
 }
 
 // ReactionLeft is how much longer o's controller may need to react to a change of the spec, if it takes that long.

@@ -54,7 +54,17 @@ func (want Image) matches(source string) bool {
 	return want.repository == got.repository && want.tag == got.tag
 }
 
-func imagesOf(spec *corev1.PodSpec) map[string]string {
+// IsTag reports whether the image is asked for by a tag alone, and source names that tag.
+func (want Image) IsTag(source string) bool { return want.digest == "" && want.matches(source) }
+
+// At returns the image as the digest that its tag stands for, in whichever repository.
+func (want Image) At(digest string) Image { return Image{source: want.source, digest: digest} }
+
+// SameRepository reports whether two images differ at most in their tags and digests.
+func (want Image) SameRepository(other Image) bool { return want.repository == other.repository }
+
+// ImagesOf returns the images of a spec's containers, by their names.
+func ImagesOf(spec *corev1.PodSpec) map[string]string {
 	images := map[string]string{}
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {
@@ -65,14 +75,14 @@ func imagesOf(spec *corev1.PodSpec) map[string]string {
 }
 
 // SameImages reports whether two specs give the same containers the same images.
-func SameImages(a, b *corev1.PodSpec) bool { return maps.Equal(imagesOf(a), imagesOf(b)) }
+func SameImages(a, b *corev1.PodSpec) bool { return maps.Equal(ImagesOf(a), ImagesOf(b)) }
 
 // Check says how a spec differs. It is empty if it does not.
 func (images Images) Check(spec *corev1.PodSpec) string {
 	if len(images) == 0 {
 		return ""
 	}
-	return images.CheckNamed(imagesOf(spec))
+	return images.CheckNamed(ImagesOf(spec))
 }
 
 // CheckNamed is Check for the images of containers by their names.
@@ -92,7 +102,7 @@ func (images Images) CheckNamed(has map[string]string) string {
 // NeedPods reports whether a digest is asked for that the spec does not name.
 func (images Images) NeedPods(spec *corev1.PodSpec) bool {
 	for name, want := range images {
-		if !strings.HasSuffix(imagesOf(spec)[name], want.digest) {
+		if !strings.HasSuffix(ImagesOf(spec)[name], want.digest) {
 			return true
 		}
 	}
@@ -101,7 +111,7 @@ func (images Images) NeedPods(spec *corev1.PodSpec) bool {
 
 // CheckRunning says how a ready pod's containers differ in their digests. It is empty if they do not.
 func (images Images) CheckRunning(pod *corev1.Pod) string {
-	specified := imagesOf(&pod.Spec)
+	specified := ImagesOf(&pod.Spec)
 	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		digest := images[c.Name].digest
 		if !strings.HasSuffix(c.ImageID, digest) && !strings.HasSuffix(specified[c.Name], digest) {

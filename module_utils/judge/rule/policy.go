@@ -48,10 +48,10 @@ type Policy struct {
 	State State
 	// Rules are the user's, by group and lower-case kind.
 	Rules map[schema.GroupKind]UserRule
-	// Owned looks at the workloads that a custom resource owns.
-	Owned bool
-	// Indirect is set for an object that the user did not name, and that is not listed among the targets.
-	Indirect bool
+	// Owned follows an object to its products, and IgnoreSources does not follow it to its sources.
+	Owned, IgnoreSources bool
+	// Depth counts the links between the object and the one that the user named. Only that one is listed as a target.
+	Depth int
 	// Explain asks for the basis of each verdict.
 	Explain bool
 
@@ -77,24 +77,27 @@ type Policy struct {
 
 // UserRule is one entry of the option rules.
 type UserRule struct {
+	// Judge is nil in a rule that only adds links, and Links in one that leaves them to the kind.
 	Judge       Func
+	Links       LinkFunc
 	OwnsNothing bool
 	// Position is its place among the rules, from 1.
 	Position int
 }
 
-// UserRule returns the user's own rule for a resource: ready_when, that for its kind, or that for its group.
-func (p Options) UserRule(r object.Resource) (UserRule, bool) {
-	if p.ReadyWhen != nil {
-		return UserRule{Judge: p.ReadyWhen}, true
-	}
+// UserRule returns the user's own rule for a resource, or else for its group, and whether it replaces the kind's.
+// ready_when goes before both.
+func (p Options) UserRule(r object.Resource) (_ UserRule, judges bool) {
 	named := func(kind string) UserRule { return p.Rules[schema.GroupKind{Group: r.Group, Kind: kind}] }
 	own := named(strings.ToLower(r.Kind))
 	if byPlural := named(r.Plural); r.Plural != "" && byPlural.Position > own.Position {
 		own = byPlural
 	}
-	if own.Judge == nil {
+	if own.Position == 0 {
 		own = named("")
+	}
+	if p.ReadyWhen != nil {
+		own.Judge = p.ReadyWhen
 	}
 	return own, own.Judge != nil
 }

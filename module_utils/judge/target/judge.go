@@ -1,24 +1,20 @@
 package target
 
 import (
-	"fmt"
-	"slices"
-	"time"
-
 	"settled.k8s/module_utils/judge/convention"
+	"settled.k8s/module_utils/judge/links"
 	"settled.k8s/module_utils/judge/manifest"
-	"settled.k8s/module_utils/judge/owned"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
-	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
-	"settled.k8s/module_utils/model/status"
 	"settled.k8s/module_utils/model/verdict"
 )
 
-// judge applies the strongest rule that there is for an object: the user's, the kind's, or the conventions.
+// judge applies the strongest rule that there is for an object, and follows its links.
 func (t *tracker) judge(c *rule.Context, o object.Object) verdict.Verdict {
+	follow := &links.Follower{Context: c, Object: o, Goal: t.linkedGoal}
+	follow.Declare()
 	kind := registry.Of(c.Resource)
 	own, hasOwn := t.UserRule(c.Resource)
 	var v verdict.Verdict
@@ -32,16 +28,16 @@ func (t *tracker) judge(c *rule.Context, o object.Object) verdict.Verdict {
 	case kind.Inert && (kind.Rule == nil || t.Any()):
 		v = c.Base.Pass("exists")
 	case kind.Custom() && t.Any():
-		return t.objectToFailWhen(c, o, t.judgeByExpectations(c, o, kind))
+		return t.objectToFailWhen(c, o, t.judgeByExpectations(follow, kind))
 	default:
 		v = judgeByKind(c, o, kind)
 	}
-	v = t.objectToFailWhen(c, o, v)
-	if !t.followsOwned(c.Resource) {
-		return v
+	// An operator pauses its own workloads, and deletes their pods to update them.
+	if t.Depth > 0 && kind.RunsPods && (v.Reason == reason.Paused || v.Reason == reason.BlockedByOldPod) {
+		v = v.As(verdict.Waiting, v.Reason)
 	}
-	v = owned.Follow(c, o, v, t.ownedGoal)
-	if t.State == rule.Running && v.State == verdict.Ready && len(v.Parts) == 0 {
+	v = follow.Done(follow.Current(t.objectToFailWhen(c, o, v)))
+	if t.State == rule.Running && links.FollowsOwners(c) && v.State == verdict.Ready && len(v.Parts) == 0 {
 		return t.runsNothing(c, o, v)
 	}
 	return v
@@ -74,15 +70,10 @@ func (t Target) judgePresence(c *rule.Context, o object.Object) verdict.Verdict 
 }
 
 func judgeByKind(c *rule.Context, o object.Object, kind *registry.Kind) verdict.Verdict {
-	judge := convention.Judge
-	if kind.Rule != nil {
-		judge = kind.Rule
+	if kind.Rule == nil {
+		return convention.Judge(c, o)
 	}
-	v := judge(c, o)
-	if kind.Custom() && v.State == verdict.Ready && v.JudgedBy != verdict.ByExistence {
-		return awaitController(c, o, v)
-	}
-	return v
+	return kind.Rule(c, o)
 }
 
 // defaultAuthority is what an object's verdict rests on unless its rule says otherwise.
@@ -105,8 +96,13 @@ func (t Target) defaultAuthority(resource object.Resource) verdict.Authority {
 
 // judgeByExpectations is for a custom resource with expect or wait_condition, which may be waiting for the very
 // state that its rule objects to. The rule, and the workloads, only say more about a wait that is not over.
-func (t *tracker) judgeByExpectations(c *rule.Context, o object.Object, kind *registry.Kind) verdict.Verdict {
+func (t *tracker) judgeByExpectations(follow *links.Follower, kind *registry.Kind) verdict.Verdict {
+	c, o := follow.Context, follow.Object
 	v := t.meetExpectations(convention.Kstatus(c, o), o, kind)
+	// A condition reads the same for every change, where a value that is expected names the one that is meant.
+	if t.Expect == nil && !t.ReplacesRule() {
+		v = follow.Current(v)
+	}
 	if v.State == verdict.Ready && len(t.Images) == 0 && t.Revision == 0 {
 		return v
 	}
@@ -120,13 +116,13 @@ func (t *tracker) judgeByExpectations(c *rule.Context, o object.Object, kind *re
 	if opinion.State != verdict.Ready && opinion.Err == nil && v.Reason == reason.ConditionNotMet {
 		v = v.Then("; it %s", opinion.Text())
 	}
+	sources := v.Parts
 	v.Clues.Findings, v.Parts = opinion.Clues.Findings, opinion.Parts
-	if t.followsOwned(c.Resource) {
-		v = owned.Follow(c, o, v, t.ownedGoal)
-	}
+	v = follow.Done(v)
 	for i := range v.Parts {
 		v.Parts[i].Role = verdict.Explains
 	}
+	v.Parts = append(sources, v.Parts...)
 	return v
 }
 
@@ -145,46 +141,16 @@ func (t Target) objectToFailWhen(c *rule.Context, o object.Object, v verdict.Ver
 	return v.As(objection.State, objection.Reason)
 }
 
-// A controller has this long to react to a change of which its status will never say whether it has seen it.
-const reactionTime = 5 * time.Second
-
-// awaitController holds back a ready verdict whose status is older than a recent change of the spec.
-func awaitController(c *rule.Context, o object.Object, v verdict.Verdict) verdict.Verdict {
-	edited, recorded := object.LastWrite(o, object.SpecWrite)
-	reported, _ := object.LastWrite(o, func(subresource string) bool { return subresource == "status" })
-	answered := reported.After(edited) || (c.Once && reported.Equal(edited))
-	left := c.ReactionLeft(o, reactionTime)
-	if !recorded || !c.Resource.HasStatus || left <= 0 || answered || observesGeneration(o) {
-		return v
-	}
-	return v.Progress("has just been changed, and its status may be from before").Recheck(c.Now.Add(left))
-}
-
-func observesGeneration(o object.Object) bool {
-	fields := status.Of(o).Fields
-	conditions, _ := fields["conditions"].([]any)
-	return slices.ContainsFunc(append([]any{fields}, conditions...), func(each any) bool {
-		holder, _ := each.(map[string]any)
-		return fmt.Sprint(holder["observedGeneration"]) == fmt.Sprint(o.GetGeneration())
-	})
-}
-
-func (t Target) followsOwned(resource object.Resource) bool {
-	own, _ := t.UserRule(resource)
-	kind := registry.Of(resource)
-	custom := kind.Custom() && !apis.BuiltIn(resource.Spelling())
-	return t.Owned && t.State != rule.Present && custom && !kind.OwnsNothing && !own.OwnsNothing
-}
-
-func (t Target) ownedGoal(resource object.Resource, workload object.Object) verdict.Goal {
-	return Below(t.Policy, resource, workload.GetNamespace(), workload.GetName(), owned.Judge)
+func (t Target) linkedGoal(resource object.Resource, o object.Object, judge rule.Func) links.Goal {
+	return Below(t.Policy, resource, o.GetNamespace(), o.GetName(), judge)
 }
 
 // Below returns the goal for an object that another leads to. It has that one's patience, and no test that was
 // meant for that one. It is judged by its kind's rule if judge is nil.
-func Below(p rule.Policy, resource object.Resource, namespace, name string, judge rule.Func) verdict.Goal {
+func Below(p rule.Policy, resource object.Resource, namespace, name string, judge rule.Func) links.Goal {
 	// What an operator does to its own objects is no undo, and no deletion under the user's feet.
-	p.Endless, p.AwaitRecreation, p.Indirect = true, true, true
+	p.Endless, p.AwaitRecreation, p.Depth = true, true, p.Depth+1
 	options := rule.Options{Want: rule.Want{KeepObject: p.Explain}, Policy: p}
-	return Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Options: options, Rule: judge}.Goal()
+	linked := Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Options: options, Rule: judge}
+	return &tracker{Target: linked}
 }

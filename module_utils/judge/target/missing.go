@@ -20,7 +20,7 @@ func (t Target) ref() object.Ref {
 // unresolved judges a kind that discovery has not found. With a group given, its CRD may be on the way.
 func (t Target) unresolved(in verdict.Input, seen object.ReadResult) verdict.Verdict {
 	v := verdict.About(t.ref())
-	v.JudgedBy, v.Listing.Indirect = verdict.ByExistence, t.Indirect
+	v.JudgedBy, v.Listing.Indirect = verdict.ByExistence, t.Depth > 0
 	switch why, _ := errors.AsType[object.NotServed](seen.Err); {
 	case seen.State != object.Unserved:
 		return v.Unread(seen)
@@ -77,7 +77,11 @@ func (t *tracker) absent(c *rule.Context, deleting object.Object, gone []object.
 	case deleting != nil:
 		return v.Wait(reason.NotFound, "is being deleted")
 	}
-	return v.Wait(reason.NotFound, "does not exist").Conclude()
+	v = v.Wait(reason.NotFound, "does not exist").Conclude()
+	if explain := registry.ExtensionOf(c.Resource).Missing; explain != nil {
+		return explain(c, v)
+	}
+	return v
 }
 
 // endedInTime reports whether a deleted object's outcome counts: it was seen before, or only its own TTL

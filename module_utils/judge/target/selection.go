@@ -141,7 +141,7 @@ func (s *Selection) addWorkloads(in verdict.Input, members map[string]verdict.Pa
 		return unread
 	}
 	spokenFor := func(owner metav1.OwnerReference) bool {
-		kind, _ := registry.Known(object.Kind{Name: owner.Kind, APIVersion: owner.APIVersion})
+		kind := registry.Spelled(object.Kind{Name: owner.Kind, APIVersion: owner.APIVersion})
 		// Pods outlive the workload that is deleted in the background, and nothing is absent while they run.
 		return kind.SchedulesJobs || (kind.RunsPods && (s.State != rule.Absent || exists[owner.UID]))
 	}

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"settled.k8s/module_utils/judge/owned"
+	"settled.k8s/module_utils/judge/links"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/object"
@@ -76,11 +76,9 @@ func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
 	}
 	kind := registry.Of(resource)
 	seen = t.read(in, resource)
-	c := &rule.Context{Input: in, Options: t.Options, Resource: resource}
-	c.Base = verdict.About(resource.Ref(t.Namespace, t.Name))
-	c.Base.JudgedBy, c.Base.Listing.Indirect = t.defaultAuthority(resource), t.Indirect
-	if seen.State == object.Loading && t.followsOwned(resource) && !t.Any() {
-		owned.ReadAhead(in, c.Base.Subject.Namespace)
+	c := t.context(in, resource)
+	if seen.State == object.Loading && !t.Any() {
+		links.ReadAhead(c)
 	}
 	if seen.APIVersion != "" {
 		c.Base.Subject.APIVersion = seen.APIVersion
@@ -100,6 +98,20 @@ func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
 	return t.present(c, o)
 }
 
+// JudgeObject implements links.Goal.
+func (t *tracker) JudgeObject(in verdict.Input, resource object.Resource, o object.Object) verdict.Verdict {
+	c := t.context(in, resource)
+	c.Owned = false // its products would be parts, which are not judged in place
+	return t.present(c, o)
+}
+
+func (t Target) context(in verdict.Input, resource object.Resource) *rule.Context {
+	c := &rule.Context{Input: in, Options: t.Options, Resource: resource}
+	c.Base = verdict.About(resource.Ref(t.Namespace, t.Name))
+	c.Base.JudgedBy, c.Base.Listing.Indirect = t.defaultAuthority(resource), t.Depth > 0
+	return c
+}
+
 func (t Target) query(resource object.Resource) object.Query {
 	q := object.Query{Resource: resource, Namespace: t.Namespace, Name: t.Name, After: t.After}
 	q.Selector, q.Fields = t.selector, t.fields
@@ -108,7 +120,8 @@ func (t Target) query(resource object.Resource) object.Query {
 	}
 	kind := registry.Of(resource)
 	explainsDeletion := t.State == rule.Absent && (kind.Lifecycle.Deleting != nil || kind.Lifecycle.Stopping != nil)
-	needsFields := t.FailWhen != nil || len(t.Images) > 0 || explainsDeletion
+	own, _ := t.UserRule(resource)
+	needsFields := t.FailWhen != nil || own.Links != nil || len(t.Images) > 0 || explainsDeletion
 	if t.defaultAuthority(resource) == verdict.ByExistence && !needsFields {
 		q.Detail = object.Metadata
 	}

@@ -18,6 +18,8 @@ type History struct {
 	generation int64
 	// changes counts the times that the template has been replaced during the wait.
 	changes int
+	// byUser is set once one of those was not a new image from a source, and so may be an undo.
+	byUser bool
 	// first is the first revision that was waited for.
 	first int64
 	// older names the revisions that were seen to precede the current one.
@@ -68,6 +70,7 @@ func CheckVersion(
 	h, newest := HistoryOf(c), max(r.Number, r.Latest)
 	if h.template != nil && h.generation != o.GetGeneration() && !equality.Semantic.DeepEqual(h.template, template) {
 		h.changes++
+		h.byUser = h.byUser || !c.HasSources || rule.SameImages(&h.template.Spec, &template.Spec)
 		Tracker(c).Forget()
 	}
 	v = c.Base
@@ -78,7 +81,7 @@ func CheckVersion(
 		h.template, h.generation = template, o.GetGeneration()
 	}
 	switch {
-	case h.changes > 0 && !c.Endless && r.Reused():
+	case h.byUser && !c.Endless && r.Reused():
 		return v.Fail(reason.RolledBack, "was rolled back to the template of an older %s during the wait", r.Noun), false
 	case c.Revision != 0 && newest > c.Revision:
 		return v.Fail(reason.Superseded, "%s %d was replaced by %s %d", r.Noun, c.Revision, r.Noun, newest), false

@@ -90,8 +90,11 @@ func Managed(o Object) bool {
 // AnyWrite counts every write for LastWrite.
 func AnyWrite(string) bool { return true }
 
-// SpecWrite counts every write but those to the status.
-func SpecWrite(subresource string) bool { return subresource != "status" }
+// SpecWrite counts every write but those to the status, or to the metadata alone.
+func SpecWrite(subresource string) bool { return subresource != "status" && subresource != "metadata" }
+
+// StatusWrite counts the writes to the status.
+func StatusWrite(subresource string) bool { return subresource == "status" }
 
 // GroupVersionKind is the type of the resource's objects.
 func (r Resource) GroupVersionKind() schema.GroupVersionKind {

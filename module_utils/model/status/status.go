@@ -175,3 +175,14 @@ func lastChange(condition map[string]any) (last time.Time) {
 	}
 	return last
 }
+
+// PausedBy names the field of the spec that tells the controller to leave the object alone, if one does.
+func PausedBy(o object.Object) string {
+	spec, _ := object.Fields(o)["spec"].(map[string]any)
+	for _, key := range []string{"paused", "pause", "suspend", "suspended"} {
+		if spec[key] == true {
+			return "spec." + key
+		}
+	}
+	return ""
+}

@@ -24,6 +24,8 @@ type Input struct {
 	OthersStarting bool
 	// Once is set if there will be no later look, so nothing can be asked to last.
 	Once bool
+	// Last is set for such a look, and for those at the timeout.
+	Last bool
 }
 
 // Part is a goal below another: a selector's member, a release's object.
@@ -46,10 +48,10 @@ const (
 	MayBeGone
 	// Member parts are required while their whole lists them, so their deletion is no failure.
 	Member
-	// Supports is for a workload whose owner says that it is ready. It counts only while it rolls out or is down.
-	Supports
 	// Explains is for parts that do not count, and only show why the whole is not ready.
 	Explains
+	// Causes is Explains for the product of an object that has failed. A fault of its pods becomes that one's reason.
+	Causes
 )
 
 // Parts gives each of the goals the role.
@@ -60,6 +62,9 @@ func (r Role) Parts(goals ...Goal) []Part {
 	}
 	return parts
 }
+
+// Counts reports whether the part must be ready for its whole to be.
+func (r Role) Counts() bool { return r < Explains }
 
 // WasInstalled reports whether the part is known to have been created.
 func (r Role) WasInstalled() bool { return r == Installed || r == MayBeGone }

@@ -140,6 +140,8 @@ type Hints struct {
 	Starting bool
 	// Holdable is set for a fault that may be waiting for another target. It is judged again when that changes.
 	Holdable bool
+	// Routine is set if it is busy with, or has failed in, a periodic look at something that has not changed.
+	Routine bool
 	// PollWithin is set if a longer pause between two polls could miss what decides: a Job's end before its TTL
 	// removes it, or a dip during stable_for.
 	PollWithin time.Duration

@@ -25,7 +25,7 @@ func init() {
 		Rule: rule.For(daemonSet), ReadyWhen: "Each eligible node has an updated, available pod",
 		Takes: registry.Options{Images: true, Revision: true},
 		Workload: registry.Workload{
-			History: controllerRevisionHistory, WhenOwned: registry.HoldsOwner, Summary: daemonSetSummary,
+			History: controllerRevisionHistory, WhenOwned: registry.HoldsOwner,
 		},
 	})
 }
@@ -80,15 +80,6 @@ func judgeDaemonSet(
 		return workload.MissingPods(c, v, w, p)
 	}
 	return v
-}
-
-func daemonSetSummary(o object.Object) registry.Summary {
-	set, _ := o.(*appsv1.DaemonSet)
-	status := set.Status
-	return registry.Summary{
-		Desired: status.DesiredNumberScheduled, Available: status.NumberAvailable,
-		Rolling: status.ObservedGeneration < set.Generation || status.UpdatedNumberScheduled < status.CurrentNumberScheduled,
-	}
 }
 
 // daemonSetPods tells the revisions apart by hash, or by template generation, as the controller does.

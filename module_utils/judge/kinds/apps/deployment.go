@@ -33,7 +33,7 @@ func init() {
 		Rule:      rule.For(deployment),
 		ReadyWhen: "`replicas`, `updatedReplicas` and `availableReplicas` all equal `spec.replicas`",
 		Takes:     registry.Options{Images: true, Revision: true},
-		Workload:  registry.Workload{History: deploymentHistory, WhenOwned: registry.HoldsOwner, Summary: deploymentSummary},
+		Workload:  registry.Workload{History: deploymentHistory, WhenOwned: registry.HoldsOwner},
 	})
 }
 
@@ -238,16 +238,6 @@ func deploymentRejection(d *appsv1.Deployment, sets replicaSets) string {
 		return ""
 	}
 	return failure.Message
-}
-
-// The reason NewReplicaSetAvailable stays once a rollout has ended, however many pods are lost later.
-func deploymentSummary(o object.Object) registry.Summary {
-	d, _ := o.(*appsv1.Deployment)
-	s := registry.Summary{Desired: workload.ReplicasOrOne(d.Spec.Replicas), Available: d.Status.AvailableReplicas}
-	progress := deploymentCondition(d, appsv1.DeploymentProgressing).Reason
-	unfinished := s.Available < s.Desired && progress != "" && progress != "NewReplicaSetAvailable"
-	s.Rolling = d.Status.ObservedGeneration < d.Generation || d.Status.Replicas > d.Status.UpdatedReplicas || unfinished
-	return s
 }
 
 func deploymentHistory(view object.View, d object.Ref, selector string) (all []registry.Revision) {

@@ -32,7 +32,7 @@ func init() {
 		ReadyWhen: "All its pods are available, none is left to scale down, and those from the partition up are updated",
 		Takes:     registry.Options{Images: true, Revision: true},
 		Workload: registry.Workload{
-			History: controllerRevisionHistory, WhenOwned: registry.HoldsOwner, Summary: statefulSetSummary,
+			History: controllerRevisionHistory, WhenOwned: registry.HoldsOwner,
 		},
 	})
 }
@@ -110,17 +110,6 @@ func statefulSetWorkload(set *appsv1.StatefulSet) (w workload.Status, partition 
 	w.Pending, w.Outdated = workload.Lacks(w.Observed, counted, status.Replicas), status.Replicas-counted.Updated
 	w.CheckPods = partition > 0 && status.UpdatedReplicas < w.Replicas.Desired
 	return w, partition
-}
-
-// In a plain rolling update, currentRevision catches up once the last pod is ready.
-func statefulSetSummary(o object.Object) registry.Summary {
-	set, _ := o.(*appsv1.StatefulSet)
-	w, partition := statefulSetWorkload(set)
-	s := registry.Summary{Desired: w.Replicas.Desired, Available: w.Replicas.Available}
-	plain := partition == 0 && set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType
-	unfinished := plain && w.Pending != "" && set.Status.CurrentRevision != set.Status.UpdateRevision
-	s.Rolling = !w.Observed || w.Outdated > 0 || unfinished
-	return s
 }
 
 func statefulSetPods(set *appsv1.StatefulSet, seen object.ReadResult, partition int32, observed bool) workload.Pods {

@@ -62,6 +62,7 @@
   kind: Workflow
   source: argoproj/argo-workflows pkg/apis/workflow/v1alpha1/workflow_phase.go
   description: Its phase is Succeeded
+  task: true
   failed: status.phase in ['Failed', 'Error']
   awaitingApproval: >-
     status.phase == 'Running' && (spec.?suspend.orValue(false) ||

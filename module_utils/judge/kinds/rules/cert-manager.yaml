@@ -15,6 +15,16 @@
     isStale('Ready') ? 'cert-manager has yet to see the latest change' :
     describe(isTrue('Issuing') || isFalse('Issuing') && has(status.lastFailureTime) ? 'Issuing' : 'Ready')
   warning: "isFalse('Issuing') && has(status.lastFailureTime) ? 'its renewal failed: ' + describe('Issuing') : ''"
+  # The request for the next revision. One that has failed stays for a moment after the next try has begun.
+  products:
+    - apiVersion: cert-manager.io
+      kind: CertificateRequest
+      holds: true
+      where: >-
+        (isTrue('Issuing') || isFalse('Issuing') && isFalse('Ready')) && !isStale('Ready') &&
+        product.metadata.annotations['cert-manager.io/certificate-revision'] == string(status.?revision.orValue(0) + 1) &&
+        !(has(product.status) && has(product.status.failureTime) && status.conditions.exists(c,
+          c.type == 'Issuing' && c.status == 'True' && c.lastTransitionTime > product.status.failureTime))
 
 # In ACME, an order that is ready may now be finalized: it has no certificate yet.
 - apiVersion: acme.cert-manager.io/v1
@@ -35,3 +45,5 @@
   failed: isTrue('Denied') || isTrue('InvalidRequest') || condition('Ready').reason in ['Failed', 'Denied']
   current: isTrue('Ready')
   message: "describe(isTrue('Denied') ? 'Denied' : isTrue('InvalidRequest') ? 'InvalidRequest' : 'Ready')"
+  products:
+    - {apiVersion: acme.cert-manager.io, kind: Order}

@@ -1,14 +1,38 @@
-# OpenShift 4: builds and image streams.
+# OpenShift 4: builds, templates and image streams.
 
 - apiVersion: build.openshift.io/v1
   kind: Build
   source: openshift/api build/v1/types.go
   description: Its phase is Complete
+  task: true
   inProgress: status.phase in ['New', 'Pending', 'Running']
   failed: status.phase in ['Failed', 'Error', 'Cancelled']
   current: status.phase == 'Complete'
   message: >-
     ['its phase is ' + status.phase, ?status.?reason, ?status.?message, ?status.?logSnippet].join(': ')
+
+# A ConfigChange trigger starts only the first Build (openshift-controller-manager pkg/build/controller/buildconfig).
+- apiVersion: build.openshift.io/v1
+  kind: BuildConfig
+  source: openshift/openshift-controller-manager pkg/build/controller/buildconfig/buildconfig_controller.go
+  description: Its latest Build, if it has one or is about to start its first, is Complete
+  owned: false
+  inProgress: >-
+    status.?lastVersion.orValue(0) == 0 && has(spec.triggers) && spec.triggers != null &&
+    spec.triggers.exists(t, t.type == 'ConfigChange')
+  current: status.lastVersion >= 0
+  message: "'its first Build has yet to start'"
+  products:
+    - {apiVersion: build.openshift.io, kind: Build, holds: true, ref: "metadata.name + '-' + string(status.lastVersion)"}
+
+# Neither condition is ever taken back.
+- apiVersion: template.openshift.io/v1
+  kind: TemplateInstance
+  source: openshift/openshift-controller-manager pkg/template/controller/templateinstance_controller.go
+  description: It is Ready
+  failed: isTrue('InstantiateFailure')
+  current: isTrue('Ready')
+  message: "describe(isTrue('InstantiateFailure') ? 'InstantiateFailure' : 'Ready')"
 
 # Each tag has a generation of its own, and an older import's image stays in the status while a newer one fails.
 # Only a scheduled import is tried again. A tag that is pushed to, as by a build, promises nothing.

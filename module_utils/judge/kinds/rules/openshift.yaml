@@ -21,10 +21,13 @@
   source: openshift/api config/v1/types_cluster_version.go
   description: The desired version is the completed one, and it is Available and not Failing
   owned: false
+  # observedGeneration moves only when a pass starts, minutes apart, and a release that is refused starts none.
+  checkGeneration: false
   inProgress: isTrue('Progressing') && !isTrue('Failing') && !isTrue('Invalid') && !isFalse('ReleaseAccepted')
   degraded: isTrue('Failing') || isTrue('Invalid') || isFalse('ReleaseAccepted')
   current: >-
-    isTrue('Available') && size(status.history) > 0 &&
+    isTrue('Available') && status.?observedGeneration.orValue(metadata.generation) >= metadata.generation &&
+    size(status.history) > 0 &&
     cel.bind(last, status.history[0], cel.bind(asked, spec.?desiredUpdate.orValue({}),
       last.state == 'Completed' && last.image == status.desired.image &&
       (asked.?mode.orValue('') == 'Preflight' ||
@@ -45,7 +48,7 @@
 - apiVersion: machineconfiguration.openshift.io/v1
   kind: MachineConfigPool
   source: openshift/api machineconfiguration/v1/types.go
-  description: Every machine is ready and has the configuration that the spec names
+  description: It has rendered the MachineConfigs that it selects, and every machine is ready and runs the result
   owned: false
   paused: >-
     spec.paused &&
@@ -63,6 +66,17 @@
     isTrue('Degraded') ? describe('Degraded') :
     '%d of %d machines are updated and %d are ready; the pool is to run %s'.format(
       [status.updatedMachineCount, status.machineCount, status.readyMachineCount, spec.configuration.name])
+
+# Their conditions are a log, and its last entry decides. 4.20 appends an error as Failure=False.
+- apiVersion: machineconfiguration.openshift.io/v1
+  kinds: [KubeletConfig, ContainerRuntimeConfig]
+  source: openshift/machine-config-operator pkg/controller/kubelet-config/helpers.go
+  description: Its latest condition is a success, so that its MachineConfigs have been made
+  owned: false
+  degraded: >-
+    cel.bind(last, status.conditions[size(status.conditions) - 1], last.type == 'Failure' || last.status == 'False')
+  current: status.conditions[size(status.conditions) - 1].status == 'True'
+  message: status.conditions[size(status.conditions) - 1].message
 
 - apiVersion: machine.openshift.io/v1beta1
   kind: MachineSet
@@ -96,6 +110,8 @@
   source: openshift/cluster-ingress-operator pkg/operator/controller/ingress/status.go
   description: It is Available with all its replicas, and neither Progressing nor Degraded
   owned: false
+  products:
+    - {apiVersion: apps, kind: Deployment, ref: "{'namespace': 'openshift-ingress', 'name': 'router-' + metadata.name}"}
   inProgress: isTrue('Progressing') && !isTrue('Degraded') && !isFalse('Admitted')
   degraded: isTrue('Degraded') || isFalse('Admitted')
   current: >-

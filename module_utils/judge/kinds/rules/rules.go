@@ -31,16 +31,31 @@ func entries() (all []registry.Kind) {
 			panic(fmt.Sprintf("%s: %v", name, err)) // a test loads every file
 		}
 		for _, spec := range specs {
-			judge := whenUsed(spec)
+			entry := registry.Kind{ReadyWhen: spec.Description, Source: spec.Source, OwnsNothing: spec.OwnsNothing}
+			if spec.Judges() {
+				entry.Rule = whenUsed(spec)
+			}
+			if spec.HasLinks() {
+				entry.Links = linksWhenUsed(spec)
+			}
 			for _, kind := range spec.Kinds {
-				all = append(all, registry.Kind{
-					API: apis.API{Resource: object.Resource{Group: kind.Group, Kind: kind.Kind}}, Rule: judge,
-					ReadyWhen: spec.Description, Source: spec.Source, OwnsNothing: spec.OwnsNothing,
-				})
+				entry.API = apis.API{Resource: object.Resource{Group: kind.Group, Kind: kind.Kind}, SchedulesJobs: spec.IsTask}
+				all = append(all, entry)
 			}
 		}
 	}
 	return all
+}
+
+func linksWhenUsed(spec datarule.Spec) rule.LinkFunc {
+	compiled := sync.OnceValues(spec.CompileLinks)
+	return func(c *rule.Context, o object.Object) rule.Links {
+		declare, err := compiled()
+		if err != nil {
+			panic(fmt.Sprintf("the built-in links of %s: %v", c.Resource.Kind, err)) // a test compiles them all
+		}
+		return declare(c, o)
+	}
 }
 
 func whenUsed(spec datarule.Spec) rule.Func {

@@ -4,6 +4,7 @@
   kinds: [PipelineRun, TaskRun]
   source: tektoncd/pipeline pkg/reconciler/taskrun/taskrun.go
   description: It has Succeeded
+  task: true
   inProgress: condition('Succeeded').status == 'Unknown'
   failed: isFalse('Succeeded')
   current: isTrue('Succeeded')

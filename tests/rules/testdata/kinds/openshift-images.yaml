@@ -82,3 +82,20 @@
     - name: an older import failed
       patch: {status: {items: null, conditions: [{type: ImportSuccess, status: 'False', generation: 1}]}}
       want: waiting:NotReady
+
+- apiVersion: build.openshift.io/v1
+  kinds: [BuildConfig]
+  ready:
+    spec: {triggers: [{type: Generic}]}
+    status: {lastVersion: 0}
+  states:
+    - {name: before its first Build, patch: {spec: {triggers: [{type: ConfigChange}]}}, want: "waiting:Progressing", says: first Build}
+    - {name: its Builds were pruned, patch: {spec: {triggers: [{type: ConfigChange}]}, status: {lastVersion: 7}}, want: ready}
+
+- apiVersion: template.openshift.io/v1
+  kinds: [TemplateInstance]
+  ready:
+    status: {conditions: [{type: Ready, status: "True"}]}
+  states:
+    - {name: waiting, conditions: {Ready: False Waiting for a config}, want: "waiting:NotReady", says: for a config}
+    - {name: failed, conditions: {Ready: False Failed, InstantiateFailure: True Failed readiness failed}, want: OperationFailed, says: readiness failed}

@@ -164,3 +164,19 @@
   ready: {status: {phase: Active}}
   states:
     - {name: terminating, patch: {status: {phase: Terminating}}, want: 'waiting:NotReady', says: Terminating}
+
+- apiVersion: machineconfiguration.openshift.io/v1
+  kinds: [KubeletConfig, ContainerRuntimeConfig]
+  ready:
+    status:
+      observedGeneration: 2
+      conditions: [{type: Failure, status: "True", message: no pool}, {type: Success, status: "True"}]
+  states:
+    - {name: edited, patch: {status: {observedGeneration: 1}}, want: "waiting:Progressing"}
+    - name: refused, as 4.20 says it
+      patch: {status: {conditions: [{type: Success, status: "True"}, {type: Failure, status: "False", message: bad}]}}
+      want: "waiting:Degraded"
+      says: bad
+    - name: refused, as later versions do
+      patch: {status: {conditions: [{type: Accepted, status: "False", message: bad}, {type: Failure, status: "True", message: bad}]}}
+      want: "waiting:Degraded"
