@@ -40,6 +40,7 @@ const (
 	BlockedByOldPod  Code = "BlockedByOldPod"
 	AwaitingApproval Code = "AwaitingApproval"
 	Unverifiable     Code = "Unverifiable"
+	NotServing       Code = "NotServing"
 )
 
 // Reasons that end a wait only by its timeout.
@@ -70,7 +71,8 @@ const (
 
 // AfterGrace reports whether c may pass by itself, and fails a wait if it does not.
 func (c Code) AfterGrace() bool {
-	return (c.Fault() && c != InvalidImage) || c == AwaitingApproval || c == Unverifiable || c == OperationFailed
+	return (c.Fault() && c != InvalidImage) || c == AwaitingApproval || c == Unverifiable ||
+		c == OperationFailed || c == NotServing
 }
 
 // Fault reports whether c is something wrong with a pod, as opposed to a pod on its way.

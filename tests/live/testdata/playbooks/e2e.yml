@@ -80,7 +80,7 @@
 
     - name: Check that a hidden result is whole
       ansible.builtin.assert:
-        that: hidden.reason == 'NotFound' and 'does not exist' in hidden.msg
+        that: hidden.reason == 'NotFound' and 'does not exist' in hidden.targets[0].msg
 
     - name: Turn progress off
       settled.k8s.rollout_status:
