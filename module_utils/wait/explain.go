@@ -59,7 +59,7 @@ func (l *loop) explain(ctx context.Context, o *outcome.Outcome) {
 		if quotes[i].Withheld {
 			continue
 		}
-		r.Verdict, r.Logs = explained[i], quotes[i].Logs
+		r.Verdict, r.Logs, r.Response = explained[i], quotes[i].Logs, quotes[i].Response
 		if i < len(events) {
 			r.Events = events[i]
 		}

@@ -89,6 +89,9 @@ func inCluster(ctx context.Context, call ansible.Call) (cluster, []request, erro
 
 // inFile returns a request for each object of the file that is named, or with no name for each that has no owner in it.
 func inFile(_ context.Context, call ansible.Call) (cluster, []request, error) {
+	if call.Values.Has("http") {
+		return nil, nil, saved.ErrNoProxy
+	}
 	call.Begin(ansible.Reading("the objects in src"))
 	file, err := readSaved(call.Values)
 	if err != nil {
@@ -143,6 +146,9 @@ func named(call ansible.Call, file *saved.Cluster) (refs []object.Ref, err error
 	delete(call.Values, "src")
 	requests, err := readRequests(call)
 	for _, r := range requests {
+		if r.HTTP != nil {
+			return nil, saved.ErrNoProxy
+		}
 		matching := file.Matching(func(resource object.Resource, o object.Object) bool {
 			placed := r.Namespace == "" || !resource.Namespaced || r.Namespace == o.GetNamespace()
 			return apis.Means(r.Kind, resource) && placed && (r.Name == "" || r.Name == o.GetName())

@@ -100,6 +100,7 @@ func targetOptions() []ansible.Option {
 			Name: "fail_when", Type: ansible.String, Code: true,
 			Doc: "CEL that fails the wait at once, with `ConditionFailed`.",
 		},
+		httpOption(),
 		{Name: "min_endpoints", Type: ansible.Int, Default: 0, Doc: "A Service must have this many ready endpoints."},
 		{Name: "min_replicas", Type: ansible.Int, Default: 0, Doc: "A workload that is scaled below this is not ready."},
 		{

@@ -30,6 +30,10 @@ func readPolicy(call ansible.Call, v ansible.Values) (rule.Options, error) {
 	if err != nil {
 		return policy, err
 	}
+	policy.HTTP, err = readHTTP(v)
+	if err != nil {
+		return policy, err
+	}
 	policy.ReadyWhen, err = readExpression(v, "ready_when", datarule.ReadyWhen)
 	if err != nil {
 		return policy, err
@@ -70,6 +74,8 @@ func checkState(p rule.Options) error {
 	tested := p.Any() || len(p.Images) > 0 || p.FailWhen != nil
 	ofReadiness := p.ReadyWhen != nil || p.MinEndpoints > 0
 	switch {
+	case p.State == rule.Absent && p.HTTP != nil:
+		return errors.New("http does not go with state: absent, since what is gone cannot answer")
 	case p.State == rule.Absent && (tested || ofReadiness || p.Revision != 0):
 		return errors.New("state: absent takes no test of the object, such as expect, wait_condition or images")
 	case p.State == rule.Present && (ofReadiness || p.Revision != 0):

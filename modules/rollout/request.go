@@ -44,6 +44,9 @@ func readRequests(call ansible.Call) ([]request, error) {
 		if err != nil {
 			return r, err
 		}
+		if entry.Has("http") && len(r.asked()) > 0 && !r.asksHTTP() {
+			return r, errNoProxy
+		}
 		objects += len(r.asked())
 		tests += len(r.Exclude) + len(r.Expect) + len(r.Conditions) + len(r.Images) + len(v.List("label_selectors")) +
 			len(v.List("field_selectors"))
@@ -57,7 +60,7 @@ func readRequests(call ansible.Call) ([]request, error) {
 	if err != nil {
 		return nil, err
 	}
-	return requests, checkEndpoints(requests)
+	return requests, cmp.Or(checkEndpoints(requests), checkHTTP(requests))
 }
 
 // inherit fills an entry from the top level, but for what the entry says in another way.

@@ -112,6 +112,34 @@ options:
     description: The URL of the API server. With a token, a password or a certificate
       pair, no kubeconfig is needed. Also from C(K8S_AUTH_HOST).
     type: str
+  http:
+    description: A Service or a Pod must also answer a GET, which is sent every second
+      through the API server's proxy.
+    suboptions:
+      contains:
+        description: Text that the first MiB of the body must have.
+        type: str
+      path:
+        default: /
+        description: The path, which may have a query.
+        type: str
+      port:
+        description: 'A number or a name. Without it: C(http) or 80, C(web) or 8080,
+          C(https) or 443, or else the first.'
+        type: str
+      scheme:
+        choices:
+        - http
+        - https
+        description: Without it, C(https) for a port of that name, 443 and 8443. The
+          certificate is not checked.
+        type: str
+      status:
+        description: The status that it must have, or several. Without it, any 2xx.
+          A redirect is not followed.
+        elements: int
+        type: list
+    type: dict
   images:
     description: Container names and the images or digests that they must run. Until
       the spec has them, the old rollout is ignored.
@@ -597,6 +625,32 @@ ARGUMENT_SPEC = {
     },
     "host": {
         "type": "str"
+    },
+    "http": {
+        "options": {
+            "contains": {
+                "type": "str"
+            },
+            "path": {
+                "default": "/",
+                "type": "str"
+            },
+            "port": {
+                "type": "str"
+            },
+            "scheme": {
+                "choices": [
+                    "http",
+                    "https"
+                ],
+                "type": "str"
+            },
+            "status": {
+                "elements": "int",
+                "type": "list"
+            }
+        },
+        "type": "dict"
     },
     "images": {
         "type": "dict"

@@ -27,6 +27,8 @@ func stageRecipes(s space, dir string) {
 		plainObject(olm+"/v1alpha1", "Subscription", "postgres", "", "spec: {name: postgres}"),
 		plainObject(olm+"/v1", "OperatorGroup", "shop", "", ""),
 		plainObject("v1", "Service", "webhook", "", "spec: {selector: {app: web}, ports: [{port: 443, targetPort: 8080}]}"),
+		kit.Workload("Deployment", "storefront", kit.PodSpec(1, serveHealth), ""),
+		plainObject("v1", "Service", "storefront", "", "spec: {selector: {app: storefront}, ports: [{port: 80, targetPort: 8080}]}"),
 		plainObject("v1", "Namespace", "old-shop", "", ""),
 	)
 	s.writeStatus("route/web", "{ingress: [{host: shop.example.com, conditions: [{type: Admitted, status: 'True'}]}]}")

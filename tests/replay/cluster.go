@@ -45,6 +45,8 @@ type Cluster struct {
 	HoldsBack func(q object.Query, opened, at time.Duration) bool
 	// Before, if set, may delay or fail each request. It is told how long the history has run.
 	Before func(verb string, q object.Query, at time.Duration) (delay time.Duration, _ error)
+	// Application answers the requests through the proxy. It is told how long the history has run.
+	Application func(r object.ProxyRequest, at time.Duration) (delay time.Duration, _ object.ProxyResponse)
 	// Trouble befalls its reads and watches.
 	Trouble Trouble
 
@@ -216,6 +218,15 @@ func (c *Cluster) Log(ctx context.Context, pod object.Ref, options *corev1.PodLo
 	}
 	lines := slices.Collect(strings.Lines(c.Logs[options.Container]))
 	return io.NopCloser(strings.NewReader(strings.Join(lines[max(0, len(lines)-int(*options.TailLines)):], ""))), nil
+}
+
+// Proxy implements wait.Source.
+func (c *Cluster) Proxy(ctx context.Context, r object.ProxyRequest) (object.ProxyResponse, error) {
+	if _, err := c.admit(ctx, "proxy", object.Query{Resource: r.Resource, Namespace: r.Namespace, Name: r.Name}); err != nil {
+		return object.ProxyResponse{}, err
+	}
+	delay, response := c.Application(r, time.Since(c.began))
+	return response, pause(ctx, delay)
 }
 
 // Serving implements wait.Source.

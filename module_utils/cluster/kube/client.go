@@ -83,8 +83,9 @@ func Connect(connection Connection, secrets *redact.Secrets) (*Client, error) {
 
 // wrap adds what holds for every request, those of the clients made from Config too.
 func (c *Client) wrap(next http.RoundTripper) http.RoundTripper {
-	next = layer{layer{next, c.traffic.pace}, c.link.observe}
-	return layer{layer{next, c.heedRetryAfter}, c.doubtNotFound}
+	paced := layer{next, c.traffic.pace}
+	observed := layer{paced, c.link.observe}
+	return divertApplications(layer{layer{observed, c.heedRetryAfter}, c.doubtNotFound}, paced)
 }
 
 func credentials(config *rest.Config) []string {

@@ -27,6 +27,8 @@ type Hub struct {
 	pending []*subscription
 	batch   batch
 	lookups map[object.Kind]*lookup
+	// proxyPolls has the request of each reader that asks an application.
+	proxyPolls map[*Reader]*proxyPoll
 
 	warnings, refusals []string
 	err                error
@@ -40,6 +42,7 @@ func NewHub(ctx context.Context, source Source) *Hub {
 		follow: sync.OnceFunc(func() { close(following) }),
 		own:    map[object.Query]*mirror{}, scopes: map[object.Query]*scope{},
 		mirrors: map[*mirror]struct{}{}, idle: map[*mirror]struct{}{}, lookups: map[object.Kind]*lookup{},
+		proxyPolls: map[*Reader]*proxyPoll{},
 	}
 }
 
@@ -66,6 +69,11 @@ func (h *Hub) Lags() bool { return h.server.lags.Load() }
 
 // Refresh reads everything again. Readers are Busy until their part has arrived.
 func (h *Hub) Refresh() {
+	for r, p := range h.proxyPolls {
+		p.stop()
+		r.startProxyPoll(p)
+		r.wake()
+	}
 	for m := range h.mirrors {
 		if m.state == object.Denied || m.query.Advisory || (m.query.Once && m.state != object.Loading) {
 			continue

@@ -87,6 +87,7 @@ func (c Freshness) Current() bool { return !c.Busy && c.Lost == nil }
 func (r *Reader) Look(judge func(object.View)) Freshness {
 	r.freshness = Freshness{}
 	judge(r)
+	r.dropUnusedProxyPoll()
 	r.subscriptions = slices.DeleteFunc(r.subscriptions, func(s *subscription) bool {
 		if !s.used {
 			delete(r.byQuery, s.query)

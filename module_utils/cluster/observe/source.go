@@ -24,6 +24,8 @@ type Source interface {
 	// Resolve finds a kind by discovery. It fails with the reason UnknownKind if there is none.
 	// With both a resource and that error, the resource holds only until a group that does not answer is back.
 	Resolve(ctx context.Context, kind object.Kind) (object.Resource, error)
+	// Proxy makes one request to an application. An error is the API server's own.
+	Proxy(ctx context.Context, request object.ProxyRequest) (object.ProxyResponse, error)
 	// Serving reports whether the server has finished booting, and so means what it says.
 	Serving(ctx context.Context) bool
 	ServerTime() time.Time

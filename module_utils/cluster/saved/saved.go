@@ -127,3 +127,11 @@ func (c *Cluster) Rewind() {
 
 // Address implements wait.Source.
 func (c *Cluster) Address() string { return "the file" }
+
+// Proxy implements wait.Source.
+func (c *Cluster) Proxy(context.Context, object.ProxyRequest) (object.ProxyResponse, error) {
+	return object.ProxyResponse{}, ErrNoProxy
+}
+
+// ErrNoProxy is the answer to the option http.
+var ErrNoProxy = reason.InvalidArguments.Errorf("http needs a cluster: the objects of a file cannot answer a request")

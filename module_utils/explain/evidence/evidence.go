@@ -42,6 +42,8 @@ type Source interface {
 // Quotes is what may be shown of one subject's containers.
 type Quotes struct {
 	Logs outcome.Logs
+	// Response is what it has answered over HTTP.
+	Response string
 	// Withheld is set if its Secrets could not be masked. Its events and the causes found in them must not be shown then.
 	Withheld bool
 	// Warning says which Secret could not be read.
@@ -88,6 +90,9 @@ func (c *Collector) Gather(ctx context.Context, results []*outcome.Result) []Quo
 		all[i].Withheld = withheld
 		if i < Targets && !withheld {
 			all[i].Logs = logs[i]
+		}
+		if i < Targets && !withheld && c.logLines > 0 {
+			all[i].Response = s.Clues.Response.Body
 		}
 		switch {
 		case err == nil || i >= Targets:

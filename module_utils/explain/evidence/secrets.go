@@ -3,6 +3,7 @@ package evidence
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -48,19 +49,28 @@ func mayQuoteContainer(f verdict.Finding) bool {
 	return f.TerminationMessage != "" || f.Run != verdict.NoRun || f.Stage >= verdict.Running
 }
 
+// quotedPods returns the pods whose words may be shown. quotes is also set for the words of one that is not at hand.
+func (s subject) quotedPods() (quoted []*corev1.Pod, quotes bool) {
+	if s.Clues.Response.Body != "" {
+		quoted, quotes = slices.Clone(s.Clues.Response.From), true
+	}
+	for _, f := range s.Clues.Findings {
+		quotes = quotes || mayQuoteContainer(f)
+		if mayQuoteContainer(f) && f.Snapshot != nil {
+			quoted = append(quoted, f.Snapshot)
+		}
+	}
+	return quoted, quotes
+}
+
 // secretSources returns what must be read before the subject's containers are quoted.
 func (s subject) secretSources() (sources []secretSource) {
-	quotes, listed := false, map[object.Query]bool{}
-	for _, f := range s.Clues.Findings {
-		if !mayQuoteContainer(f) {
-			continue
-		}
-		if quotes = true; f.Snapshot == nil {
-			continue
-		}
-		for _, name := range pods.SecretNames(f.Snapshot) {
-			if q := (object.Query{Resource: object.Secrets, Namespace: f.Snapshot.Namespace, Name: name}); !listed[q] {
-				sources, listed[q] = append(sources, secretSource{query: q, pod: f.Snapshot}), true
+	quoted, quotes := s.quotedPods()
+	listed := map[object.Query]bool{}
+	for _, pod := range quoted {
+		for _, name := range pods.SecretNames(pod) {
+			if q := (object.Query{Resource: object.Secrets, Namespace: pod.Namespace, Name: name}); !listed[q] {
+				sources, listed[q] = append(sources, secretSource{query: q, pod: pod}), true
 			}
 		}
 	}
@@ -77,11 +87,10 @@ func (s subject) secretSources() (sources []secretSource) {
 
 // maskInline masks the passwords in the specs of the subject's pods, which takes no request.
 func (c *Collector) maskInline(s subject) {
-	for _, f := range s.Clues.Findings {
-		if f.Snapshot != nil && mayQuoteContainer(f) {
-			if found := pods.InlineSecrets(f.Snapshot); len(found) > 0 {
-				c.secrets.AddUnlessIn(pods.PublicNames(f.Snapshot), found...)
-			}
+	quoted, _ := s.quotedPods()
+	for _, pod := range quoted {
+		if found := pods.InlineSecrets(pod); len(found) > 0 {
+			c.secrets.AddUnlessIn(pods.PublicNames(pod), found...)
 		}
 	}
 }

@@ -40,6 +40,7 @@ func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
 		message, log := rep.quotes(leaf, findings[0])
 		rows = slices.Concat(rows, quoted("Message", message, ofTerminationMessage), quoted("Log", log, ofRootCause))
 	}
+	add("Body", essential, rep.response(leaf))
 	if len(o.Refusals) > 0 && !leaf.HasCause() {
 		add("Unread", ofPlace, rep.Line(o.Refusals[0]))
 	}

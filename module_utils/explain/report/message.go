@@ -93,6 +93,9 @@ func (rep Reporter) verdictOf(r *outcome.Result) string {
 // describe gives a result's verdict, and then its causes, or the part that is to blame.
 func (rep Reporter) describe(r *outcome.Result) string {
 	sentences := append([]string{sentence(rep.verdictOf(r))}, rep.causes(r)...)
+	if body := rep.response(r); body != "" {
+		sentences = append(sentences, sentence("Body: "+body))
+	}
 	if part := explanation(r); part != nil && len(r.Clues.Findings) == 0 {
 		sentences = append(sentences, rep.describe(part))
 	}

@@ -61,3 +61,8 @@ func (rep Reporter) tail(said outcome.Log) string {
 	wanted := strings.Count(said.Tail, "\n") + 1
 	return phrase.Tail(strings.Join(lines[max(0, len(lines)-wanted):], "\n"), maxLog)
 }
+
+// response is the start of what an application has answered. Like a termination message, it may have been cut.
+func (rep Reporter) response(r *outcome.Result) string {
+	return phrase.Head(phrase.OneLine(rep.Secrets.ScrubTerminationMessage(r.Response)), maxQuote)
+}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"settled.k8s/module_utils/judge/expect"
+	"settled.k8s/module_utils/judge/httpcheck"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/text/redact"
 )
@@ -39,6 +40,8 @@ type Want struct {
 	expect.All
 	// ReadyWhen replaces the kind's rule, and FailWhen can object to any verdict. Both may be nil.
 	ReadyWhen, FailWhen Func
+	// HTTP, if set, is what a Service or a Pod must answer once it is otherwise ready.
+	HTTP *httpcheck.Check
 	// KeepObject puts the object itself in the verdict.
 	KeepObject bool
 }

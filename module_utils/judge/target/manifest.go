@@ -51,12 +51,15 @@ func (m Manifest) Goals(items []manifest.Item) (goals []verdict.Goal) {
 // controller can answer a test of its own fields.
 func (t Target) goalFor(item manifest.Item) verdict.Goal {
 	tested := t.Any() || t.ReadyWhen != nil || t.FailWhen != nil
+	if item.Hook != manifest.NoHook {
+		t.HTTP = nil // it runs to its end
+	}
 	switch controller := controllerOf(item.Owners); {
 	case item.Hook == manifest.TransientHook:
 		return &transient{tracker: &tracker{Target: t}, optional: true}
 	case item.TTL != nil && !tested:
 		return &transient{tracker: &tracker{Target: t}, ttl: *item.TTL}
-	case controller != nil && madeByController(item) && !tested && t.State == rule.Ready:
+	case controller != nil && madeByController(item) && !tested && t.HTTP == nil && t.State == rule.Ready:
 		return replaceable{&tracker{Target: t}, controller}
 	}
 	return t.Goal()

@@ -121,7 +121,7 @@ func (t Target) query(resource object.Resource) object.Query {
 	kind := registry.Of(resource)
 	explainsDeletion := t.State == rule.Absent && (kind.Lifecycle.Deleting != nil || kind.Lifecycle.Stopping != nil)
 	own, _ := t.UserRule(resource)
-	needsFields := t.FailWhen != nil || own.Links != nil || len(t.Images) > 0 || explainsDeletion
+	needsFields := t.FailWhen != nil || own.Links != nil || len(t.Images) > 0 || t.HTTP != nil || explainsDeletion
 	if t.defaultAuthority(resource) == verdict.ByExistence && !needsFields {
 		q.Detail = object.Metadata
 	}
@@ -161,6 +161,7 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 		t.wanted = true
 	}
 	v = t.meetExpectations(v, o, kind)
+	v = t.HTTP.Judge(c.Input, v, c.Resource, o)
 	v.Hints.MovedAt = movedAt(o, v)
 	if !kind.HasEnded(o) || t.State == rule.Present {
 		return t.holdUntilStable(c, v)

@@ -115,6 +115,8 @@ type View interface {
 	Resolve(Kind) (Resource, ReadResult)
 	// Discover is Resolve that asks the server even about a kind that is known.
 	Discover(Kind) (Resource, ReadResult)
+	// Proxy returns the latest answer to a request, which is polled. It is Denied if the API server refuses it.
+	Proxy(ProxyRequest) (ProxyResponse, ReadResult)
 	// ServerTime is the API server's clock, which stamps the objects. It may be up to a second behind.
 	ServerTime() time.Time
 }

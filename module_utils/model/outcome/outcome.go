@@ -31,6 +31,8 @@ type Result struct {
 	// Logs and Events explain it.
 	Logs   Logs
 	Events []Event
+	// Response is the body of Clues.Response, if it may be shown.
+	Response string
 	// Elapsed is how long the goal took to be ready or to fail, or the whole wait if it did neither.
 	Elapsed time.Duration
 	// Below are the results of the verdict's parts.

@@ -51,10 +51,18 @@ type Clues struct {
 	Related []Involved
 	// Event quotes the event or the condition that explains the answer, where no pod does.
 	Event Words
+	// Response is what an application has wrongly answered.
+	Response Response
 	// Conclusive is set if the statement has the whole cause, so that an event could only repeat it.
 	Conclusive bool
 	// Basis has the evidence, line by line, if it was asked for.
 	Basis []string
+}
+
+// Response is the body of an answer over HTTP. It may be shown only once the Secrets of the pods From are masked.
+type Response struct {
+	Body string
+	From []*corev1.Pod
 }
 
 // Listing says how a verdict appears among a result's targets.
