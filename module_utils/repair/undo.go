@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"settled.k8s/module_utils/judge/pods"
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
@@ -91,9 +92,6 @@ func (t *Task) undo(ctx context.Context, r *Release, judged *outcome.Result, tim
 	return wrote
 }
 
-// A container that keeps crashing can look ready for a moment. A wait of this length sees through that.
-const recoveryCheck = 8 * time.Second
-
 // confirm reads a failed release afresh, and objects if it is no longer what was judged.
 func (t *Task) confirm(
 	ctx context.Context, r *Release, before *release.Details,
@@ -118,7 +116,12 @@ func (t *Task) confirm(
 	return d, ""
 }
 
+// hasRecovered sees through a container that keeps crashing, and looks ready in between. It leaves half of the time
+// for the rollback. A probation that is cut short proves nothing against the failure that was seen.
 func (t *Task) hasRecovered(ctx context.Context, r *Release) bool {
-	options := wait.Options{Timeout: recoveryCheck, VerdictsOnly: true}
-	return wait.Run(ctx, t.Client, []verdict.Goal{r.goal()}, options).State == verdict.Ready
+	const least, most = 8 * time.Second, pods.LongestProbation + 5*time.Second
+	options := wait.Options{Timeout: min(max(least, time.Until(t.deadline)/2), most), VerdictsOnly: true}
+	began := time.Now()
+	state := wait.Run(ctx, t.Client, []verdict.Goal{r.goal()}, options).State
+	return state == verdict.Ready && time.Since(began) < options.Timeout
 }

@@ -30,7 +30,7 @@ func Patience() []ansible.Option {
 		{
 			Name: "stable_for", Type: ansible.Duration,
 			Doc: "How long a target must stay ready, without a restart. Without it, a container that has no readiness " +
-				"probe and starts during the wait must stay up for 5 s.",
+				"probe must have been up for 15 s, or longer if it has a liveness probe or has crashed.",
 		},
 		{
 			Name: "max_unavailable", Type: ansible.String, Default: "0",

@@ -41,11 +41,11 @@ func TestRunningIsOfTheCurrentRevision(t *testing.T) {
 	needContainers(t)
 	s, given := newSpace(t), args{"name": "deploy/vault", "state": "running"}
 	s.apply(kit.Workload("Deployment", "vault", kit.PodSpec(1, kit.Hang), ""))
-	s.rollout(given, "ready")
+	s.rollout(plus(given, args{"stable_for": 0}), "ready")
 	s.apply(kit.Workload("Deployment", "vault", kit.PodSpec(2, kit.Crash), ""))
 	s.rollout(given, "CrashLoop", "exit 3")
 	s.apply(kit.Workload("Deployment", "vault", kit.PodSpec(3, kit.Hang), ""))
-	s.rollout(given, "ready", "revision 3")
+	s.rollout(plus(given, args{"stable_for": 0}), "ready", "revision 3")
 }
 
 func TestAValueIsAwaitedAndReturned(t *testing.T) {

@@ -135,6 +135,7 @@ func matcher(q object.Query) func(Change) bool {
 	return func(c Change) bool {
 		o := c.Object
 		if event, ok := o.(*corev1.Event); ok && !byField.Matches(fields.Set{
+			"reason":              event.Reason,
 			"involvedObject.name": event.InvolvedObject.Name, "involvedObject.kind": event.InvolvedObject.Kind, "type": event.Type,
 		}) {
 			return false

@@ -126,7 +126,7 @@ func TestStability(t *testing.T) {
 		}
 	}
 	run(t, []scenario{
-		{name: "no probe, and it stays up", ask: "deploy/web", story: starting, want: "ready", at: 7},
+		{name: "no probe, and it stays up", ask: "deploy/web", story: starting, want: "ready", at: 17},
 		{
 			name: "no probe, and it crashes", ask: "deploy/web", story: starting.then(story{5: state(0, crashed(0))}),
 			want: "waiting:CrashLoop",

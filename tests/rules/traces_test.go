@@ -12,7 +12,7 @@ import (
 )
 
 // due has the second of each trace at which its answer can first be known: the write that decides it,
-// plus the grace of 60 s or the probation of 5 s where one applies. The others end by their timeout.
+// plus the grace of 60 s or the probation of 15 s where one applies. The others end by their timeout.
 var due = map[string]float64{
 	"daemonset-update":               12.0,
 	"dc-bad-image":                   52.6,
@@ -22,14 +22,13 @@ var due = map[string]float64{
 	"dc-hook-fails":                  6.5,
 	"dc-paused":                      0,
 	"dc-second-rollout":              18.5,
-	"dc-superseded":                  21.3,
 	"dc-zero-replicas":               3.0,
 	"deployment-bad-image":           1.9 + 60,
 	"deployment-crash-loop":          2.1 + 60,
 	"deployment-crash-then-recover":  18.3,
 	"deployment-deadline":            15.0,
 	"deployment-fixes-crash-loop":    7.1,
-	"deployment-late-secret":         14.4 + 5,
+	"deployment-late-secret":         14.4 + 15,
 	"deployment-missing-secret":      1.5 + 60,
 	"deployment-paused":              0,
 	"deployment-quota":               60,
@@ -45,7 +44,7 @@ var due = map[string]float64{
 	"helmchart-0.17-values":          9.0,
 	"job-fails":                      9.6,
 	"job-ttl-zero":                   11.9,
-	"statefulset-on-delete":          9.4 + 5,
+	"statefulset-on-delete":          9.4 + 15,
 	"statefulset-partition":          6.1,
 }
 

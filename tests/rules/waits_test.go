@@ -86,7 +86,7 @@ func TestRunningOutlastsAFirstCrash(t *testing.T) {
 	started := vault("state: {running: {startedAt: '" + stamp(10) + "'}}")
 	starts := story{0: {vault(waiting("ContainerCreating"))}, 10: {started}}
 	run(t, []scenario{
-		{name: "it stays up", ask: "pod/vault", with: running, story: starts, want: "ready", at: 15},
+		{name: "it stays up", ask: "pod/vault", with: running, story: starts, want: "ready", at: 25},
 		{
 			name: "it crashes at once", ask: "pod/vault", with: running, story: starts.then(story{11: {vault(crashed(3))}}),
 			want: "CrashLoop", at: 71,

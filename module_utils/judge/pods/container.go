@@ -32,8 +32,7 @@ func containersOf(pod *corev1.Pod) []container {
 			} else {
 				c.spec = &corev1.Container{}
 			}
-			restart := c.spec.RestartPolicy
-			c.sidecar = init && restart != nil && *restart == corev1.ContainerRestartPolicyAlways
+			c.sidecar = init && isSidecar(c.spec)
 			c.lasting = (c.sidecar && !workIsOver(pod)) || (!init && RunsForever(pod))
 			c.probed = c.spec.ReadinessProbe != nil
 			all = append(all, c)
@@ -42,6 +41,10 @@ func containersOf(pod *corev1.Pod) []container {
 	add(pod.Spec.InitContainers, pod.Status.InitContainerStatuses, true)
 	add(pod.Spec.Containers, pod.Status.ContainerStatuses, false)
 	return all
+}
+
+func isSidecar(init *corev1.Container) bool {
+	return init.RestartPolicy != nil && *init.RestartPolicy == corev1.ContainerRestartPolicyAlways
 }
 
 func containerNamed(pod *corev1.Pod, name string) container {

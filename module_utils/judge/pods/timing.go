@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// Probation is how long a container without a readiness probe must stay up. It is "ready" before it crashes.
-	Probation = 5 * time.Second
 	// CrashLoopRestarts is how many restarts make a crash loop.
 	CrashLoopRestarts = 3
 	// The kubelet tries a container that it could not set up again within 15 s (kubernetes pkg/kubelet/pod_workers.go).
 	setUpRetry = 20 * time.Second
+	// A container has recovered once it is proven, and has been up for this long and for the grace.
+	recovery = 10 * time.Second
 )
 
 // containerRecord is what was seen of a container at the last look.
@@ -26,9 +26,11 @@ type containerRecord struct {
 	restarts, failures int32
 	running, ready     bool
 	waiting            corev1.ContainerStateWaiting
-	upSince            time.Time
-	// provenAt ends the probation of a container without a probe.
-	provenAt time.Time
+	// upSince is when its current run was first seen, and startedAt when that began. Both are on the local clock.
+	upSince, startedAt time.Time
+	probation          probation
+	// killedBy names the probe for which the kubelet is stopping that run.
+	killedBy string
 
 	fault reason.Code
 	clock rule.FaultClock
@@ -46,7 +48,7 @@ var absentRegistry = regexp.MustCompile(
 // update brings the record of a container up to date.
 func (t *Tracker) update(ctx *rule.Context, c container, pod *podRecord) *containerRecord {
 	r, known := pod.container(c.Name)
-	if r.ready && ctx.Now.Sub(r.upSince) > max(ctx.Grace, 2*Probation) {
+	if r.ready && !r.inDoubt(ctx.Now) && ctx.Now.Sub(r.upSince) > max(ctx.Grace, recovery) {
 		r.fault = "" // it had recovered, so a new fault gets a new grace
 	}
 	var waiting corev1.ContainerStateWaiting
@@ -67,42 +69,36 @@ func (t *Tracker) update(ctx *rule.Context, c container, pod *podRecord) *contai
 	}
 	running := c.State.Running != nil
 	if running && (!r.running || c.RestartCount != r.restarts) {
-		r.upSince, r.provenAt = ctx.Now, t.probationEnd(ctx, c, known)
+		r.upSince, r.startedAt, r.killedBy = ctx.Now, startOf(ctx, c, known), ""
 	}
 	r.restarts, r.failures, r.waiting = c.RestartCount, max(r.failures, c.failures()), waiting
 	r.running, r.ready = running, running && c.Ready
+	r.probation = probationOf(ctx, c, r)
 	return r
+}
+
+// inDoubt reports whether it is too early to believe that the container is ready.
+func (r *containerRecord) inDoubt(now time.Time) bool {
+	return now.Before(r.probation.ends) || r.killedBy != ""
 }
 
 func pulling(waiting corev1.ContainerStateWaiting) bool {
 	return waiting.Reason == "ErrImagePull" || waiting.Reason == "ImagePullBackOff"
 }
 
-// probationEnd is for a container that is newly seen to run. One that was already up at the first
-// look gets what is left of its probation, and none if nothing ever cast doubt on it.
-func (t *Tracker) probationEnd(ctx *rule.Context, c container, seenBefore bool) time.Time {
-	if c.probed || !c.lasting || ctx.StableFor != nil || ctx.Once {
-		return time.Time{}
-	}
-	if seenBefore {
-		return ctx.Now.Add(Probation)
-	}
-	// Stamps are cut to the second, so the container may be that much younger than it seems.
-	age := ctx.ServerTime().Sub(c.State.Running.StartedAt.Time) - time.Second
-	doubted := t.SawThemStart || t.WasUnready || c.RestartCount > 0
-	if age >= Probation || !doubted {
-		return time.Time{}
-	}
-	return ctx.Now.Add(Probation - max(age, 0))
-}
-
 // timedFault returns the container's fault, if it has one, with its deadline.
 func (t *Tracker) timedFault(ctx *rule.Context, c container, r *containerRecord) verdict.Finding {
 	f := c.diagnose()
-	unproven := r.running && (!c.Ready || ctx.Now.Before(r.provenAt))
+	unproven := r.running && (!c.Ready || r.inDoubt(ctx.Now))
 	hasCrashed := c.RestartCount > 0 && (r.fault == reason.CrashLoop || !r.failedAt.IsZero())
-	if f.Reason == "" && unproven && hasCrashed {
+	switch {
+	case f.Reason != "" || !unproven:
+	case hasCrashed:
 		f = c.exit(reason.CrashLoop)
+	case r.killedBy != "":
+		says := verdict.Say("is being killed because its %s probe failed", r.killedBy)
+		f = c.finding(reason.CrashLoop, verdict.Explained, says)
+		f.Effect, f.Run = "is being restarted", verdict.LatestRun
 	}
 	if f.Reason == "" {
 		return f

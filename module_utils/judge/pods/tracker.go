@@ -20,7 +20,7 @@ const rememberedPods = 20
 type Tracker struct {
 	// SawThemStart is set if the wait has seen the cluster without the pods, so that all they do is news.
 	SawThemStart bool
-	// WasUnready is set once their workload was seen on its way, which casts doubt on a pod that has just come up.
+	// WasUnready is set once their workload was seen on its way.
 	WasUnready bool
 	// CrashesAreRetries is set for a Job's pods, whose backoffLimit says how many crashes are too many.
 	CrashesAreRetries bool
@@ -37,6 +37,7 @@ type Tracker struct {
 type podRecord struct {
 	containers []*containerRecord
 	faults     []verdict.Finding
+	mountClock rule.FaultClock
 	// stuck is how far it had come, if it had no fault and was not up.
 	stuck []verdict.Finding
 }
@@ -71,12 +72,15 @@ func (t *Tracker) Departed() []verdict.Finding {
 // Summary is the state of a revision's living pods.
 type Summary struct {
 	Findings []verdict.Finding
-	// Proven pods serve and have passed their probation, OnProbation ones have yet to, and Faulty ones have a fault.
+	// Faulty pods have a fault. Of the others that serve, Proven ones have passed their probation, and OnProbation
+	// ones have yet to.
 	Proven, OnProbation, Faulty int32
-	// ProbationEnds is when the next pod on probation is proven.
+	// ProbationEnds is when the next probation of any pod ends.
 	ProbationEnds time.Time
-	// HadProbation is set if a pod was proven by time alone.
+	// HadProbation is set if a pod was proven by time that passed during the wait.
 	HadProbation bool
+	// next is the first to end among the pods that are OnProbation.
+	next probation
 }
 
 // Examine sums up the living pods, and moves the clocks of their faults.
@@ -124,31 +128,40 @@ func (t *Tracker) noteDepartures(left map[types.UID]*podRecord, all []*corev1.Po
 
 func (t *Tracker) examinePod(c *rule.Context, pod *corev1.Pod, record *podRecord, sum *Summary) {
 	record.faults, record.stuck = nil, nil
-	var provenAt time.Time
+	var longest probation
+	var waited bool
 	for _, each := range containersOf(pod) {
 		if c.State == rule.Running {
-			each.Ready, each.probed = each.State.Running != nil, false // its probe has no say
+			// Its readiness probe can prove it, but not hold it back.
+			each.Ready, each.probed = each.State.Running != nil, each.probed && each.Ready
 		}
 		r := t.update(c, each, record)
 		if f := t.timedFault(c, each, r); f.Reason != "" {
 			record.faults = append(record.faults, f)
 		}
-		if r.provenAt.After(provenAt) {
-			provenAt = r.provenAt
+		if r.probation.ends.After(longest.ends) {
+			longest = r.probation
 		}
+		waited = waited || r.probation.ends.After(r.upSince)
+	}
+	if f := mountFault(c, pod, record); f.Reason != "" {
+		record.faults = append(record.faults, f)
 	}
 	sum.Findings = append(sum.Findings, record.faults...)
+	onProbation := Up(c.State)(pod) && c.Now.Before(longest.ends)
+	if onProbation && (sum.ProbationEnds.IsZero() || longest.ends.Before(sum.ProbationEnds)) {
+		sum.ProbationEnds = longest.ends
+	}
 	switch {
-	case Up(c.State)(pod) && c.Now.Before(provenAt):
-		sum.OnProbation++
-		if sum.ProbationEnds.IsZero() || provenAt.Before(sum.ProbationEnds) {
-			sum.ProbationEnds = provenAt
-		}
 	case len(record.faults) > 0:
 		sum.Faulty++
+	case onProbation:
+		if sum.OnProbation++; sum.OnProbation == 1 || longest.ends.Before(sum.next.ends) {
+			sum.next = longest
+		}
 	case Up(c.State)(pod):
 		sum.Proven++
-		sum.HadProbation = sum.HadProbation || !provenAt.IsZero()
+		sum.HadProbation = sum.HadProbation || waited
 	default:
 		record.stuck = []verdict.Finding{unready(pod)}
 		sum.Findings = append(sum.Findings, record.stuck...)

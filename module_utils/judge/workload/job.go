@@ -86,8 +86,11 @@ func judgeJob(c *rule.Context, job *batchv1.Job, retrying func(verdict.Verdict) 
 		return v.Unread(object.ReadResult{})
 	}
 	sum := Tracker(c).Examine(c, p.Current)
-	if c.State == rule.Running && sum.Proven > 0 && !JobEnded(job) {
-		return v.Pass("is running").Counted("")
+	if c.State == rule.Running && sum.Proven+sum.OnProbation > 0 && !JobEnded(job) {
+		if v = v.Pass("is running"); sum.Proven == 0 {
+			v = sum.Hold(c, v)
+		}
+		return v.Counted("")
 	}
 	findings, tries := sum.Findings, failedTries(p.Current)
 	for i, f := range findings {

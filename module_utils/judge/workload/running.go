@@ -20,11 +20,14 @@ func JudgeRunning(
 	if p.State == object.Denied {
 		v.Err = reason.Forbidden.Errorf("%s: state: running needs the right to list its pods", v.Subject)
 	}
-	running := sum.Proven + pods.Count(p.Held, pods.Running)
+	running := sum.Proven + sum.OnProbation + pods.Count(p.Held, pods.Running)
 	needed := c.Needed(s.Replicas.Desired)
 	if p.State != object.Loaded || running < needed || needed == 0 || checkImages(c, s, p) != "" {
 		return v.Recheck(sum.ProbationEnds), false
 	}
 	v.Rollout.Tally, v.Hints.Confirm = fmt.Sprintf("%d of %d running", running, s.Replicas.Desired), true
-	return v.Pass("is running").Counted(s.Revision), true
+	if v = v.Pass("is running"); running-sum.OnProbation < needed {
+		v = sum.Hold(c, v.Recheck(sum.ProbationEnds))
+	}
+	return v.Counted(s.Revision), true
 }

@@ -85,14 +85,10 @@ func NeedsPods(c *rule.Context, s Status) bool {
 	if c.StableFor != nil {
 		return *c.StableFor > 0 && !c.Once
 	}
-	// A status that has only just turned ready may be a crashing container's brief moment up.
+	// A status that has lately turned ready may be a crashing container's time up.
 	written, known := object.LastWrite(s.Object, object.AnyWrite)
-	recent := !known || c.ServerTime().Sub(written) < pods.Probation+2*time.Second
-	return recent && s.Replicas.Desired > 0 && unprobed(s.Spec) && !c.Once
-}
-
-func unprobed(spec *corev1.PodSpec) bool {
-	return slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool { return c.ReadinessProbe == nil })
+	recent := !known || c.ServerTime().Sub(written) < pods.LongestProbation+2*time.Second
+	return recent && s.Replicas.Desired > 0 && pods.Unprobed(s.Spec)
 }
 
 // Judge takes success from the workload's status. The pods can only delay it, or explain a failure.
@@ -114,15 +110,14 @@ func Judge(c *rule.Context, v verdict.Verdict, s Status, p Pods) (_ verdict.Verd
 		tracker.WasUnready = true
 		return Unfinished(c, v, s, p, sum.Findings), true
 	}
-	short := sum.Proven+pods.Count(p.Held, pods.Serving) < needed
+	unproven := needed - sum.Proven - pods.Count(p.Held, pods.Serving)
 	switch mismatch := checkImages(c, s, p); {
 	case s.Replicas.Desired < c.MinReplicas:
 		return v.Wait(reason.NotReady, "is scaled to %d, below min_replicas %d", s.Replicas.Desired, c.MinReplicas), false
 	case mismatch != "":
 		return v.Wait(reason.VersionMismatch, "%s", mismatch), false
-	case short && sum.Faulty+sum.OnProbation > 0:
-		what := "is up, and without a readiness probe must stay up for " + pods.Probation.String()
-		v = v.Wait(reason.Progressing, "%s", what).Counted(s.Revision).Recheck(sum.ProbationEnds)
+	case unproven > sum.OnProbation && sum.Faulty > 0:
+		v = v.Recheck(sum.ProbationEnds)
 		faults := slices.DeleteFunc(sum.Findings, func(f verdict.Finding) bool { return !f.Reason.Fault() })
 		return pods.Blame(v, c.Now, s.Revision, faults), false
 	case c.WaitForOldPods && len(p.leaving()) > 0:
@@ -131,12 +126,15 @@ func Judge(c *rule.Context, v verdict.Verdict, s Status, p Pods) (_ verdict.Verd
 		return v.Counted(s.Revision), false
 	}
 	// Pods that lag behind their workload's status may hide a container that has only just started.
-	lagging := short && p.State == object.Loaded && unprobed(s.Spec) && c.StableFor == nil
+	lagging := unproven > 0 && p.State == object.Loaded && pods.Unprobed(s.Spec) && c.StableFor == nil
 	v.Hints.Confirm = v.Hints.Confirm || sum.HadProbation || lagging
 	if s.Pending != "" {
 		v = v.Warn("%s, within max_unavailable", v.Rollout.Tally)
 	}
-	return v.Pass("is ready").Counted(s.Revision), false
+	if v = v.Pass("is ready"); unproven > 0 {
+		v = sum.Hold(c, v.Recheck(sum.ProbationEnds))
+	}
+	return v.Counted(s.Revision), false
 }
 
 // Describe returns v with the workload's counts.

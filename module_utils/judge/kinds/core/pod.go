@@ -111,14 +111,14 @@ func outline(o object.Object) {
 		Containers: spec.Containers, InitContainers: spec.InitContainers, RestartPolicy: spec.RestartPolicy,
 		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, SchedulerName: spec.SchedulerName,
 		SchedulingGates: spec.SchedulingGates, ReadinessGates: spec.ReadinessGates, Resources: spec.Resources,
-		EphemeralContainers: spec.EphemeralContainers,
+		EphemeralContainers: spec.EphemeralContainers, TerminationGracePeriodSeconds: spec.TerminationGracePeriodSeconds,
 	}
 	if spec.NodeName == "" {
 		pod.Spec.Affinity, pod.Spec.ResourceClaims = spec.Affinity, spec.ResourceClaims
 	}
 	for _, volume := range spec.Volumes {
-		holdsSecret := len(pods.VolumeSecrets(volume)) > 0
-		if volume.PersistentVolumeClaim != nil || volume.Ephemeral != nil || volume.Image != nil || holdsSecret {
+		holdsConfig := pods.HoldsConfig(volume) || len(pods.VolumeSecrets(volume)) > 0
+		if volume.PersistentVolumeClaim != nil || volume.Ephemeral != nil || volume.Image != nil || holdsConfig {
 			pod.Spec.Volumes = append(pod.Spec.Volumes, volume)
 		}
 	}

@@ -1,5 +1,5 @@
 image: ""
-script: sleep 3600
+script: exec httpd -f -p 8080
 password: unset-on-purpose
 job: false
 hookScript: ""

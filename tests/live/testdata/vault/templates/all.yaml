@@ -4,6 +4,7 @@ containers:
   - name: app
     image: {{ .root.Values.image | quote }}
     command: [sh, -c, {{ .script | quote }}]
+    readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
     envFrom:
       - secretRef: {name: own, optional: true}
       - secretRef: {name: hooked, optional: true}
