@@ -230,8 +230,8 @@ options:
     type: bool
   stable_for:
     description: How long a target must stay ready, without a restart. Without it,
-      a container that has no readiness probe and starts during the wait must stay
-      up for 5 s.
+      a container that has no readiness probe must have been up for 15 s, or longer
+      if it has a liveness probe or has crashed.
     type: raw
   stale_after:
     default: 10m
