@@ -3,9 +3,12 @@ package rules_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"settled.k8s/module_utils/judge/target"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/wait"
+	"settled.k8s/tests/replay"
 )
 
 // unprobedWeb is web with one container in the state, which has no readiness probe. more adds fields to it.
@@ -85,6 +88,11 @@ func TestProbation(t *testing.T) {
 		},
 
 		{
+			name: "an operator's workload", ask: "widget/x", want: "ready", at: 15,
+			story: thing("Widget", "size: 1", "observedGeneration: 2, conditions: [{type: Ready, status: 'True'}]").
+				then(story{0: append(unprobedWeb(1, up(0, -1), "")[:2], under("Widget/x", web(1, "unprobed:1", counts(1, 1, 1, 1))))}),
+		},
+		{
 			name: "one look", ask: "deploy/web", once: true, story: upAt(up(0, -1), ""),
 			want: "ready", says: "a readiness probe on container app would end this wait",
 		},
@@ -97,6 +105,16 @@ func TestProbation(t *testing.T) {
 			story: upAt(up(0, -1), "").then(story{8: unprobedWeb(0, crashed(0), ""), 295: unprobedWeb(1, upAgain(1, 295, 9), "")}),
 		},
 	})
+}
+
+func TestAQuietWorkloadWithoutProbesTakesOneRequest(t *testing.T) {
+	documents := unprobedWeb(1, up(0, -70), "")
+	documents[2] = edited(documents[2], "name: web,", "name: web, managedFields: [{time: '"+stamp(-70)+"', subresource: status}],")
+	cluster := &replay.Cluster{History: story{0: documents}.history(t)}
+	a := play(t, cluster, wait.Options{Timeout: time.Minute}, named("deploy", "shop", "web").Goal())
+	if got := cluster.Requests(); a.word() != "ready" || len(got) != 1 {
+		t.Errorf("got %s after %v", a.word(), got)
+	}
 }
 
 func TestVolumeWithoutItsConfig(t *testing.T) {
