@@ -60,7 +60,7 @@ func TestFluxLinks(t *testing.T) {
 		{name: "a failure at that interval", story: with(repository("a", fetchFailed)), want: "ready", says: "no route"},
 		{
 			name: "a failure at a request", want: "waiting:Degraded", says: "no route",
-			story: with(requested(repository("a", fluxReady))).then(story{3: {handled(repository("a", fetchFailed))}}),
+			story: with(requested(repository("a", fluxReady))).then(story{1: {handled(repository("a", fetchFailed))}}),
 		},
 		{name: "its own interval", story: with(kustomization("app", "a", checking("a"))), want: "ready"},
 		{name: "a check of a new revision", story: with(kustomization("app", "a", checking("b"))), forbidden: []string{"GitRepository"}, want: "waiting:Progressing"},
