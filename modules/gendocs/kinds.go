@@ -34,9 +34,13 @@ func kindsPage() string {
 	for _, k := range all {
 		r := row{cmp.Or(k.Group, "core"), k.ReadyWhen, k.Source}
 		if k.Rule == nil {
-			if k.Inert {
+			if k.Inert && k.Links != nil {
+				r.readyWhen = "It exists, and [serves](readiness.md#does-it-serve)"
+			} else if k.Inert {
 				inert = append(inert, k.Kind)
 			}
+		}
+		if r.readyWhen == "" {
 			continue
 		}
 		if names[r] == nil {

@@ -56,6 +56,11 @@ func Patience() []ansible.Option {
 				"One that it has yet to take up holds it back, and one that has failed is the cause.",
 		},
 		{
+			Name: "backends", Type: ansible.Bool, Default: true,
+			Doc: "Look at what a Service, an Ingress, a route, a webhook, a CRD or an autoscaler points to. " +
+				"While that would not answer, the object is `NotServing`.",
+		},
+		{
 			Name: "strict", Type: ansible.Bool, Default: false,
 			Doc: "An object whose status nothing can interpret is `Unverifiable`, where otherwise it passes with a warning.",
 		},
@@ -73,6 +78,7 @@ func Policy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 	policy := rule.Policy{WaitForOldPods: v.Bool("wait_for_old_pods"), StaleAfter: release.DefaultStaleAfter}
 	policy.FailFast, policy.Grace, policy.Secrets = v.Bool("fail_fast"), v.Duration("grace"), call.Secrets
 	policy.Owned, policy.IgnoreSources, policy.Strict = v.Bool("owned"), !v.Bool("sources"), v.Bool("strict")
+	policy.IgnoreBackends = !v.Bool("backends")
 	policy.Endless = call.Follow != nil
 	policy.AwaitRecreation = policy.Endless
 	if v.Has("stable_for") {

@@ -151,18 +151,22 @@ func policies(requests []request) (all []rule.Policy) {
 
 func goals(requests []request, defaultNamespace string) []verdict.Goal {
 	var all []verdict.Goal
+	task := rule.Task{}
 	for _, r := range requests {
-		r.Namespace = cmp.Or(r.Namespace, defaultNamespace)
+		r.Namespace, r.Task = cmp.Or(r.Namespace, defaultNamespace), task
 		switch {
 		case r.items != nil:
 			all = append(all, r.Goals(r.items)...)
 		case !r.selection:
+			r.Join()
 			all = append(all, r.Goal())
 		default:
 			if r.allNamespaces {
 				r.Namespace = ""
 			}
-			all = append(all, &target.Selection{Target: r.Target, Selector: r.selector, Fields: r.fields, MinCount: r.minCount})
+			selection := &target.Selection{Target: r.Target, Selector: r.selector, Fields: r.fields, MinCount: r.minCount}
+			selection.Join()
+			all = append(all, selection)
 		}
 	}
 	return all

@@ -34,6 +34,11 @@ options:
   app_version:
     description: Likewise for the chart's app version.
     type: str
+  backends:
+    default: true
+    description: Look at what a Service, an Ingress, a route, a webhook, a CRD or
+      an autoscaler points to. While that would not answer, the object is C(NotServing).
+    type: bool
   ca_cert:
     aliases:
     - ssl_ca_cert
@@ -608,6 +613,10 @@ ARGUMENT_SPEC = {
     },
     "app_version": {
         "type": "str"
+    },
+    "backends": {
+        "default": True,
+        "type": "bool"
     },
     "ca_cert": {
         "aliases": [

@@ -36,6 +36,11 @@ options:
     description: Needed only where groups share a kind. With a group given, a kind
       that is not served yet is waited for.
     type: str
+  backends:
+    default: true
+    description: Look at what a Service, an Ingress, a route, a webhook, a CRD or
+      an autoscaler points to. While that would not answer, the object is C(NotServing).
+    type: bool
   ca_cert:
     aliases:
     - ssl_ca_cert
@@ -551,6 +556,10 @@ ARGUMENT_SPEC = {
             "version"
         ],
         "type": "str"
+    },
+    "backends": {
+        "default": True,
+        "type": "bool"
     },
     "ca_cert": {
         "aliases": [

@@ -26,7 +26,7 @@ var oldKinds = []struct{ kind, plural, on117, on111, spec string }{
 	},
 	{
 		"HorizontalPodAutoscaler", "horizontalpodautoscalers", "autoscaling/v2beta2", "autoscaling/v2beta1",
-		"{maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: none}}",
+		"{maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: scaled}}",
 	},
 	{"Ingress", "ingresses", "networking.k8s.io/v1beta1", "extensions/v1beta1", "{rules: [{host: shop.example.test}]}"},
 	{
@@ -112,6 +112,7 @@ func newOldSite(t *testing.T, server *cluster.Cluster, intercept func(http.Respo
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %[1]s},
   roleRef: {kind: ClusterRole, name: %[1]s}, subjects: [{kind: User, name: %[1]s}]}`, s.Namespace))
+	s.create(kit.Workload("Deployment", "scaled", good, "replicas: 0"))
 	return s
 }
 

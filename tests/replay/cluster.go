@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -209,7 +210,7 @@ func (c *Cluster) Resolve(_ context.Context, kind object.Kind) (object.Resource,
 	if i := slices.IndexFunc(c.Kinds, func(r object.Resource) bool { return apis.Means(kind, r) }); i >= 0 {
 		return c.Kinds[i], nil
 	}
-	return object.Resource{}, reason.UnknownKind.Errorf("the server has no kind %q", kind.Name)
+	return object.Resource{}, reason.UnknownKind.Errorf("%w", object.NotServed{Message: fmt.Sprintf("the server has no kind %q", kind.Name)})
 }
 
 // Log implements wait.Source.

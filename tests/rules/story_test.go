@@ -104,7 +104,7 @@ var extraKinds = []object.Resource{
 	object.Namespaced("source.toolkit.fluxcd.io", "gitrepositories", "GitRepository"), object.Namespaced("source.toolkit.fluxcd.io", "ocirepositories", "OCIRepository"),
 	object.ClusterWide(machineConfiguration, "machineconfigpools", "MachineConfigPool"), object.ClusterWide(machineConfiguration, "machineconfigs", "MachineConfig"),
 	object.ClusterWide(machineConfiguration, "kubeletconfigs", "KubeletConfig"),
-	widgets, gadgets, k3s.HelmChartConfigs,
+	widgets, gadgets, k3s.HelmChartConfigs, customKind("gateway.networking.k8s.io", "HTTPRoute"),
 	{Group: "argoproj.io", Version: "v1alpha1", Plural: "rollouts", Kind: "Rollout", Namespaced: true, HasStatus: true},
 	customKind("postgresql.cnpg.io", "Cluster"),
 	customKind("operators.coreos.com", "CatalogSource"), customKind("operators.coreos.com", "ClusterServiceVersion"),

@@ -103,9 +103,8 @@ func choose(kind object.Kind, all catalog) (object.Resource, error) {
 			return cmp.Or(shortness(a)-shortness(b), all.rank(a.listed.Group)-all.rank(b.listed.Group))
 		}).Resource, nil
 	case len(otherVersions) > 0:
-		return object.Resource{}, reason.UnknownKind.Errorf(
-			"the server has the kind %q only in %s", kind.Name, strings.Join(otherVersions, ", "),
-		)
+		message := fmt.Sprintf("the server has the kind %q only in %s", kind.Name, strings.Join(otherVersions, ", "))
+		return object.Resource{}, reason.UnknownKind.Errorf("%w", object.NotServed{Message: message})
 	}
 	return object.Resource{}, nil
 }

@@ -1,6 +1,6 @@
-// Package links proves that an object is current and done, where the evidence lies in other objects.
+// Package links proves that an object is current, is done and serves, where the evidence lies in other objects.
 //
-//	sources ───> the object and its rule ───> products
+//	sources ───> the object and its rule ───> products, backends
 //
 // It goes around every rule. A link that may not be read leaves the object to be judged alone.
 package links

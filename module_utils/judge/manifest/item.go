@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/text/jsonlimit"
 	"settled.k8s/module_utils/text/phrase"
@@ -25,6 +26,8 @@ type Item struct {
 	Labels       map[string]any
 	// Images maps container names to images, for an object that runs pods.
 	Images map[string]string
+	// Template is set for such an object too, if the manifest has its containers.
+	Template *rule.Template
 	// TTL is set for a Job that deletes itself once it has finished.
 	TTL  *time.Duration
 	Hook Hook
@@ -144,7 +147,7 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 	item.Owners = (&unstructured.Unstructured{Object: fields}).GetOwnerReferences()
 	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
 	if known := registry.Spelled(item.Kind); known.Takes.Images {
-		item.Images = Images(fields)
+		item.Images, item.Template = Images(fields), rule.TemplateOf(fields)
 		if known.Lifecycle.Expired != nil {
 			item.TTL = ttlOf(fields)
 		}

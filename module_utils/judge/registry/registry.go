@@ -25,7 +25,7 @@ type Kind struct {
 	Rule rule.Func
 	// ReadyWhen says so in a sentence, for the docs. Source points to the upstream file that the rule follows.
 	ReadyWhen, Source string
-	// Links declares its sources and products.
+	// Links declares its sources, products and backends.
 	Links     rule.LinkFunc
 	Takes     Options
 	Workload  Workload

@@ -1,11 +1,17 @@
 package rule
 
-import "settled.k8s/module_utils/model/object"
+import (
+	"time"
+
+	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
+)
 
 // Links are the other objects on which an object's verdict depends. Package links follows them.
 type Links struct {
 	Sources  []Source
 	Products []Product
+	Backends []Backend
 }
 
 // LinkFunc declares the links of an object. It runs before the object's rule.
@@ -51,4 +57,49 @@ type Product struct {
 	Owned bool
 	// Holds makes one count like a workload. Any other only explains why the object is not ready.
 	Holds bool
+}
+
+// Backend is what must answer when the object is used.
+type Backend struct {
+	// Link names it by its Kind. Without a name there is no one object to read, and Check is given nil.
+	Link
+	// Use is what the object does with it: "routes to".
+	Use       string
+	IfMissing Severity
+	// Check, if set, compares the two ends. For a named backend its words are about that one: "has no port 80".
+	Check func(object.Object) Gap
+}
+
+// Gap is what keeps an object from serving. The zero value is none.
+type Gap struct {
+	What, Why string
+	Severity  Severity
+	// HoldFor is how much longer a Doubtful one is waited for.
+	HoldFor time.Duration
+}
+
+// Severity says what a gap does to the wait.
+type Severity int
+
+// A Broken one fails it after the grace, a Pending one holds it until the timeout, and a Doubtful one is a warning.
+const (
+	Broken Severity = iota
+	Pending
+	Doubtful
+)
+
+// BackendLinks makes the links of a kind that has only backends.
+func BackendLinks[T object.Object](declare func(*Context, T) []Backend) LinkFunc {
+	return func(c *Context, o object.Object) Links {
+		typed, is := o.(T)
+		if !is || !c.FollowsBackends(c.Base.JudgedBy) {
+			return Links{}
+		}
+		return Links{Backends: declare(c, typed)}
+	}
+}
+
+// FollowsBackends holds for an object that the task names and wants ready, unless the user's own words judge it.
+func (p Options) FollowsBackends(by verdict.Authority) bool {
+	return !p.IgnoreBackends && p.Depth == 0 && p.State == Ready && by != verdict.ByUser && !p.ReplacesRule()
 }

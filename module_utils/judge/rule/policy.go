@@ -53,6 +53,9 @@ type Policy struct {
 	Rules map[schema.GroupKind]UserRule
 	// Owned follows an object to its products, and IgnoreSources does not follow it to its sources.
 	Owned, IgnoreSources bool
+	// IgnoreBackends does not ask whether it serves. Task has the objects that it is compared with.
+	IgnoreBackends bool
+	Task           Task
 	// Depth counts the links between the object and the one that the user named. Only that one is listed as a target.
 	Depth int
 	// Explain asks for the basis of each verdict.

@@ -36,7 +36,7 @@ func (t *tracker) judge(c *rule.Context, o object.Object) verdict.Verdict {
 	if t.Depth > 0 && kind.RunsPods && (v.Reason == reason.Paused || v.Reason == reason.BlockedByOldPod) {
 		v = v.As(verdict.Waiting, v.Reason)
 	}
-	v = follow.Done(follow.Current(t.objectToFailWhen(c, o, v)))
+	v = follow.Serves(follow.Done(follow.Current(t.objectToFailWhen(c, o, v))))
 	if t.State == rule.Running && links.FollowsOwners(c) && v.State == verdict.Ready && len(v.Parts) == 0 {
 		return t.runsNothing(c, o, v)
 	}

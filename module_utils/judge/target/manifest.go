@@ -27,6 +27,9 @@ type Manifest struct {
 
 // Goals returns a goal for each object of a user's manifest that is meant to be there.
 func (m Manifest) Goals(items []manifest.Item) (goals []verdict.Goal) {
+	if m.Task == nil {
+		m.Task = rule.Task{}
+	}
 	absent := m.State == rule.Absent
 	if !absent {
 		items = m.withoutChildren(items)
@@ -38,6 +41,9 @@ func (m Manifest) Goals(items []manifest.Item) (goals []verdict.Goal) {
 			item.Hook = manifest.NoHook
 		}
 		t, counts := m.target(item)
+		if counts && item.Hook == manifest.NoHook {
+			t.join(item.Template, false)
+		}
 		if counts && absent {
 			goals = append(goals, t.Goal())
 		} else if counts && item.Hook != manifest.IdleHook {
@@ -67,8 +73,12 @@ func (t Target) goalFor(item manifest.Item) verdict.Goal {
 
 // Parts returns a part for each object that Helm has applied. An installed Job with a TTL may be gone.
 func (m Manifest) Parts(items []manifest.Item, role verdict.Role) (parts []verdict.Part) {
+	m.Task = rule.Task{}
 	for _, item := range items {
 		t, counts := m.target(inAnyVersion(item))
+		if counts {
+			t.join(item.Template, false)
+		}
 		if counts && item.TTL != nil && role == verdict.Installed {
 			parts = append(parts, verdict.Part{Goal: &transient{tracker: &tracker{Target: t}, optional: true}, Role: role})
 		} else if counts {

@@ -122,7 +122,8 @@ func (t Target) query(resource object.Resource) object.Query {
 	explainsDeletion := t.State == rule.Absent && (kind.Lifecycle.Deleting != nil || kind.Lifecycle.Stopping != nil)
 	own, _ := t.UserRule(resource)
 	needsFields := t.FailWhen != nil || own.Links != nil || len(t.Images) > 0 || t.HTTP != nil || explainsDeletion
-	if t.defaultAuthority(resource) == verdict.ByExistence && !needsFields {
+	hasBackends := kind.Links != nil && t.FollowsBackends(verdict.ByExistence)
+	if t.defaultAuthority(resource) == verdict.ByExistence && !needsFields && !hasBackends {
 		q.Detail = object.Metadata
 	}
 	return q

@@ -168,10 +168,12 @@ func (v Verdict) Urgency() int {
 	case v.State == Ready:
 		return 0
 	case v.State == Failed:
-		return 5
+		return 6
 	case v.Reason == reason.Unreachable:
-		return 4
+		return 5
 	case v.Reason.Fault():
+		return 4
+	case v.Reason != reason.Progressing && v.Reason != reason.NotServing: // which mostly follows from another's trouble
 		return 3
 	case v.Reason != reason.Progressing:
 		return 2

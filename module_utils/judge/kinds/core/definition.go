@@ -1,6 +1,7 @@
 package core
 
 import (
+	"settled.k8s/module_utils/judge/backends"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/apis"
@@ -16,7 +17,8 @@ func init() {
 			Resource: object.Definitions, Outline: outlineDefinition,
 			ShortNames: []string{"crd", "crds"}, Older: []string{"apiextensions.k8s.io/v1beta1"}, Bulky: true,
 		},
-		Rule: definition, ReadyWhen: "It is `Established`",
+		Rule: definition, Links: rule.BackendLinks(backends.Definition),
+		ReadyWhen: "It is `Established`, its kind is served, and its converter [serves](readiness.md#does-it-serve)",
 	})
 }
 

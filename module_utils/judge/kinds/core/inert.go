@@ -4,7 +4,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"settled.k8s/module_utils/judge/backends"
 	"settled.k8s/module_utils/judge/registry"
+	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
 )
@@ -26,6 +28,7 @@ func init() {
 	autoscalers.Version, autoscalers.Older = "v2", []string{"autoscaling/v2beta2", "autoscaling/v2beta1"}
 	ingresses := onceBeta(inert(object.Namespaced(networking, "ingresses", "Ingress"), "ing"))
 	ingresses.FormerGroup, ingresses.Older = "extensions", append(ingresses.Older, "extensions/v1beta1")
+	autoscalers.Links, ingresses.Links = rule.BackendLinks(backends.Autoscaler), rule.BackendLinks(backends.Ingress)
 	networkPolicies := inert(object.Namespaced(networking, "networkpolicies", "NetworkPolicy"), "netpol")
 	networkPolicies.FormerGroup = "extensions"
 
@@ -39,8 +42,8 @@ func init() {
 		inert(object.ClusterWide(rbac, "clusterrolebindings", "ClusterRoleBinding")),
 		onceBeta(inert(object.ClusterWide(networking, "ingressclasses", "IngressClass"))),
 		onceBeta(inert(object.ClusterWide("scheduling.k8s.io", "priorityclasses", "PriorityClass"), "pc")),
-		onceBeta(inert(object.ClusterWide(admission, "mutatingwebhookconfigurations", "MutatingWebhookConfiguration"))),
-		onceBeta(inert(object.ClusterWide(admission, "validatingwebhookconfigurations", "ValidatingWebhookConfiguration"))),
+		webhooks("mutatingwebhookconfigurations", "MutatingWebhookConfiguration"),
+		webhooks("validatingwebhookconfigurations", "ValidatingWebhookConfiguration"),
 	)
 }
 
@@ -50,5 +53,11 @@ func inert(r object.Resource, shortNames ...string) registry.Kind {
 
 func onceBeta(k registry.Kind) registry.Kind {
 	k.Older = []string{k.Group + "/v1beta1"}
+	return k
+}
+
+func webhooks(plural, kind string) registry.Kind {
+	k := onceBeta(inert(object.ClusterWide(admission, plural, kind)))
+	k.Links = rule.BackendLinks(backends.Admission)
 	return k
 }

@@ -2,12 +2,11 @@ package core
 
 import (
 	"cmp"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"settled.k8s/module_utils/judge/backends"
 	"settled.k8s/module_utils/judge/pods"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
@@ -19,29 +18,24 @@ import (
 	"settled.k8s/module_utils/text/phrase"
 )
 
-var (
-	endpointsResource      = object.Namespaced("", "endpoints", "Endpoints")
-	endpointSlicesResource = object.Namespaced("discovery.k8s.io", "endpointslices", "EndpointSlice")
-)
-
 func init() {
 	registry.Add(registry.Kind{
 		API: apis.API{
 			Resource: object.Namespaced("", "services", "Service"), ShortNames: []string{"svc"},
 			Types: []runtime.Object{&corev1.Service{}, &corev1.ServiceList{}},
 		},
-		Rule: rule.For(service),
-		ReadyWhen: "It exists, and has `min_endpoints`. One of type LoadBalancer also needs an address, " +
-			"or `externalIPs`",
+		Rule: rule.For(service), Links: rule.BackendLinks(backends.Service),
+		ReadyWhen: "It [serves](readiness.md#does-it-serve), and has `min_endpoints`. " +
+			"One of type LoadBalancer also needs an address, or `externalIPs`",
 		Takes: registry.Options{MinEndpoints: true},
-	}, inert(endpointsResource, "ep"), inert(endpointSlicesResource))
+	}, inert(backends.Endpoints, "ep"), inert(backends.EndpointSlices))
 }
 
 // A Service is ready when it has the endpoints asked for and, if it is a load balancer, an address.
 func service(c *rule.Context, service *corev1.Service) verdict.Verdict {
 	v, has := c.Base, "exists"
 	if c.MinEndpoints > 0 {
-		ready, seen := readyEndpoints(c, service)
+		ready, seen := backends.ReadyEndpoints(c, service)
 		if seen.State != object.Loaded {
 			return v.Unread(seen)
 		}
@@ -85,40 +79,4 @@ func awaitEndpoints(c *rule.Context, service *corev1.Service, has string) verdic
 	}
 	verdict.SortFindings(v.Clues.Findings)
 	return v
-}
-
-// readyEndpoints counts each pod once, though it may be in a slice for each IP family and each set of ports.
-// A server before 1.21 has no slices, and an old role allows only Endpoints.
-func readyEndpoints(c *rule.Context, service *corev1.Service) (int, object.ReadResult) {
-	ready := map[string]bool{}
-	count := func(pod *corev1.ObjectReference, address string) {
-		ready[cmp.Or(cmp.Or(pod, &corev1.ObjectReference{}).Name, address)] = true
-	}
-	seen := c.Read(object.Query{
-		Resource: endpointSlicesResource, Namespace: service.Namespace, Optional: true, Quiet: true,
-		Selector: workload.SelectorFor(map[string]string{discoveryv1.LabelServiceName: service.Name}),
-	})
-	for _, o := range seen.Items {
-		var slice discoveryv1.EndpointSlice
-		_ = object.Decode(o, &slice) // the server has checked it
-		for _, endpoint := range slice.Endpoints {
-			if is := endpoint.Conditions.Ready; is == nil || *is {
-				count(endpoint.TargetRef, strings.Join(endpoint.Addresses, ","))
-			}
-		}
-	}
-	if seen.State == object.Loading || seen.State == object.Loaded {
-		return len(ready), seen
-	}
-	seen = c.Read(object.Query{Resource: endpointsResource, Namespace: service.Namespace, Name: service.Name})
-	var endpoints struct{ Subsets []corev1.EndpointSubset } //nolint:staticcheck // for old servers and roles
-	if seen.One() != nil {
-		_ = object.Decode(seen.One(), &endpoints) // likewise
-	}
-	for _, subset := range endpoints.Subsets {
-		for _, address := range subset.Addresses {
-			count(address.TargetRef, address.IP)
-		}
-	}
-	return len(ready), seen
 }

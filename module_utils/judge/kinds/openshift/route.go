@@ -7,6 +7,7 @@ import (
 	routescheme "github.com/openshift/client-go/route/clientset/versioned/scheme"
 	corev1 "k8s.io/api/core/v1"
 
+	"settled.k8s/module_utils/judge/backends"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/apis"
@@ -19,7 +20,8 @@ func init() {
 	routes := object.Namespaced("route.openshift.io", "routes", "Route")
 	registry.Add(registry.Kind{
 		API:  apis.API{Resource: routes, Types: typesIn(routescheme.Scheme, routes)},
-		Rule: rule.For(route), ReadyWhen: "A router has admitted its present host",
+		Rule: rule.For(route), Links: rule.BackendLinks(backends.Route),
+		ReadyWhen: "A router has admitted its present host, and it [serves](readiness.md#does-it-serve)",
 	})
 }
 

@@ -1,0 +1,86 @@
+package backends
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/object"
+)
+
+// AWS's controller takes a backend with this port for the name of an action in an annotation.
+const annotationPort = "use-annotation"
+
+// Ingress declares its Services, and its address.
+func Ingress(c *rule.Context, ingress object.Object) (backends []rule.Backend) {
+	spec := object.Fields(ingress)["spec"]
+	all := []any{child(spec, "defaultBackend"), child(spec, "backend")}
+	for _, host := range list(spec, "rules") {
+		for _, path := range list(child(host, "http"), "paths") {
+			all = append(all, child(path, "backend"))
+		}
+	}
+	for _, backend := range all {
+		name, port := text(backend, "serviceName"), child(backend, "servicePort") // before networking.k8s.io/v1
+		if service := child(backend, "service"); service != nil {
+			name, port = text(service, "name"), child(child(service, "port"), "number")
+			if named := text(child(service, "port"), "name"); named != "" {
+				port = named
+			}
+		}
+		if name != "" && port != annotationPort {
+			backends = append(backends, routedTo(ingress.GetNamespace(), name, port))
+		}
+	}
+	if !hasAddress(ingress) {
+		backends = append(backends, rule.Backend{Check: func(object.Object) rule.Gap { return addressGap(c, ingress) }})
+	}
+	return backends
+}
+
+func hasAddress(ingress object.Object) bool {
+	return len(object.Maps(ingress, "status", "loadBalancer", "ingress")) > 0
+}
+
+func classOf(ingress object.Object) string {
+	return cmp.Or(ingress.GetAnnotations()["kubernetes.io/ingress.class"], object.Text(ingress, "spec", "ingressClassName"))
+}
+
+// ingress-nginx writes the addresses once a minute, if it has any to write.
+const addressTakes = 75 * time.Second
+
+// addressGap looks for a sign that an address will come. Many controllers never write one.
+func addressGap(c *rule.Context, ingress object.Object) rule.Gap {
+	gap := rule.Gap{What: "has no address yet", Severity: rule.Pending}
+	// Those that make a load balancer, as AWS's and Google's do, add a finalizer first.
+	for _, finalizer := range ingress.GetFinalizers() {
+		if strings.Contains(finalizer, "ingress") {
+			gap.Why = "its controller has taken it on, with the finalizer " + finalizer
+			return gap
+		}
+	}
+	neighbours := c.Read(rule.Link{Resource: c.Resource, Namespace: ingress.GetNamespace()}.Query()).Items
+	if slices.ContainsFunc(neighbours, func(o object.Object) bool {
+		return o.GetUID() != ingress.GetUID() && classOf(o) == classOf(ingress) && hasAddress(o)
+	}) {
+		gap.Why = "others of its class have one"
+		return gap
+	}
+	left := addressTakes - c.ServerTime().Sub(ingress.GetCreationTimestamp().Time)
+	if left <= 0 {
+		return rule.Gap{}
+	}
+	q := rule.Link{Resource: object.Events, Namespace: ingress.GetNamespace()}.Query()
+	q.Fields = "involvedObject.kind=Ingress"
+	for _, event := range object.Items[*corev1.Event](c.Read(q)) {
+		if event.InvolvedObject.UID == ingress.GetUID() {
+			gap.Why, gap.Severity, gap.HoldFor = "its controller has seen it", rule.Doubtful, left
+			return gap
+		}
+	}
+	return rule.Gap{}
+}
