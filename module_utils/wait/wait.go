@@ -7,6 +7,7 @@ import (
 
 	"settled.k8s/module_utils/cluster/observe"
 	"settled.k8s/module_utils/explain/evidence"
+	"settled.k8s/module_utils/explain/stale"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -14,7 +15,7 @@ import (
 )
 
 const (
-	// With the evidence's own two seconds, a wait ends within five of its timeout.
+	// With the evidence's own two seconds, and one for stale configuration, a wait ends within five of its timeout.
 	lastLook = 2 * time.Second
 	// A failure waits this long for the other targets to be read, so that the result has them all.
 	stragglers = time.Second
@@ -99,6 +100,9 @@ func Run(ctx context.Context, source Source, goals []verdict.Goal, options Optio
 	o := l.outcome(time.Now(), err)
 	if err == nil {
 		l.explain(ctx, &o)
+	}
+	if err == nil && !l.VerdictsOnly {
+		stale.Find(ctx, source, o)
 	}
 	return o
 }

@@ -36,10 +36,11 @@ func Reporter(call ansible.Call) report.Reporter {
 	reporter := report.Reporter{
 		Secrets: call.Secrets, Once: !call.Values.Bool("wait") && call.Follow == nil, NoWarnings: call.NoLog,
 	}
+	reporter.Shell = kubectl(call.Values)
+	reporter.Shell.Remote = call.Remote
 	// The command's report is its answer, and no part of its progress.
 	if call.Report && (call.Command || showsProgress(call)) {
-		reporter.Kubectl = kubectl(call.Values)
-		reporter.Kubectl.Remote = call.Remote
+		reporter.Kubectl = reporter.Shell
 	}
 	return reporter
 }

@@ -78,6 +78,11 @@ func Returns() []ansible.Return {
 				Name: "replicas", Type: "dict",
 				Doc: "`desired`, `updated`, `ready` and `available`. The last two count all revisions; for a Job, succeeded pods.",
 			},
+			{
+				Name: "stale_config", Type: "list",
+				Doc: "The task's ConfigMaps and Secrets, as `configmap/NAME`, whose data has changed since a pod of this " +
+					"workload read it at its start.",
+			},
 			{Name: "latest_version", Type: "int", When: "for a DeploymentConfig", Doc: "Its `status.latestVersion`."},
 			{
 				Name: "phase", Type: "str", When: "for a DeploymentConfig",

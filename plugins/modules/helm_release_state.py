@@ -587,6 +587,11 @@ targets:
       description: The revision that runs the current spec, or null.
       returned: always
       type: int
+    stale_config:
+      description: The task's ConfigMaps and Secrets, as C(configmap/NAME), whose
+        data has changed since a pod of this workload read it at its start.
+      returned: always
+      type: list
     state:
       description: As at the top level.
       returned: always

@@ -40,6 +40,8 @@ type Cluster struct {
 	Kinds []object.Resource
 	// Logs has a log for each container name.
 	Logs map[string]string
+	// Compacted is set if no earlier version of an object can be read.
+	Compacted bool
 	// Watches says what a proxy does to them.
 	Watches Watches
 	// HoldsBack, if set, reports whether a proxy keeps an event from a watch. Both times count from the start.
@@ -163,6 +165,9 @@ func (c *Cluster) read(ctx context.Context, verb string, q object.Query) (*metai
 	if err != nil {
 		return nil, err
 	}
+	if q.At != "" && c.Compacted {
+		return nil, apierrors.NewResourceExpired("too old resource version")
+	}
 	list := c.current(q)
 	if q.AtMost > 0 && len(list.Items) > q.AtMost {
 		c.noteSent(q.AtMost + 1)
@@ -174,7 +179,11 @@ func (c *Cluster) read(ctx context.Context, verb string, q object.Query) (*metai
 
 func (c *Cluster) current(q object.Query) *metainternalversion.List {
 	latest, next, matches := map[string]int{}, 0, matcher(q)
-	for ; next < len(c.Changes) && c.Changes[next].At <= time.Since(c.began); next++ {
+	end := len(c.Changes)
+	if at, err := strconv.Atoi(q.At); err == nil {
+		end = min(at, end)
+	}
+	for ; next < end && c.Changes[next].At <= time.Since(c.began); next++ {
 		if change := c.Changes[next]; change.Kind == q.Kind {
 			latest[change.Object.GetNamespace()+"/"+change.Object.GetName()] = next
 		}

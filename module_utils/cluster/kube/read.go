@@ -123,6 +123,8 @@ func (c *Client) listPages(ctx context.Context, q object.Query, paged bool) (*me
 		}
 		if next != "" {
 			request.Param("continue", next)
+		} else if q.At != "" {
+			request.Param("resourceVersion", q.At).Param("resourceVersionMatch", "Exact")
 		}
 		page, err := c.read(ctx, request)
 		if err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // Trim drops what no rule reads, so that memory holds thousands of objects with ease.
-// Of managedFields only the times stay: they tell when an object last moved.
+// Of managedFields only the times stay, and which part each is for: they tell when an object last moved.
 func Trim(item runtime.Object, q object.Query) runtime.Object {
 	o, ok := item.(object.Object)
 	if !ok {
@@ -25,6 +25,8 @@ func Trim(item runtime.Object, q object.Query) runtime.Object {
 		writes[i] = metav1.ManagedFieldsEntry{Time: write.Time, Subresource: write.Subresource}
 		if kind.Custom() && write.Subresource == "" && write.FieldsV1 != nil {
 			writes[i].Subresource = partWritten(write.FieldsV1)
+		} else if (q.Resource == object.ConfigMaps || q.Resource == object.Secrets) && write.FieldsV1 != nil {
+			writes[i].Subresource = partOfConfig(write.FieldsV1)
 		}
 	}
 	o.SetManagedFields(writes)
@@ -57,6 +59,25 @@ func partWritten(written *metav1.FieldsV1) string {
 		return "status"
 	case top["f:metadata"] != nil && len(top) == 1:
 		return "metadata"
+	}
+	return ""
+}
+
+// partOfConfig tells the manager of a ConfigMap's or a Secret's data from one of its metadata. It is empty for both.
+func partOfConfig(written *metav1.FieldsV1) string {
+	var top map[string]map[string]map[string]json.RawMessage
+	_ = json.Unmarshal(written.GetRawBytes(), &top) // the server wrote it
+	annotations := top["f:metadata"]["f:annotations"]
+	delete(annotations, ".")
+	delete(annotations, "f:"+corev1.LastAppliedConfigAnnotation)
+	if len(annotations) == 0 {
+		delete(top["f:metadata"], "f:annotations")
+	}
+	switch {
+	case top["f:data"] == nil && top["f:binaryData"] == nil && top["f:stringData"] == nil:
+		return "metadata"
+	case len(top["f:metadata"]) == 0:
+		return object.DataOnly
 	}
 	return ""
 }

@@ -50,15 +50,26 @@ func Between(from, to *corev1.PodTemplateSpec) []string {
 	if from == nil || to == nil {
 		return nil
 	}
-	n := notes{byRank: new([ranks][]string)}
-	n.spec(&from.Spec, &to.Spec)
-	n.metadata(from, to)
+	n := notesOn(from, to)
 	for _, phrases := range [][]string{slices.Concat(n.byRank[:ofOrder]...), n.byRank[ofOrder], n.byRank[ofRestart]} {
 		if len(phrases) > 0 {
 			return phrases
 		}
 	}
 	return nil
+}
+
+// OnlyRestarted reports whether two templates differ by nothing but the mark of a restart.
+func OnlyRestarted(from, to *corev1.PodTemplateSpec) bool {
+	return from != nil && to != nil && from.Annotations[restartedAt] != to.Annotations[restartedAt] &&
+		len(slices.Concat(notesOn(from, to).byRank[:ofRestart]...)) == 0
+}
+
+func notesOn(from, to *corev1.PodTemplateSpec) notes {
+	n := notes{byRank: new([ranks][]string)}
+	n.spec(&from.Spec, &to.Spec)
+	n.metadata(from, to)
+	return n
 }
 
 func (n notes) spec(from, to *corev1.PodSpec) {

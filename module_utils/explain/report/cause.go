@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"settled.k8s/module_utils/explain/change"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -57,15 +56,18 @@ func place(f verdict.Finding) string {
 func (rep Reporter) changes(r *outcome.Result) string {
 	// With these, it is not this template's rollout that has gone wrong.
 	beside := []reason.Code{reason.VersionMismatch, reason.Superseded, reason.RolledBack, reason.Unreachable}
-	if r.Rollout.Update == nil || r.State == verdict.Ready || slices.Contains(beside, r.Reason) {
+	if r.State == verdict.Ready || slices.Contains(beside, r.Reason) {
 		return ""
 	}
-	all := change.Between(r.Rollout.Update.From, r.Rollout.Update.To)
+	all := differences(r)
 	if len(all) == 0 {
 		return ""
 	}
 	if len(all) > maxChanges {
 		all = append(all[:maxChanges-1], "and "+phrase.Count(len(all)-maxChanges+1, "other change"))
+	}
+	if r.Rollout.Update == nil {
+		return rep.Line("before these pods started: " + strings.Join(all, "; "))
 	}
 	return rep.Line("since " + r.Rollout.Update.Since + ": " + strings.Join(all, "; "))
 }

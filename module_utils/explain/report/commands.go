@@ -7,6 +7,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"settled.k8s/module_utils/explain/change"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
@@ -126,6 +127,11 @@ func (k *Kubectl) undo(r *outcome.Result) string {
 	)
 	if r.Rollout.Update == nil || !r.Rollout.Update.Worked || !broken || r.Reason == reason.BlockedByOldPod ||
 		!k.mayRollOut(r) {
+		return ""
+	}
+	// With the same template, new pods would meet what these have met.
+	if update := r.Rollout.Update; change.OnlyRestarted(update.From, update.To) ||
+		(len(r.Config.Changed) > 0 && len(change.Between(update.From, update.To)) == 0) {
 		return ""
 	}
 	subject := subjectOf(r)

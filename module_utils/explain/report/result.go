@@ -58,6 +58,8 @@ type Target struct {
 	Replicas   verdict.Replicas  `json:"replicas"`
 	Findings   []Finding         `json:"findings"`
 	Events     []outcome.Event   `json:"events"`
+	// StaleConfig reads "configmap/web".
+	StaleConfig []string `json:"stale_config"`
 	*Config
 }
 
@@ -89,6 +91,8 @@ type Reporter struct {
 	NoWarnings bool
 	// Kubectl is set if a report is wanted. It says how the commands in it reach the cluster.
 	Kubectl *Kubectl
+	// Shell says the same for the commands in warnings, which are given without a report too.
+	Shell *Kubectl
 	// Unlisted reports whether a result is left out of the targets, because the module shows it elsewhere.
 	Unlisted func(*outcome.Result) bool
 
@@ -159,6 +163,7 @@ func (rep Reporter) Target(r *outcome.Result) Target {
 		Namespace: subject.Namespace, Name: subject.Name,
 		State: stateWord(r.State), Reason: r.Reason, Msg: rep.describe(r), Elapsed: seconds(r.Elapsed),
 		JudgedBy: r.JudgedBy, Findings: rep.findings(r), Events: make([]outcome.Event, len(r.Events)),
+		StaleConfig: configNames(r.Config.Stale),
 	}
 	if worst := outcome.Worst(r); worst != r {
 		t.State, t.Reason, t.Msg = stateWord(worst.State), worst.Reason, t.Msg+" "+rep.describe(worst)
@@ -216,7 +221,11 @@ func (rep Reporter) warnings(o outcome.Outcome, all []*outcome.Result) []string 
 		if r.Explains {
 			continue
 		}
-		for _, warning := range r.Warnings {
+		own := r.Warnings
+		if stale := rep.staleWarning(r); stale != "" {
+			own = append(slices.Clip(own), stale)
+		}
+		for _, warning := range own {
 			if subjects[warning] == nil {
 				order = append(order, warning)
 			}

@@ -92,15 +92,18 @@ func (h *history) body(view object.View, e Entry) (*Record, object.ReadResult, e
 	return record, seen, err
 }
 
-func (h *history) decode(o object.Object) (*Record, error) {
-	var stored []byte
+func storedIn(o object.Object) []byte {
 	switch o := o.(type) {
 	case *corev1.Secret:
-		stored = o.Data["release"]
+		return o.Data["release"]
 	case *corev1.ConfigMap:
-		stored = []byte(o.Data["release"])
+		return []byte(o.Data["release"])
 	}
-	record, err := Decode(stored)
+	return nil
+}
+
+func (h *history) decode(o object.Object) (*Record, error) {
+	record, err := Decode(storedIn(o))
 	if err != nil {
 		return nil, err
 	}

@@ -59,6 +59,9 @@ type Details struct {
 	// Owner names the HelmChart that the release was reached through.
 	Owner   string
 	History []*Record
+
+	// previous holds the record that the latest has superseded, if that was needed.
+	previous object.Object
 }
 
 // Goal returns the wait for the target.
@@ -167,6 +170,7 @@ func (t *Tracker) JudgeHistory(in verdict.Input, v verdict.Verdict, d *Details) 
 	case status != helmv3.StatusDeployed:
 		return t.Failed(in, v, d)
 	}
+	t.readPrevious(in, d)
 	return t.deployed(v, d)
 }
 

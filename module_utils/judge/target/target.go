@@ -148,7 +148,7 @@ func (t *tracker) present(c *rule.Context, o object.Object) verdict.Verdict {
 	c.FirstSeen, c.SawItStart = t.current.firstSeen, t.sawItStart
 	c.Base.Listing.Found = cmp.Or(c.Base.Listing.Found, t.found(c.Resource, object.ReadResult{}, o))
 	c.Base.Clues.Related = []verdict.Involved{verdict.Involve(c.Resource.Kind, o)}
-	c.Base.Listing.Managed = object.Managed(o)
+	c.Base.Clues.Object, c.Base.Listing.Managed = o, object.Managed(o)
 	kind := registry.Of(c.Resource)
 	if err := t.checkOptions(c.Resource, c.Base.Subject); err != nil {
 		v := c.Base

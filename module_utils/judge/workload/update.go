@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"settled.k8s/module_utils/judge/rule"
@@ -10,7 +12,8 @@ import (
 
 // Earlier is a revision other than the one that has the current template.
 type Earlier struct {
-	Number int64
+	Number  int64
+	Created time.Time
 	// Worked is set if this look has a sign that it did.
 	Worked bool
 	// Template is called for the chosen revision alone, since it may have to decode. It may return nil.
@@ -63,7 +66,7 @@ func WithUpdate(c *rule.Context, v verdict.Verdict, s Status, r Revision, lineag
 	}
 	v.Rollout.Update = &verdict.Update{
 		Since: Revision{Noun: r.Noun, Number: from.Number}.String(), Number: from.Number, Worked: from.Worked,
-		From: template, To: l.Template,
+		Created: from.Created, From: template, To: l.Template,
 	}
 	if s.Observed || s.Outdated > 0 { // otherwise the change may only be one of scale
 		memory.update, memory.number = v.Rollout.Update, r.Number

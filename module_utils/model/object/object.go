@@ -87,6 +87,9 @@ func Managed(o Object) bool {
 		labels["kustomize.toolkit.fluxcd.io/name"] != "" || annotations["argocd.argoproj.io/tracking-id"] != ""
 }
 
+// DataOnly stands for the subresource of a write to a ConfigMap or a Secret whose manager has nothing but data.
+const DataOnly = "data"
+
 // AnyWrite counts every write for LastWrite.
 func AnyWrite(string) bool { return true }
 

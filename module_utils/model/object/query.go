@@ -24,6 +24,8 @@ type Query struct {
 	// After orders reads. Streams lag behind one another, so a query that must see the effects of
 	// something already seen names it here, and is answered by a read made after that.
 	After string
+	// At asks for a list as it was at a resource version, which the server keeps for some minutes.
+	At string
 	// Once asks for one read and no watch.
 	Once bool
 	// ByName asks for the named object itself, where a list is not to be believed. It is polled.

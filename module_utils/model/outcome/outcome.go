@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -33,6 +34,7 @@ type Result struct {
 	Events []Event
 	// Response is the body of Clues.Response, if it may be shown.
 	Response string
+	Config   Config
 	// Elapsed is how long the goal took to be ready or to fail, or the whole wait if it did neither.
 	Elapsed time.Duration
 	// Below are the results of the verdict's parts.
@@ -43,6 +45,17 @@ type Result struct {
 	Explains bool
 	// Held is set while the grace of its fault waits for other goals to start.
 	Held bool
+}
+
+// Config is what has become of the ConfigMaps and Secrets that a workload reads.
+type Config struct {
+	// Stale are those of the task whose data has changed since Pods read it.
+	Stale []object.Ref
+	Pods  []string
+	// ByDeletion is set if a restart of the workload would not replace those pods.
+	ByDeletion bool
+	// Changed are those whose data the failing pods have, and the pods before them had not.
+	Changed []object.Ref
 }
 
 // Flatten lists results and all below them, wholes before their parts.

@@ -45,6 +45,8 @@ type Verdict struct {
 
 // Clues are for those who explain a verdict.
 type Clues struct {
+	// Object is the subject as it was judged, or nil. It may be only its metadata.
+	Object object.Object
 	// Findings has the most telling first.
 	Findings []Finding
 	// Related are the objects, other than the findings' pods, whose events may explain a failure.
@@ -118,6 +120,8 @@ type Update struct {
 	// Since names the revision that had the template From, such as "revision 4". Number is its number.
 	Since  string
 	Number int64
+	// Created is when that revision was made.
+	Created time.Time
 	// Worked is set if that revision is known to have worked. Otherwise it is merely the one before.
 	Worked   bool
 	From, To *corev1.PodTemplateSpec

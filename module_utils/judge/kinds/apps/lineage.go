@@ -20,7 +20,7 @@ func deploymentLineage(d *appsv1.Deployment, sets replicaSets) workload.Lineage 
 	for _, set := range sets.old {
 		l.Finished = l.Finished && revisionOf(set) < revisionOf(sets.current) && set.Status.AvailableReplicas == 0
 		l.Earlier = append(l.Earlier, workload.Earlier{
-			Number: revisionOf(set), Worked: set.Status.AvailableReplicas > 0,
+			Number: revisionOf(set), Created: set.CreationTimestamp.Time, Worked: set.Status.AvailableReplicas > 0,
 			Template: func() *corev1.PodTemplateSpec { return &set.Spec.Template },
 		})
 	}
@@ -106,7 +106,9 @@ func (r revisions) lineage(
 			}
 			return last.template
 		}
-		l.Earlier = append(l.Earlier, workload.Earlier{Number: each.Revision, Worked: worked(each), Template: decode})
+		l.Earlier = append(l.Earlier, workload.Earlier{
+			Number: each.Revision, Created: each.CreationTimestamp.Time, Worked: worked(each), Template: decode,
+		})
 	}
 	return l
 }

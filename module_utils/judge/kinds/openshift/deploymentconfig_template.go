@@ -55,7 +55,9 @@ func configLineage(dc *openshiftv1.DeploymentConfig, all controllers, current bo
 			return withoutDefaults(cmp.Or(encodedTemplate(rc), rc.Spec.Template))
 		}
 		worked := phaseOf(rc) == complete
-		l.Earlier = append(l.Earlier, workload.Earlier{Number: versionOf(rc), Worked: worked, Template: template})
+		l.Earlier = append(l.Earlier, workload.Earlier{
+			Number: versionOf(rc), Created: rc.CreationTimestamp.Time, Worked: worked, Template: template,
+		})
 	}
 	return l
 }

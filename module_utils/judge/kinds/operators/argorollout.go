@@ -149,7 +149,9 @@ func (r rollout) lineage(o object.Object, sets object.ReadResult, observed bool)
 		// The first revision is stable without having been promoted.
 		worked := set.Labels[argoHash] == r.stable() && (number > 1 || set.Status.AvailableReplicas > 0)
 		template := func() *corev1.PodTemplateSpec { return authoredTemplate(set) }
-		l.Earlier = append(l.Earlier, workload.Earlier{Number: number, Worked: worked, Template: template})
+		l.Earlier = append(l.Earlier, workload.Earlier{
+			Number: number, Created: set.CreationTimestamp.Time, Worked: worked, Template: template,
+		})
 	}
 	return l
 }
