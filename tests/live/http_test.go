@@ -21,9 +21,9 @@ func TestHTTPThroughTheProxy(t *testing.T) {
 	s.rollout(get(args{"path": "/healthz?a=b", "contains": "ok"}), "ready", "on port 81 with 200")
 	s.rollout(args{"kind": "Pod", "label_selectors": "app=web", "http": args{"path": "healthz"}}, "ready", "port 8080")
 	s.rollout(get(args{"path": "/missing", "status": 404}), "ready")
-	s.looksLike(get(args{"path": "/missing"}), "waiting:NotServing", "with 404, not 2xx", "Not Found")
-	s.looksLike(get(args{"path": "/shop"}), "waiting:NotServing", "with 302")
-	s.looksLike(args{"name": "svc/idle", "http": args{"status": 503}}, "waiting:NotServing", "no endpoints available")
+	s.looksLike(get(args{"path": "/missing"}), "NotServing", "with 404, not 2xx", "Not Found")
+	s.looksLike(get(args{"path": "/shop"}), "NotServing", "with 302")
+	s.looksLike(args{"name": "svc/idle", "http": args{"status": 503}}, "NotServing", "no endpoints available")
 	reader := s.userWith("reader", "{apiGroups: [''], resources: [services], verbs: [get, list, watch]}")
 	s.until("the proxy is refused", func() bool {
 		result := s.rollout(plus(get(args{}), reader), "Forbidden")
