@@ -63,7 +63,7 @@ func readHTTP(target ansible.Values) (_ *httpcheck.Check, err error) {
 	return check, nil
 }
 
-var errNoProxy = errors.New("http goes only with a Service or a Pod; for a workload, name its Service or select its pods")
+var errNoProxy = errors.New("http goes only with a Service or a Pod; name a workload's Service, or select its pods")
 
 // asksHTTP reports whether the request has an object that would be held to the option.
 func (r request) asksHTTP() bool {

@@ -66,7 +66,8 @@ func (c *Client) Proxy(ctx context.Context, r object.ProxyRequest) (object.Proxy
 	if err != nil {
 		return object.ProxyResponse{}, c.link.classify(c.Address(), err)
 	}
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxApplicationBody)) // one that never ends counts as far as it came
+	// A body that never ends counts as far as it has come.
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxApplicationBody))
 	_ = response.Body.Close()
 	answer.Body = string(body)
 	var status metav1.Status

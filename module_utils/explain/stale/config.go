@@ -153,7 +153,8 @@ func (f *finder) version(ref object.Ref, o object.Object, offset int64) object.O
 		return nil
 	}
 	at := strconv.FormatInt(number+offset, 10)
-	for _, found := range f.list(object.Query{Resource: resourceOf(ref), Namespace: ref.Namespace, Name: ref.Name, At: at}) {
+	q := object.Query{Resource: resourceOf(ref), Namespace: ref.Namespace, Name: ref.Name, At: at}
+	for _, found := range f.list(q) {
 		// A server that does not know the parameter sends the latest.
 		if (found.GetResourceVersion() == o.GetResourceVersion()) == (offset == 0) {
 			return found

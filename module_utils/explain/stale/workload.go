@@ -48,7 +48,8 @@ func workloadOf(r *outcome.Result) (workload, bool) {
 		return w, false
 	}
 	spec := fields.Spec
-	w.spec, w.byDeletion = spec.Template.Spec, spec.UpdateStrategy.Type == "OnDelete" || spec.UpdateStrategy.RollingUpdate.Partition > 0
+	w.spec = spec.Template.Spec
+	w.byDeletion = spec.UpdateStrategy.Type == "OnDelete" || spec.UpdateStrategy.RollingUpdate.Partition > 0
 	selector, err := metav1.LabelSelectorAsSelector(&spec.Selector)
 	if err != nil || selector.Empty() { // a DeploymentConfig's is plain labels
 		selector = labels.SelectorFromSet(spec.Template.Labels)
@@ -69,7 +70,8 @@ func (f *finder) podsOf(w workload) []*corev1.Pod {
 			return false
 		}
 		revision, named := strings.CutPrefix(owner.Name, w.GetName()+"-")
-		return owner.UID == w.GetUID() || (named && strings.HasPrefix(owner.Kind, "Replica") && !strings.Contains(revision, "-"))
+		ofRevision := named && strings.HasPrefix(owner.Kind, "Replica") && !strings.Contains(revision, "-")
+		return owner.UID == w.GetUID() || ofRevision
 	})
 }
 

@@ -37,7 +37,8 @@ func choosePort(o object.Object, wanted intstr.IntOrString) (port, bool) {
 		return port{number: wanted.IntVal}, isPod && wanted.Type == intstr.Int // a pod need not declare its ports
 	}
 	for _, usual := range []port{{"http", 80}, {"web", 8080}, {"https", 443}} {
-		if i := slices.IndexFunc(ports, func(p port) bool { return p.name == usual.name || p.number == usual.number }); i >= 0 {
+		i := slices.IndexFunc(ports, func(p port) bool { return p.name == usual.name || p.number == usual.number })
+		if i >= 0 {
 			return ports[i], true
 		}
 	}
