@@ -52,6 +52,7 @@ func TestServiceBackends(t *testing.T) {
 			return []verdict.Goal{service.Goal(), workloads}
 		}
 	}
+	const noEndpoints = "{kind: EndpointSlice, addressType: IPv4, metadata: {name: front-a, labels: {kubernetes.io/service-name: front}}}"
 	noPort := story{0: {byName, withPort(running, "{name: web, containerPort: 80}"), sliceOf("front", "", true)}}
 	run(t, []scenario{
 		applied(scenario{name: "a typo", want: "NotServing", at: 60, says: "its selector is app=wbe, and deployment/web has the pod labels app=web"}, deployment, typo),
@@ -60,6 +61,7 @@ func TestServiceBackends(t *testing.T) {
 		applied(scenario{name: "a typo beside a right Service", want: "NotServing", at: 60}, deployment, typo, serviceOf("peers", "selector: {app: web}")),
 		applied(scenario{name: "another component's, before its workload", want: "ready", says: "has no endpoint"}, deployment, selecting("app: db"), serviceOf("peers", "selector: {app: web}")),
 		applied(scenario{name: "a near miss with endpoints", story: story{0: {sliceOf("front", "", true)}}, want: "ready", never: "endpoint"}, deployment, typo),
+		applied(scenario{name: "a typo, by its empty slice", story: story{0: {noEndpoints}}, forbidden: []string{"Pod"}, want: "NotServing", at: 60}, deployment, typo),
 		applied(scenario{name: "the template is enough", forbidden: []string{"EndpointSlice", "Endpoints"}, want: "ready", never: "endpoint"}, deployment, selecting("app: web")),
 		applied(scenario{name: "no right to endpoints or pods", forbidden: []string{"EndpointSlice", "Endpoints", "Pod"}, want: "ready", never: "endpoint"}, deployment, typo),
 		applied(scenario{name: "a label that pods take on", want: "ready", says: "has no endpoint"}, deployment, selecting("app: web, role: master")),
@@ -140,7 +142,7 @@ func TestWebhookBackends(t *testing.T) {
 		return edited(document, "name: x", "name: x, creationTimestamp: '"+stamp(0)+"'")
 	}
 	behind := func(ready bool, document string) story {
-		return story{0: {document, serviceOf("hook", "ports: [{port: 443}]"), sliceOf("hook", "", ready)}}
+		return story{0: {document, serviceOf("hook", "selector: {app: hook}, ports: [{port: 443}]"), sliceOf("hook", "", ready)}}
 	}
 	closed := hook("Fail", service+trusted)
 	definition := func(kind, more string) string {
@@ -155,7 +157,7 @@ func TestWebhookBackends(t *testing.T) {
 		{name: "it fails open", ask: ask, story: behind(false, injected(hook("Ignore", service))), want: "ready"},
 		{name: "a URL", ask: ask, story: story{0: {hook("Fail", "url: 'https://hook.example.test'")}}, want: "ready"},
 		{name: "no right to its endpoints", ask: ask, story: behind(false, closed), forbidden: []string{"EndpointSlice", "Endpoints"}, want: "ready", never: "right"},
-		{name: "no CA yet", ask: ask, story: behind(true, injected(hook("Fail", service))), want: "waiting:NotServing", says: "cert-manager.io/inject-ca-from=shop/cert"},
+		{name: "no CA yet", ask: ask, story: behind(true, injected(hook("Fail", service))), want: "waiting:NotServing", says: "cert-manager.io/inject-ca-from (shop/cert)"},
 		{name: "a placeholder, and then the CA", ask: ask, story: behind(true, injected(hook("Fail", service+", caBundle: Cg=="))).then(story{80: {injected(closed)}}), want: "ready", at: 80},
 		{name: "it writes its own CA", ask: ask, story: behind(true, fresh(hook("Fail", service))).then(story{9: {fresh(closed)}}), want: "ready", at: 9},
 		{name: "it does without a CA", ask: ask, story: behind(true, fresh(hook("Fail", service))), want: "ready", at: 30, says: "no caBundle"},

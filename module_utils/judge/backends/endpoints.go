@@ -65,6 +65,11 @@ func hasNamedTarget(service *corev1.Service, port corev1.ServicePort) bool {
 	return port.TargetPort.Type == intstr.String && len(service.Spec.Selector) > 0
 }
 
+// hasSlice tells slices from Endpoints, which leave out a pod that lacks every port.
+func hasSlice(seen object.ReadResult) bool {
+	return seen.One() != nil && object.Text(seen.One(), "addressType") != ""
+}
+
 // readEndpoints falls back on Endpoints: a server before 1.21 has no slices, and an old role does not allow them.
 func readEndpoints(c *rule.Context, namespace, service string, quiet bool) (endpoints, object.ReadResult) {
 	all := endpoints{}

@@ -36,7 +36,7 @@ func selectorGap(c *rule.Context, service *corev1.Service) rule.Gap {
 		return rule.Gap{}
 	}
 	all, listed := readEndpoints(c, service.Namespace, service.Name, c.MinEndpoints == 0)
-	if listed.State == object.Loading || (len(written) == 0 && all.readyFor(service) > 0) {
+	if len(written) == 0 && (listed.State == object.Loading || all.readyFor(service) > 0) {
 		return rule.Gap{}
 	}
 	var doubt rule.Gap
@@ -47,18 +47,18 @@ func selectorGap(c *rule.Context, service *corev1.Service) rule.Gap {
 		return doubt
 	}
 	selector := labels.Set(service.Spec.Selector).String()
-	seen := c.Read(rule.Link{Resource: object.Pods, Namespace: service.Namespace, Selector: selector}.Query())
-	var running []*rule.Template
-	for _, pod := range pods.Where(object.Items[*corev1.Pod](seen), pods.Alive) {
-		if t := rule.TemplateOf(object.Fields(pod)); t != nil {
-			running = append(running, t)
+	// The controller leaves an empty slice for a Service that selects nothing.
+	selectsNone := listed.State == object.Loaded && len(all) == 0
+	if len(written) > 0 || !selectsNone || !hasSlice(listed) {
+		running, state := selectedPods(c, service.Namespace, selector)
+		if gap := portGap(service, running); len(running) > 0 && gap.What != "" {
+			return gap
+		}
+		if state != object.Denied {
+			selectsNone = state == object.Loaded && len(running) == 0
 		}
 	}
-	if gap := portGap(service, running); len(running) > 0 && gap.What != "" {
-		return gap
-	}
-	selectsNone := seen.State == object.Loaded || (seen.State == object.Denied && listed.State == object.Loaded)
-	if !selectsNone || len(running) > 0 || (seen.State == object.Denied && len(all) > 0) {
+	if !selectsNone {
 		return doubt
 	}
 	if meant := nearMiss(c, service); meant != "" {
@@ -67,8 +67,19 @@ func selectorGap(c *rule.Context, service *corev1.Service) rule.Gap {
 	return rule.Gap{What: "has no endpoint", Why: "no pod matches its selector " + selector, Severity: rule.Doubtful}
 }
 
+func selectedPods(c *rule.Context, namespace, selector string) (running []*rule.Template, _ object.ReadState) {
+	seen := c.Read(rule.Link{Resource: object.Pods, Namespace: namespace, Selector: selector}.Query())
+	for _, pod := range pods.Where(object.Items[*corev1.Pod](seen), pods.Alive) {
+		if t := rule.TemplateOf(object.Fields(pod)); t != nil {
+			running = append(running, t)
+		}
+	}
+	return running, seen.State
+}
+
 func selects(service *corev1.Service, t *rule.Template) bool {
-	return len(service.Spec.Selector) > 0 && labels.ValidatedSetSelector(service.Spec.Selector).Matches(labels.Set(t.Labels))
+	selector := service.Spec.Selector
+	return len(selector) > 0 && labels.ValidatedSetSelector(selector).Matches(labels.Set(t.Labels))
 }
 
 // portGap is for a named targetPort that none of the selected pods has.

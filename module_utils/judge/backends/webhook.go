@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/object"
@@ -36,7 +38,7 @@ func webhookBackends(c *rule.Context, owner object.Object, use string, clientCon
 			switch {
 			case gap.What != "":
 			case seen.State == object.Loaded && all.readyAt(service, port) == 0:
-				gap.What = "has no ready endpoint"
+				gap.What, gap.Why = "has no ready endpoint", whyNoEndpoint(service, all)
 			case lacksCA && injector == "":
 				return unannouncedCA(c, owner)
 			}
@@ -46,10 +48,23 @@ func webhookBackends(c *rule.Context, owner object.Object, use string, clientCon
 		backends = append(backends, backend)
 	}
 	if lacksCA && injector != "" {
-		gap := rule.Gap{What: "has no caBundle yet", Why: "it awaits one by " + injector, Severity: rule.Pending}
+		gap := rule.Gap{What: "has no caBundle yet", Why: "it awaits one by the annotation " + injector, Severity: rule.Pending}
 		backends = append(backends, rule.Backend{Check: func(object.Object) rule.Gap { return gap }})
 	}
 	return backends
+}
+
+func whyNoEndpoint(service *corev1.Service, all endpoints) string {
+	selector := labels.Set(service.Spec.Selector).String()
+	switch {
+	case selector == "":
+		return ""
+	case len(all) == 0:
+		return "no running pod matches its selector " + selector
+	case all.readyAt(service, corev1.ServicePort{}) > 0:
+		return "its pods lack the named targetPort, and " + describePorts(service)
+	}
+	return "none of the pods with the labels " + selector + " is ready"
 }
 
 // injectorOf returns the annotation that asks cert-manager or OpenShift for a CA, or "".
@@ -59,15 +74,16 @@ func injectorOf(o object.Object) string {
 		"service.beta.openshift.io/inject-cabundle", "service.alpha.openshift.io/inject-cabundle",
 	} {
 		if value := o.GetAnnotations()[key]; value != "" && value != "false" {
-			return key + "=" + value
+			return fmt.Sprintf("%s (%s)", key, value)
 		}
 	}
 	return ""
 }
 
 const (
-	// A webhook that writes its own CA gets this long once it is up, unless it has done without for longer than the other.
-	ownCATakes  = 30 * time.Second
+	// ownCATakes is how long a webhook that is up may need to write its own CA.
+	ownCATakes = 30 * time.Second
+	// One that has had none for longWithout is not waited for.
 	longWithout = 10 * time.Minute
 )
 
