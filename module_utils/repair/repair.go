@@ -105,9 +105,19 @@ func decided(releases []*Release, results []*outcome.Result) bool {
 		if results[i].Reason == reason.ReleaseStuck && r.mayRepair(results[i]) {
 			return true
 		}
-		undecided = undecided || (r.RollBackFailure && outcome.Worst(results[i]).State == verdict.Waiting)
+		undecided = undecided || (r.RollBackFailure && mayYetFail(results[i]))
 	}
 	return !undecided
+}
+
+// mayYetFail looks past NotServing, which must not keep a broken workload beside it from being rolled back.
+func mayYetFail(release *outcome.Result) bool {
+	worst := outcome.Worst(release)
+	if worst.State != verdict.Failed || worst.Reason != reason.NotServing {
+		return worst.State == verdict.Waiting
+	}
+	rolling := func(part *outcome.Result) bool { return part.State == verdict.Waiting && part.Rollout.Unavailable }
+	return evidence(release, false) == "" && slices.ContainsFunc(outcome.Flatten([]*outcome.Result{release}), rolling)
 }
 
 func (r *Release) mayRepair(judged *outcome.Result) bool {

@@ -38,6 +38,7 @@ func TestEvidenceAgainstARevision(t *testing.T) {
 		"pods that are not ready in time":  {releaseWith(slow), true, reason.NotReady},
 		"pods that still have time":        {releaseWith(slow, failed(reason.Deleted)), false, ""},
 		"a load balancer without address":  {releaseWith(waiting(reason.NotReady)), true, ""},
+		"a Service that does not serve":    {releaseWith(failed(reason.NotServing)), true, ""},
 		"a kind that cannot be judged":     {releaseWith(waiting(reason.UnknownKind)), true, ""},
 		"an object that someone deleted":   {releaseWith(waiting(reason.NotFound)), true, ""},
 		"a pod of the revision before":     {releaseWith(failed(reason.BlockedByOldPod)), false, ""},
@@ -60,6 +61,14 @@ func TestAFailureWaitsForTheOthersThatWouldBeRolledBack(t *testing.T) {
 	}
 	if decided([]*Release{plain, undone}, []*outcome.Result{crashed, starting}) {
 		t.Error("it does not wait for a release that may yet fail")
+	}
+	slow := waiting(reason.CrashLoop)
+	slow.Rollout.Unavailable = true
+	if decided([]*Release{undone}, []*outcome.Result{releaseWith(failed(reason.NotServing), slow)}) {
+		t.Error("a Service ends the wait before a crash loop can count")
+	}
+	if !decided([]*Release{undone}, []*outcome.Result{releaseWith(failed(reason.NotServing))}) {
+		t.Error("a Service alone does not end the wait")
 	}
 	if !decided([]*Release{undone, undone}, []*outcome.Result{stuck, starting}) {
 		t.Error("a repair waits for another release")

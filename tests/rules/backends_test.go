@@ -72,6 +72,10 @@ func TestServiceBackends(t *testing.T) {
 		applied(scenario{name: "a port that the template lacks", want: "NotServing", at: 60, says: `sends port 80 to "http", which none of its pods has`}, deployment, byName),
 		applied(scenario{name: "the port of an injected sidecar", story: story{0: {withPort(running, "{name: http}")}}, want: "ready"}, deployment, byName),
 		applied(scenario{name: "a port of another protocol", story: story{0: {withPort(running, "{name: http, protocol: UDP}")}}, want: "NotServing", at: 60, says: "ports are named http/UDP"}, deployment, byName),
+		{
+			name: "a typo in a release", goals: theRelease(nil), want: "NotServing", at: 60,
+			story: story{0: {deployment, typo, record(1, "deployed", "", -9, map[string]any{"manifest": "---\n" + deployment + "\n---\n" + typo})}},
+		},
 		{name: "a typo beside a selection", goals: together("deploy", "tier=front"), story: story{0: {deployment, typo}}, want: "NotServing", at: 60},
 		{name: "a typo beside all workloads", goals: together("all", ""), story: story{0: {deployment, typo}}, want: "NotServing", at: 60},
 		{name: "the workload is another task's", ask: "svc/front", story: story{0: {deployment, running, typo}}, want: "ready", says: "no pod matches its selector app=wbe"},
