@@ -47,7 +47,8 @@ func hasAddress(ingress object.Object) bool {
 }
 
 func classOf(ingress object.Object) string {
-	return cmp.Or(ingress.GetAnnotations()["kubernetes.io/ingress.class"], object.Text(ingress, "spec", "ingressClassName"))
+	annotated := ingress.GetAnnotations()["kubernetes.io/ingress.class"]
+	return cmp.Or(annotated, object.Text(ingress, "spec", "ingressClassName"))
 }
 
 // ingress-nginx writes the addresses once a minute, if it has any to write.

@@ -48,7 +48,8 @@ func webhookBackends(c *rule.Context, owner object.Object, use string, clientCon
 		backends = append(backends, backend)
 	}
 	if lacksCA && injector != "" {
-		gap := rule.Gap{What: "has no caBundle yet", Why: "it awaits one by the annotation " + injector, Severity: rule.Pending}
+		gap := rule.Gap{What: "has no caBundle yet", Severity: rule.Pending}
+		gap.Why = "it awaits one by the annotation " + injector
 		backends = append(backends, rule.Backend{Check: func(object.Object) rule.Gap { return gap }})
 	}
 	return backends
