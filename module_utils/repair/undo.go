@@ -33,7 +33,9 @@ func evidence(result *outcome.Result, timedOut bool) reason.Code {
 		final := part.State == verdict.Failed || (timedOut && part.State == verdict.Waiting)
 		against := slices.Contains(faultsOfTheRevision, part.Reason) ||
 			(part.Rollout.Unavailable && slices.Contains(slowPods, part.Reason))
-		if final && against && !part.Explains && part.JudgedBy != verdict.ByConvention {
+		// What a linked object says of itself, such as a Git source that is down, is not the revision's doing.
+		linked := part.Listing.Indirect && (part.Reason == reason.OperationFailed || part.Reason == reason.Stalled)
+		if final && against && !linked && !part.Explains && part.JudgedBy != verdict.ByConvention {
 			return part.Reason
 		}
 	}

@@ -26,6 +26,8 @@ func waiting(code reason.Code) verdict.Verdict { return verdict.Verdict{}.Wait(c
 func TestEvidenceAgainstARevision(t *testing.T) {
 	slow := waiting(reason.NotReady)
 	slow.Rollout.Unavailable = true
+	source, product := failed(reason.OperationFailed), failed(reason.CrashLoop)
+	source.Listing.Indirect, product.Listing.Indirect = true, true
 	for name, c := range map[string]struct {
 		result   *outcome.Result
 		timedOut bool
@@ -39,6 +41,8 @@ func TestEvidenceAgainstARevision(t *testing.T) {
 		"pods that still have time":        {releaseWith(slow, failed(reason.Deleted)), false, ""},
 		"a load balancer without address":  {releaseWith(waiting(reason.NotReady)), true, ""},
 		"a Service that does not serve":    {releaseWith(failed(reason.NotServing)), true, ""},
+		"a source that has failed":         {releaseWith(source), false, ""},
+		"a product that crashes":           {releaseWith(product), false, reason.CrashLoop},
 		"a kind that cannot be judged":     {releaseWith(waiting(reason.UnknownKind)), true, ""},
 		"an object that someone deleted":   {releaseWith(waiting(reason.NotFound)), true, ""},
 		"a pod of the revision before":     {releaseWith(failed(reason.BlockedByOldPod)), false, ""},

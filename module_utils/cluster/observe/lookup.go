@@ -11,7 +11,7 @@ import (
 	"settled.k8s/module_utils/model/reason"
 )
 
-// A kind that was found while a preferred group was down is looked up again this often.
+// A kind that was found while a preferred group was down, or whose lookup was refused, is looked up again this often.
 const resolveAgainEvery = 10 * time.Second
 
 // lookup is the discovery of one kind.
@@ -54,9 +54,10 @@ func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 			err = reason.Forbidden.Errorf("cannot look up the kind %s: %w", kind.Name, err)
 		}
 		booted = apierrors.IsForbidden(err) && h.server.Serving(ctx)
+		code, final := reason.Of(err)
 		h.post(ctx, func() {
 			l.lost = nil
-			switch code, final := reason.Of(err); {
+			switch {
 			case resource.Kind != "":
 				l.resource, l.seen = resource, object.ReadResult{State: object.Loaded, Err: err}
 			case code == reason.UnknownKind:
@@ -76,7 +77,7 @@ func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 		switch {
 		case err == nil:
 			return
-		case resource.Kind != "":
+		case resource.Kind != "" || code == reason.Forbidden:
 			sleep(ctx, resolveAgainEvery)
 		case pause < longestRetry:
 			sleep(ctx, pause)
