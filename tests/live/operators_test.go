@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"settled.k8s/tests/kit"
 )
@@ -76,5 +77,34 @@ func TestBothModulesTakeRules(t *testing.T) {
 		contains(t, s.answer(s.start(module, plus(misspelt, target)), "ready").Raw, "the rule for enigne.", "the rule for none.test")
 		try("rules", rules(`failed: "status.colour == 'red'", current: "false"`), "ConditionFailed", `status.colour is "red"`)
 		try("rules", rules(`current: "status.colour = 'red'"`), "InvalidArguments", "line 1, column 15")
+	}
+}
+
+func TestAStatusFromBeforeTheChangeIsDoubted(t *testing.T) {
+	t.Parallel()
+	s := newSpace(t)
+	group, _ := s.ownKind("Pump", "v1")
+	name := "pump." + group + "/main"
+	const doubt = "its status may be from before"
+	// The API server stamps writes to the second, so each is made in a second of its own.
+	later := func(write func()) {
+		time.Sleep(1100 * time.Millisecond)
+		write()
+	}
+	doubted := func() bool {
+		return strings.Contains(s.rollout(args{"name": name, "wait": false}, "ready").Raw, doubt)
+	}
+	s.apply(plainObject(group+"/v1", "Pump", "main", "", "spec: {size: 1}"))
+	s.writeStatus(name, "{conditions: [{type: Ready, status: 'True'}]}")
+
+	later(func() { s.kubectl("label", name, "team=shop") })
+	if doubted() {
+		t.Error("a label is taken for a change of the spec")
+	}
+	later(func() { s.kubectl("patch", name, "--type=merge", "-p", "spec: {size: 2}") })
+	run := s.pending(args{"name": name})
+	later(func() { s.writeStatus(name, "{size: 2}") })
+	if result := s.answer(run, "ready"); strings.Contains(result.Raw, doubt) || doubted() {
+		t.Errorf("the operator's answer is still doubted: %s", result.Raw)
 	}
 }
