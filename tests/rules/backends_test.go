@@ -106,12 +106,18 @@ func TestRouteBackends(t *testing.T) {
 	httpRoute := func(ref string) string {
 		return "{kind: HTTPRoute, metadata: {name: x}, spec: {rules: [{backendRefs: [{" + ref + "}]}]}, status: {parents: []}}"
 	}
+	class := func(controller string) string {
+		return "{kind: IngressClass, metadata: {name: main, annotations: {ingressclass.kubernetes.io/is-default-class: 'true'}}, spec: {controller: " + controller + "}}"
+	}
 	with := func(documents ...string) story { return story{0: append(documents, front)} }
 	run(t, []scenario{
 		{name: "a missing Service", ask: "ing/x", story: with(to("back", "number: 80")), want: "NotServing", at: 60, says: "routes to service/back, which does not exist"},
 		{name: "one that comes", ask: "ing/x", story: story{0: {good}, 30: {front}}, want: "ready", at: 30},
 		{name: "no right to it", ask: "ing/x", story: story{0: {good}}, forbidden: []string{"Service"}, want: "ready", never: "right"},
 		{name: "a missing port", ask: "ing/x", story: with(to("front", "number: 8080")), want: "NotServing", at: 60, says: "has no port 8080: it has 80 (http) to 8080"},
+		{name: "a targetPort, which ingress-nginx takes", ask: "ing/x", story: with(to("front", "number: 8080"), class("k8s.io/ingress-nginx")), want: "ready"},
+		{name: "a port that ingress-nginx lacks too", ask: "ing/x", story: with(to("front", "number: 81"), class("k8s.io/ingress-nginx")), want: "NotServing", at: 60},
+		{name: "a targetPort for another controller", ask: "ing/x", story: with(to("front", "number: 8080"), class("traefik.io/ingress-controller")), want: "NotServing", at: 60},
 		{name: "a port by name", ask: "ing/x", story: with(to("front", "name: http")), want: "ready"},
 		{name: "an old Ingress", ask: "ing/x", story: with(ingress("serviceName: front, servicePort: https")), want: "NotServing", at: 60},
 		{name: "an ExternalName's port", ask: "ing/x", story: with(to("far", "number: 443"), serviceOf("far", "type: ExternalName")), want: "ready"},

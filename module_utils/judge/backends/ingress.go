@@ -2,6 +2,7 @@ package backends
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -33,13 +34,38 @@ func Ingress(c *rule.Context, ingress object.Object) (backends []rule.Backend) {
 			}
 		}
 		if name != "" && port != annotationPort {
-			backends = append(backends, routedTo(ingress.GetNamespace(), name, port))
+			backends = append(backends, ingressBackend(c, ingress, name, port))
 		}
 	}
 	if !hasAddress(ingress) {
 		backends = append(backends, rule.Backend{Check: func(object.Object) rule.Gap { return addressGap(c, ingress) }})
 	}
 	return backends
+}
+
+// ingressBackend allows for ingress-nginx, which also finds a Service's port by its targetPort.
+func ingressBackend(c *rule.Context, ingress object.Object, name string, port any) rule.Backend {
+	isTarget := func(p corev1.ServicePort) bool { return p.TargetPort.String() == fmt.Sprint(port) }
+	return toService("routes to", ingress.GetNamespace(), name, func(service *corev1.Service) rule.Gap {
+		_, gap := findPort(service, port)
+		if gap.What != "" && slices.ContainsFunc(service.Spec.Ports, isTarget) &&
+			controllerOf(c, ingress) == "k8s.io/ingress-nginx" {
+			gap.Severity = rule.Doubtful
+		}
+		return gap
+	})
+}
+
+// controllerOf returns the controller of the Ingress's class, or "" if that cannot be read.
+func controllerOf(c *rule.Context, ingress object.Object) string {
+	classes := object.ClusterWide("networking.k8s.io", "ingressclasses", "IngressClass")
+	for _, class := range c.Read(rule.Link{Resource: classes}.Query()).Items {
+		isDefault := class.GetAnnotations()["ingressclass.kubernetes.io/is-default-class"] == "true"
+		if named := classOf(ingress); named == class.GetName() || (named == "" && isDefault) {
+			return object.Text(class, "spec", "controller")
+		}
+	}
+	return ""
 }
 
 func hasAddress(ingress object.Object) bool {

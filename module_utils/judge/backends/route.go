@@ -43,10 +43,10 @@ func describePorts(service *corev1.Service) string {
 	return "it has " + cmp.Or(phrase.Some(ports, 8), "none")
 }
 
-// findPort takes a port's name or its number.
+// findPort takes a port's name or its number, or nil for any.
 func findPort(service *corev1.Service, wanted any) (corev1.ServicePort, rule.Gap) {
 	for _, port := range service.Spec.Ports {
-		if wanted == port.Name || fmt.Sprint(wanted) == fmt.Sprint(port.Port) {
+		if wanted == nil || wanted == port.Name || fmt.Sprint(wanted) == fmt.Sprint(port.Port) {
 			return port, rule.Gap{}
 		}
 	}
@@ -54,10 +54,8 @@ func findPort(service *corev1.Service, wanted any) (corev1.ServicePort, rule.Gap
 }
 
 func routedTo(namespace, name string, port any) rule.Backend {
-	return toService("routes to", namespace, name, func(service *corev1.Service) (gap rule.Gap) {
-		if port != nil {
-			_, gap = findPort(service, port)
-		}
+	return toService("routes to", namespace, name, func(service *corev1.Service) rule.Gap {
+		_, gap := findPort(service, port)
 		return gap
 	})
 }
