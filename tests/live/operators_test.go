@@ -85,15 +85,13 @@ func TestAStatusFromBeforeTheChangeIsDoubted(t *testing.T) {
 	s := newSpace(t)
 	group, _ := s.ownKind("Pump", "v1")
 	name := "pump." + group + "/main"
-	const doubt = "its status may be from before"
 	// The API server stamps writes to the second, so each is made in a second of its own.
 	later := func(write func()) {
 		time.Sleep(1100 * time.Millisecond)
 		write()
 	}
-	doubted := func() bool {
-		return strings.Contains(s.rollout(args{"name": name, "wait": false}, "ready").Raw, doubt)
-	}
+	doubts := func(result kit.Result) bool { return strings.Contains(fmt.Sprint(result.Warnings), "may be from before") }
+	doubted := func() bool { return doubts(s.rollout(args{"name": name, "wait": false}, "ready")) }
 	s.apply(plainObject(group+"/v1", "Pump", "main", "", "spec: {size: 1}"))
 	s.writeStatus(name, "{conditions: [{type: Ready, status: 'True'}]}")
 
@@ -103,8 +101,11 @@ func TestAStatusFromBeforeTheChangeIsDoubted(t *testing.T) {
 	}
 	later(func() { s.kubectl("patch", name, "--type=merge", "-p", "spec: {size: 2}") })
 	run := s.pending(args{"name": name})
+	if !doubted() {
+		t.Error("one look does not warn of the change")
+	}
 	later(func() { s.writeStatus(name, "{size: 2}") })
-	if result := s.answer(run, "ready"); strings.Contains(result.Raw, doubt) || doubted() {
+	if result := s.answer(run, "ready"); doubts(result) || doubted() {
 		t.Errorf("the operator's answer is still doubted: %s", result.Raw)
 	}
 }
