@@ -90,7 +90,9 @@ func TestAStatusFromBeforeTheChangeIsDoubted(t *testing.T) {
 		time.Sleep(1100 * time.Millisecond)
 		write()
 	}
-	doubts := func(result kit.Result) bool { return strings.Contains(fmt.Sprint(result.Warnings), "may be from before") }
+	doubts := func(result kit.Result) bool {
+		return strings.Contains(fmt.Sprint(result.Warnings), "may be from before")
+	}
 	doubted := func() bool { return doubts(s.rollout(args{"name": name, "wait": false}, "ready")) }
 	s.apply(plainObject(group+"/v1", "Pump", "main", "", "spec: {size: 1}"))
 	s.writeStatus(name, "{conditions: [{type: Ready, status: 'True'}]}")
