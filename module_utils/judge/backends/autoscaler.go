@@ -9,7 +9,7 @@ import (
 // Autoscaler declares its target. Metrics come minutes after the pods do, so their lack is only a warning.
 func Autoscaler(_ *rule.Context, o object.Object) (backends []rule.Backend) {
 	for _, key := range []string{"scaleTargetRef", "targetRef"} {
-		ref := child(object.Fields(o)["spec"], key)
+		ref := object.Child(object.Fields(o)["spec"], key)
 		kind := object.Kind{Name: text(ref, "kind"), APIVersion: text(ref, "apiVersion")}
 		if kind.APIVersion == "v1" {
 			kind.APIVersion = "" // as old manifests spell a DeploymentConfig

@@ -2,17 +2,14 @@
 // endpoint. Package links follows them.
 package backends
 
-func child(value any, key string) any {
-	fields, _ := value.(map[string]any)
-	return fields[key]
-}
+import "settled.k8s/module_utils/model/object"
 
 func text(value any, key string) string {
-	found, _ := child(value, key).(string)
+	found, _ := object.Child(value, key).(string)
 	return found
 }
 
 func list(value any, key string) []any {
-	found, _ := child(value, key).([]any)
+	found, _ := object.Child(value, key).([]any)
 	return found
 }

@@ -20,13 +20,13 @@ func Definition(c *rule.Context, o object.Object) (backends []rule.Backend) {
 		}
 	}
 	// With one version there is nothing to convert.
-	conversion := child(object.Fields(o)["spec"], "conversion")
-	if child(conversion, "strategy") != "Webhook" || len(versions) < 2 {
+	conversion := object.Child(object.Fields(o)["spec"], "conversion")
+	if object.Child(conversion, "strategy") != "Webhook" || len(versions) < 2 {
 		return backends
 	}
-	config := child(child(conversion, "webhook"), "clientConfig")
+	config := object.Child(object.Child(conversion, "webhook"), "clientConfig")
 	if config == nil {
-		config = child(conversion, "webhookClientConfig") // apiextensions.k8s.io/v1beta1
+		config = object.Child(conversion, "webhookClientConfig") // apiextensions.k8s.io/v1beta1
 	}
 	return slices.Concat(backends, webhookBackends(c, o, "converts through", config))
 }

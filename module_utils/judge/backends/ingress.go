@@ -19,17 +19,17 @@ const annotationPort = "use-annotation"
 // Ingress declares its Services, and its address.
 func Ingress(c *rule.Context, ingress object.Object) (backends []rule.Backend) {
 	spec := object.Fields(ingress)["spec"]
-	all := []any{child(spec, "defaultBackend"), child(spec, "backend")}
+	all := []any{object.Child(spec, "defaultBackend"), object.Child(spec, "backend")}
 	for _, host := range list(spec, "rules") {
-		for _, path := range list(child(host, "http"), "paths") {
-			all = append(all, child(path, "backend"))
+		for _, path := range list(object.Child(host, "http"), "paths") {
+			all = append(all, object.Child(path, "backend"))
 		}
 	}
 	for _, backend := range all {
-		name, port := text(backend, "serviceName"), child(backend, "servicePort") // before networking.k8s.io/v1
-		if service := child(backend, "service"); service != nil {
-			name, port = text(service, "name"), child(child(service, "port"), "number")
-			if named := text(child(service, "port"), "name"); named != "" {
+		name, port := text(backend, "serviceName"), object.Child(backend, "servicePort") // before networking.k8s.io/v1
+		if service := object.Child(backend, "service"); service != nil {
+			name, port = text(service, "name"), object.Child(object.Child(service, "port"), "number")
+			if named := text(object.Child(service, "port"), "name"); named != "" {
 				port = named
 			}
 		}

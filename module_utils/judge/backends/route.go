@@ -65,9 +65,9 @@ func GatewayRoute(_ *rule.Context, route object.Object) (backends []rule.Backend
 	for _, each := range object.Maps(route, "spec", "rules") {
 		for _, ref := range list(each, "backendRefs") {
 			isService := text(ref, "group") == "" && cmp.Or(text(ref, "kind"), "Service") == "Service"
-			if isService && fmt.Sprint(child(ref, "weight")) != "0" {
+			if isService && fmt.Sprint(object.Child(ref, "weight")) != "0" {
 				namespace := cmp.Or(text(ref, "namespace"), route.GetNamespace())
-				backends = append(backends, routedTo(namespace, text(ref, "name"), child(ref, "port")))
+				backends = append(backends, routedTo(namespace, text(ref, "name"), object.Child(ref, "port")))
 			}
 		}
 	}

@@ -29,11 +29,11 @@ func webhookBackends(c *rule.Context, owner object.Object, use string, clientCon
 	// Scaffolds put a newline in the place of the CA.
 	bundle, _ := base64.StdEncoding.DecodeString(text(clientConfig, "caBundle"))
 	lacksCA, injector := len(bytes.TrimSpace(bundle)) == 0, injectorOf(owner)
-	if ref := child(clientConfig, "service"); ref != nil {
+	if ref := object.Child(clientConfig, "service"); ref != nil {
 		namespace, name := text(ref, "namespace"), text(ref, "name")
 		all, seen := readEndpoints(c, namespace, name, true)
 		backend := toService(use, namespace, name, func(service *corev1.Service) rule.Gap {
-			port, gap := findPort(service, cmp.Or(child(ref, "port"), any(443)))
+			port, gap := findPort(service, cmp.Or(object.Child(ref, "port"), any(443)))
 			gap.Severity = rule.Pending
 			switch {
 			case gap.What != "":

@@ -137,6 +137,12 @@ func Maps(o Object, path ...string) (all []map[string]any) {
 	return all
 }
 
+// Child returns a field of a value within an object, or nil if that is no map.
+func Child(value any, key string) any {
+	fields, _ := value.(map[string]any)
+	return fields[key]
+}
+
 // Decode fills a struct from o. It fails if a field has another type.
 func Decode(o Object, into any) error {
 	data, _ := json.Marshal(Fields(o)) // it came from JSON

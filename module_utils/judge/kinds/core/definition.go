@@ -42,10 +42,10 @@ func outlineDefinition(o object.Object) {
 		holders = append(holders, version["schema"])
 	}
 	for _, holder := range holders {
-		top := properties(child(holder, "openAPIV3Schema"))
+		top := properties(object.Child(holder, "openAPIV3Schema"))
 		fields := properties(top["status"])
 		for key, field := range fields {
-			fields[key] = map[string]any{"enum": child(field, "enum")}
+			fields[key] = map[string]any{"enum": object.Child(field, "enum")}
 		}
 		for key := range top {
 			if key != "status" {
@@ -55,12 +55,7 @@ func outlineDefinition(o object.Object) {
 	}
 }
 
-func child(value any, key string) any {
-	fields, _ := value.(map[string]any)
-	return fields[key]
-}
-
 func properties(schema any) map[string]any {
-	fields, _ := child(schema, "properties").(map[string]any)
+	fields, _ := object.Child(schema, "properties").(map[string]any)
 	return fields
 }
