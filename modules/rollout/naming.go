@@ -72,7 +72,10 @@ func (r *request) readName(v ansible.Values) error {
 
 func (r *request) readSelection(v ansible.Values) error {
 	r.Kind = object.Kind{Name: v.String("kind"), APIVersion: v.String("api_version")}
-	r.selection, r.minCount = true, v.Int("min_count")
+	r.selection = true
+	if err := r.readCounts(v); err != nil {
+		return err
+	}
 	byLabel, err := labels.Parse(strings.Join(v.Strings("label_selectors"), ","))
 	if err != nil {
 		return fmt.Errorf("label_selectors: %w", err)
@@ -88,6 +91,25 @@ func (r *request) readSelection(v ansible.Values) error {
 		}
 	}
 	return checkKind(r.Kind)
+}
+
+var errNothingToCount = errors.New("max_count goes with a kind or a selector, not with a name or a manifest")
+
+func (r *request) readCounts(v ansible.Values) error {
+	r.minCount = v.Int("min_count")
+	if !v.Has("max_count") {
+		return nil
+	}
+	r.maxCount = new(v.Int("max_count"))
+	switch {
+	case r.State == rule.Absent && *r.maxCount > 0:
+		return errors.New("max_count does not go with state: absent, which means none; use state: present")
+	case *r.maxCount == 0 && r.minCount <= 1:
+		r.minCount = 0 // 1 is its default
+	case *r.maxCount < r.minCount:
+		return fmt.Errorf("max_count %d is less than min_count %d", *r.maxCount, r.minCount)
+	}
+	return nil
 }
 
 func (r *request) readManifest(v ansible.Values, option string) (err error) {

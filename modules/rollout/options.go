@@ -38,6 +38,10 @@ func targetOptions() []ansible.Option {
 		{Name: "all_namespaces", Type: ansible.Bool, Default: false, Doc: "Look for a selection in every namespace."},
 		{Name: "min_count", Type: ansible.Int, Default: 1, Doc: "How many objects a selection must have."},
 		{
+			Name: "max_count", Type: ansible.Int,
+			Doc: "How many it may have, counting those that are still being deleted. 0 needs no `min_count`.",
+		},
+		{
 			Name: "definition", Aliases: []string{"resource_definition"}, Type: ansible.Raw, Secret: true, NotesBlank: true,
 			Doc: "Wait for every object of a manifest: YAML text, a dict, a list, or the registered result of " +
 				"`kubernetes.core.k8s`.",
@@ -62,8 +66,8 @@ func targetOptions() []ansible.Option {
 		{
 			Name: "wait_condition",
 			Type: ansible.Dict, OneOrMore: true,
-			Doc: "A condition, or a list, that must hold as well. One from an older generation does not count. " +
-				"One that a ready object cannot have, such as a Job's `Failed`, replaces the usual rule.",
+			Doc: "A condition, or a list. One from an older generation does not count. On a custom resource it decides " +
+				"alone. A built-in kind must be ready as well, unless a ready one cannot have it, such as a Job's `Failed`.",
 			Options: []ansible.Option{
 				{Name: "type", Type: ansible.String, Required: true, Doc: "The condition's type."},
 				{Name: "status", Type: ansible.String, Default: "True", Doc: "`True`, `False` or `Unknown`."},

@@ -12,6 +12,7 @@ import (
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/modules/options"
 )
@@ -24,6 +25,7 @@ type request struct {
 	selector, fields string
 	allNamespaces    bool
 	minCount         int
+	maxCount         *int
 	items            []manifest.Item
 }
 
@@ -47,6 +49,9 @@ func readRequests(call ansible.Call) ([]request, error) {
 		if entry.Has("http") && len(r.asked()) > 0 && !r.asksHTTP() {
 			return r, errNoProxy
 		}
+		if entry.Has("max_count") && !r.selection {
+			return r, errNothingToCount
+		}
 		objects += len(r.asked())
 		tests += len(r.Exclude) + len(r.Expect) + len(r.Conditions) + len(r.Images) + len(v.List("label_selectors")) +
 			len(v.List("field_selectors"))
@@ -59,6 +64,9 @@ func readRequests(call ansible.Call) ([]request, error) {
 	requests, err := options.Entries(call.Values, "targets", manifest.MaxObjects, ways, read)
 	if err != nil {
 		return nil, err
+	}
+	if call.Values.Has("max_count") && !slices.ContainsFunc(requests, func(r request) bool { return r.selection }) {
+		return nil, reason.InvalidArguments.Errorf("%w", errNothingToCount)
 	}
 	return requests, cmp.Or(checkEndpoints(requests), checkHTTP(requests))
 }
@@ -164,7 +172,9 @@ func goals(requests []request, defaultNamespace string) []verdict.Goal {
 			if r.allNamespaces {
 				r.Namespace = ""
 			}
-			selection := &target.Selection{Target: r.Target, Selector: r.selector, Fields: r.fields, MinCount: r.minCount}
+			selection := &target.Selection{
+				Target: r.Target, Selector: r.selector, Fields: r.fields, MinCount: r.minCount, MaxCount: r.maxCount,
+			}
 			selection.Join()
 			all = append(all, selection)
 		}

@@ -192,6 +192,10 @@ options:
     description: Each workload of C(definition) or C(src) must run the images that
       the manifest gives it.
     type: bool
+  max_count:
+    description: How many it may have, counting those that are still being deleted.
+      0 needs no C(min_count).
+    type: int
   max_unavailable:
     default: "0"
     description: A number or a percentage (rounded down) of pods that may be unavailable.
@@ -334,9 +338,9 @@ options:
       task.
     type: bool
   wait_condition:
-    description: A condition, or a list, that must hold as well. One from an older
-      generation does not count. One that a ready object cannot have, such as a Job's
-      C(Failed), replaces the usual rule.
+    description: A condition, or a list. One from an older generation does not count.
+      On a custom resource it decides alone. A built-in kind must be ready as well,
+      unless a ready one cannot have it, such as a Job's C(Failed).
     type: raw
   wait_for_cluster:
     default: false
@@ -705,6 +709,9 @@ ARGUMENT_SPEC = {
     "match_images": {
         "default": False,
         "type": "bool"
+    },
+    "max_count": {
+        "type": "int"
     },
     "max_unavailable": {
         "default": "0",

@@ -104,6 +104,40 @@ func TestCustomResources(t *testing.T) {
 	})
 }
 
+func TestAConditionDecidesAlone(t *testing.T) {
+	synced := func(t *target.Target) { t.Conditions = []expect.Condition{{Type: "Synced", Status: "True"}} }
+	beside := func(other string) story {
+		return thing("Widget", "size: 3", "conditions: [{type: Synced, status: 'True'}, {"+other+"}]")
+	}
+	changed := func(reported float64, status string) []string {
+		return []string{"{kind: Widget, metadata: {name: x, generation: 2, managedFields: [{time: '" + stamp(0) +
+			"'}, {subresource: status, time: '" + stamp(reported) + "'}]}, status: {conditions: [{type: Synced, status: '" + status + "'}]}}"}
+	}
+	scenarios := []scenario{
+		{name: "a false Ready", story: beside("type: Ready, status: 'False'"), want: "ready", says: "has the condition Synced=True"},
+		{name: "Reconciling", story: beside("type: Reconciling, status: 'True'"), want: "ready"},
+		{name: "Stalled", story: beside("type: Stalled, status: 'True'"), want: "ready"},
+		{
+			name: "Stalled before it holds", want: "Stalled",
+			story: thing("Widget", "size: 3", "conditions: [{type: Stalled, status: 'True'}]"),
+		},
+		{
+			name: "a Ready of an older generation dates the status", want: "waiting:Progressing",
+			story: beside("type: Ready, status: 'True', observedGeneration: 1"),
+		},
+		{
+			name: "so does its observedGeneration", want: "waiting:Progressing",
+			story: thing("Widget", "size: 3", "observedGeneration: 1, conditions: [{type: Synced, status: 'True'}]"),
+		},
+		{name: "from before a change, and then false", story: story{0: changed(-100, "True"), 2: changed(2, "False")}, want: "waiting:ConditionNotMet"},
+		{name: "from before a change, and then written again", story: story{0: changed(-100, "True"), 2: changed(2, "True")}, want: "ready", at: 2},
+	}
+	for i := range scenarios {
+		scenarios[i].ask, scenarios[i].with = "widget/x", synced
+	}
+	run(t, scenarios)
+}
+
 func TestConventionsOverTime(t *testing.T) {
 	widget := func(status string) story { return thing("Widget", "replicas: 2", status) }
 	until := func(status string, second float64) story {

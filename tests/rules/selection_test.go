@@ -60,6 +60,25 @@ func TestPodsByLabel(t *testing.T) {
 	})
 }
 
+func TestMaxCount(t *testing.T) {
+	atMost := func(count int) func() []verdict.Goal {
+		return selecting("pod", "app=web", func(s *target.Selection) { s.MinCount, s.MaxCount = count, &count })
+	}
+	member := func(name string) string { return pod(name, "ReplicaSet/web-1", "app: web", "app:1", up(0, -99)) }
+	a, b := member("a"), member("b")
+	evicted := edited(b, "phase: Running", "phase: Failed, reason: Evicted")
+	run(t, []scenario{
+		{name: "as many as allowed", goals: atMost(2), story: story{0: {a, b}}, want: "ready"},
+		{
+			name: "one too many", goals: atMost(1), story: story{0: {a, b}},
+			want: "waiting:ConditionNotMet", says: `2 match "app=web", where max_count is 1`,
+		},
+		{name: "one that terminates still counts", goals: atMost(1), story: story{0: {a, b}, 5: {dying(b)}, 35: {"-" + b}}, want: "ready", at: 35},
+		{name: "one that was replaced does not", goals: atMost(1), story: story{0: {a, evicted}}, want: "ready"},
+		{name: "none", goals: atMost(0), story: story{0: {a}, 9: {"-" + a}}, want: "ready", at: 9},
+	})
+}
+
 func TestMembersThatHaveLeftAreForgotten(t *testing.T) {
 	for _, kind := range []string{"Deployment", "Job"} {
 		s := story{}

@@ -144,9 +144,13 @@ func (a All) Any() bool { return a.Conditions != nil || a.Expect != nil }
 // ReplacesRule reports whether a condition asks for a state that a ready object cannot be in.
 func (a All) ReplacesRule() bool { return slices.ContainsFunc(a.Conditions, Condition.replacesRule) }
 
+// OnlyConditions reports whether the user asks for conditions, and for no value. A condition reads the same after
+// every change, where a value can name the change that is meant.
+func (a All) OnlyConditions() bool { return a.Expect == nil && len(a.Conditions) > 0 }
+
 // OnlyCurrentConditions reports whether the user asks only for conditions, and each of them is about this generation.
 func (a All) OnlyCurrentConditions(o object.Object) bool {
-	return a.Expect == nil && len(a.Conditions) > 0 && !slices.ContainsFunc(a.Conditions, func(c Condition) bool {
+	return a.OnlyConditions() && !slices.ContainsFunc(a.Conditions, func(c Condition) bool {
 		found := status.Of(o).Condition(c.Type)
 		return found == nil || found.Stale
 	})

@@ -43,17 +43,12 @@ type product struct {
 // Done adds the object's products to its verdict, each judged as a target would be. They must be ready too, and their
 // faults fail it. Once it has failed by itself, they give the cause.
 func (f *Follower) Done(v verdict.Verdict) verdict.Verdict {
-	var products []product
+	products := f.products(v)
 	if v.Err == nil && followsProducts(f.Context) {
-		products = slices.Concat(f.declaredProducts(v), f.ownedWorkloads(v))
 		// The status may have come from a stream that is ahead of the products'.
 		v.Hints.Confirm = v.Hints.Confirm || len(f.declared.Products) > 0 || FollowsOwners(f.Context)
 	}
-	objects := make([]object.Object, len(products))
-	for i, p := range products {
-		objects[i] = p.Object
-	}
-	v = f.awaitReaction(v, objects)
+	v = f.awaitReaction(v, products)
 	for _, p := range products {
 		role := verdict.Member
 		switch {
@@ -67,6 +62,13 @@ func (f *Follower) Done(v verdict.Verdict) verdict.Verdict {
 		}
 	}
 	return v
+}
+
+func (f *Follower) products(v verdict.Verdict) []product {
+	if v.Err != nil || !followsProducts(f.Context) {
+		return nil
+	}
+	return slices.Concat(f.declaredProducts(v), f.ownedWorkloads(v))
 }
 
 func (f *Follower) declaredProducts(v verdict.Verdict) (products []product) {

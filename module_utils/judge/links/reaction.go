@@ -27,14 +27,23 @@ type reactionMemory struct {
 	reacted    bool
 }
 
+// Reacted is the part of Done that holds for a verdict which the products have no say in. They are read only if the
+// status itself gives no sign.
+func (f *Follower) Reacted(v verdict.Verdict) verdict.Verdict {
+	if alone := f.awaitReaction(v, nil); alone.State == v.State {
+		return alone
+	}
+	return f.awaitReaction(v, f.products(v))
+}
+
 // awaitReaction holds back a verdict whose status is older than a recent change of the spec, until there is a sign
 // that the operator has reacted: another status, or a write to one of the products.
-func (f *Follower) awaitReaction(v verdict.Verdict, products []object.Object) verdict.Verdict {
+func (f *Follower) awaitReaction(v verdict.Verdict, products []product) verdict.Verdict {
 	s, m := status.Of(f.Object), rule.Remembered[reactionMemory](f.Context)
 	edited, recorded := object.LastWrite(f.Object, object.SpecWrite)
 	// A kind that writes no status and makes nothing will give no sign. OpenShift's own have other generations to go by.
 	mute := ((s.Empty() || v.JudgedBy == verdict.ByExistence) && len(products) == 0) || apis.IsAggregated(f.Resource.Group)
-	decided := s.NamesGeneration() || v.JudgedBy == verdict.ByUser || v.Reason == reason.Paused
+	decided := s.NamesGeneration() || (v.JudgedBy == verdict.ByUser && !f.OnlyConditions()) || v.Reason == reason.Paused
 	if !f.isCustom() || !recorded || mute || decided {
 		return v
 	}
@@ -43,8 +52,8 @@ func (f *Follower) awaitReaction(v verdict.Verdict, products []object.Object) ve
 	}
 	reported, _ := object.LastWrite(f.Object, object.StatusWrite)
 	m.reacted = m.reacted || reported.After(edited) || !reflect.DeepEqual(m.status, s.Fields) ||
-		slices.ContainsFunc(products, func(product object.Object) bool {
-			written, _ := object.LastWrite(product, object.SpecWrite)
+		slices.ContainsFunc(products, func(p product) bool {
+			written, _ := object.LastWrite(p.Object, object.SpecWrite)
 			return !written.Before(edited)
 		})
 	takes := reactionTime

@@ -99,10 +99,13 @@ func (t Target) defaultAuthority(resource object.Resource) verdict.Authority {
 func (t *tracker) judgeByExpectations(follow *links.Follower, kind *registry.Kind) verdict.Verdict {
 	c, o := follow.Context, follow.Object
 	v := t.meetExpectations(convention.Kstatus(c, o), o, kind)
-	// A condition reads the same for every change, where a value that is expected names the one that is meant.
-	if t.Expect == nil && !t.ReplacesRule() {
+	if convention.ConditionsHold(c, o) {
+		v = c.Base.Pass("has %s", t.DescribeConditions())
+	}
+	if t.OnlyConditions() && !t.ReplacesRule() {
 		v = follow.Current(v)
 	}
+	v = follow.Reacted(v)
 	if v.State == verdict.Ready && len(t.Images) == 0 && t.Revision == 0 {
 		return v
 	}

@@ -29,8 +29,12 @@ type Selection struct {
 	// Selector is for labels, and Fields for fields. Either may be empty.
 	Selector, Fields string
 	MinCount         int
+	// MaxCount, if set, holds the selection back while more objects match.
+	MaxCount *int
 
 	members map[string]verdict.Part
+	// present counts the objects that the last look found, those that are being deleted too.
+	present int
 	// matched are the objects of the last look, for a custom kind.
 	matched []types.NamespacedName
 	// wasServed is set once the kind has been read.
@@ -45,7 +49,7 @@ func (s *Selection) criteria() string { return strings.Trim(s.Selector+","+s.Fie
 // Judge implements verdict.Goal.
 func (s *Selection) Judge(in verdict.Input) verdict.Verdict {
 	v, members := verdict.About(s.ref()), map[string]verdict.Part{}
-	v.JudgedBy = verdict.ByExistence
+	v.JudgedBy, s.present = verdict.ByExistence, 0
 	if strings.EqualFold(s.Kind.Name, AllWorkloads) {
 		v.Subject.Kind = "Workloads"
 		if unread := s.addWorkloads(in, members); unread != nil {
@@ -181,10 +185,13 @@ func (s *Selection) add(
 		role = verdict.Required
 	}
 	for _, o := range matching {
+		if registry.Excluded(s.Exclude, resource, o.GetName()) {
+			continue
+		}
+		s.present++
 		key := memberKey(resource, o)
 		known, isKnown := s.members[key]
 		switch {
-		case registry.Excluded(s.Exclude, resource, o.GetName()):
 		case o.GetDeletionTimestamp() != nil && role == verdict.Member && !absent:
 		case isKnown:
 			members[key] = known
@@ -216,6 +223,8 @@ func (s *Selection) conclude(v verdict.Verdict, members map[string]verdict.Part)
 	case count == 0 && s.State == rule.Absent:
 		v.Listing.Gone = true
 		return v.Pass("%s", none)
+	case s.MaxCount != nil && s.present > *s.MaxCount:
+		return v.Wait(reason.ConditionNotMet, "%d %s, where max_count is %d", s.present, some, *s.MaxCount)
 	case count == 0 && s.MinCount > 0:
 		return v.Wait(reason.NotFound, "%s", none)
 	case count < s.MinCount && s.State != rule.Absent:
