@@ -48,13 +48,7 @@ func main() {
 	if askedAbout || (module == nil && command.Takes(args)) {
 		os.Exit(command.Run(ctx, args, os.Stdout, os.Stderr))
 	}
-	result := runModule(ctx, module, args)
-	if reported, has := result.(interface{ Failure() []string }); has {
-		for _, line := range reported.Failure() {
-			_, _ = fmt.Fprintln(os.Stderr, "settled-report: "+line)
-		}
-	}
-	if ansible.Print(os.Stdout, result) {
+	if ansible.Print(os.Stdout, runModule(ctx, module, args)) {
 		os.Exit(1)
 	}
 }
@@ -88,9 +82,8 @@ func runModule(ctx context.Context, module *ansible.Module, args []string) any {
 	}
 	call := ansible.Call{
 		CheckMode: invocation.CheckMode, Diff: invocation.Diff, NoLog: invocation.NoLog, Secrets: secrets,
-		Progress: progress(), Report: os.Getenv("SETTLED_REPORT") != "", Remote: os.Getenv("SETTLED_REPORT") == "remote",
+		Progress: progress(), Remote: invocation.Remote, Started: invocation.Started,
 	}
-	call.Started = invocation.Started
 	return module.Execute(ctx, invocation.Arguments, call)
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"strings"
 	"time"
 
@@ -23,11 +24,15 @@ const MaxArgsBytes = 32 << 20
 // The timeout is in the file, so it cannot bound the reading of it.
 const argsPatience = 30 * time.Second
 
+const remoteArgument = "_ansible_settled_remote"
+
 // Invocation is the content of an arguments file.
 type Invocation struct {
 	Arguments              map[string]any
 	Module                 string // without its collection
 	CheckMode, Diff, NoLog bool
+	// Remote is set if the module runs on another host than the playbook, or as another user.
+	Remote bool
 	// Started is when the reading of the file began.
 	Started time.Time
 }
@@ -98,6 +103,11 @@ func ParseInvocation(data []byte) (Invocation, error) {
 	invocation := Invocation{
 		Arguments: arguments, Module: module[strings.LastIndex(module, ".")+1:],
 		CheckMode: flag("_ansible_check_mode"), Diff: flag("_ansible_diff"), NoLog: flag("_ansible_no_log"),
+	}
+	// The action plugin knows. From a bare library/, ssh and sudo leave their traces.
+	invocation.Remote = os.Getenv("SSH_CONNECTION") != "" || os.Getenv("SUDO_USER") != ""
+	if _, told := arguments[remoteArgument]; told {
+		invocation.Remote = flag(remoteArgument)
 	}
 	maps.DeleteFunc(arguments, func(name string, _ any) bool { return strings.HasPrefix(name, "_ansible_") })
 	return invocation, nil

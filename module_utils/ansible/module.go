@@ -44,9 +44,7 @@ type Call struct {
 	Secrets *redact.Secrets
 	// Progress shows a line to the user while the module runs. It is nil if nobody is looking.
 	Progress func(line string)
-	// Report asks for a failure to be laid out for a person too.
-	Report bool
-	// Remote is set if that person is on another host.
+	// Remote is set if the user is on another host, or is not the one that the module runs as.
 	Remote bool
 	// Started is when the timeout began. If it is zero, Execute sets it.
 	Started time.Time
@@ -63,6 +61,25 @@ type Answer struct {
 	Reason   reason.Code `json:"reason"`
 	TimedOut bool        `json:"timed_out"`
 	Elapsed  float64     `json:"elapsed"`
+	// Report lays out for a person why the answer is not "ready".
+	Report   []string `json:"report"`
+	Commands Commands `json:"commands"`
+}
+
+// Commands are lines for a shell. Next shows more of the trouble, and Undo goes back to what worked.
+type Commands struct {
+	Next []string `json:"next"`
+	Undo []string `json:"undo"`
+}
+
+// SetReport gives the answer its report and commands. A failure without a report gets its message as one.
+func (a *Answer) SetReport(lines []string, commands Commands) {
+	if len(lines) == 0 && a.Failed {
+		lines = []string{fmt.Sprintf("failed (%s): %s", a.Reason, phrase.OneLine(a.Msg))}
+	}
+	// A playbook can loop over an empty list, and not over null.
+	list := func(items []string) []string { return append([]string{}, items...) }
+	a.Report, a.Commands = list(lines), Commands{list(commands.Next), list(commands.Undo)}
 }
 
 // IsFailure reports whether the task fails.
@@ -90,6 +107,7 @@ func Fail(err error, secrets *redact.Secrets) Failure {
 	if timeout, is := errors.AsType[Timeout](err); is {
 		answer.State, answer.TimedOut, answer.Elapsed = "progressing", true, timeout.After.Seconds()
 	}
+	answer.SetReport(nil, Commands{})
 	return Failure{answer, []any{}}
 }
 

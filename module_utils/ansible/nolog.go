@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// hidden is a result whose msg quotes nothing. From ansible-core 2.19, the msg of a failed async task is printed
+// hidden is a result whose msg and report quote nothing. From ansible-core 2.19, the msg of a failed async task is printed
 // even under no_log.
 type hidden struct{ result any }
 
@@ -27,5 +27,8 @@ func (h hidden) MarshalJSON() ([]byte, error) {
 		}
 	}
 	keys["msg"] = fmt.Appendf(nil, "%q", word+"; no_log hides the details.")
+	if h.IsFailure() {
+		keys["report"] = fmt.Appendf(nil, "[%s]", keys["msg"])
+	}
 	return json.Marshal(keys)
 }

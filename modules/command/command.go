@@ -157,7 +157,6 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if flags.follow && name != "explain" {
 		return follow(ctx, module, flags.arguments, call, out)
 	}
-	call.Report = !out.json
 	if isTerminal(stderr) || flags.Changed("progress") {
 		call.Progress = func(line string) { say(stderr, 0, "%s\n", line) }
 	}

@@ -63,8 +63,8 @@ func (p printer) result(result any) answer {
 		p.print(p.stderr, fmt.Sprintf("settled: %s: %s\n", a.Reason, a.Msg))
 	case isExplained:
 		p.print(p.stdout, explanations(explained.Explanations, ""))
-	case a.Report.Title != "":
-		p.print(p.stdout, strings.Join(a.Report.Lines(stateWord(a), a.Reason, p.paint), "\n")+"\n")
+	case a.Layout.Title != "":
+		p.print(p.stdout, strings.Join(a.Layout.Lines(stateWord(a), a.Reason, p.paint), "\n")+"\n")
 	default:
 		p.print(p.stdout, headline(a))
 	}

@@ -97,7 +97,8 @@ func (w writer) result(waited outcome.Outcome) Result {
 			"(in the role, helm_upgrade_repair: rollback)."
 		result.Msg, notes = result.Msg+"\n"+advice, []string{advice}
 	}
-	result.Report = result.Report.WithNotes("Repair", notes)
+	result.Layout = result.Layout.WithNotes("Repair", notes)
+	result.LayOut()
 	return result
 }
 

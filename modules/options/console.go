@@ -12,11 +12,9 @@ import (
 	"settled.k8s/module_utils/text/textfile"
 )
 
-func showsProgress(call ansible.Call) bool { return call.Values.Bool("progress") && !call.NoLog }
-
 // Progress returns what shows a line of progress, or nil if none is to be shown.
 func Progress(call ansible.Call) func(string) {
-	if !showsProgress(call) {
+	if !call.Values.Bool("progress") || call.NoLog {
 		return nil
 	}
 	return call.Progress
@@ -36,20 +34,16 @@ func Reporter(call ansible.Call) report.Reporter {
 	reporter := report.Reporter{
 		Secrets: call.Secrets, Once: !call.Values.Bool("wait") && call.Follow == nil, NoWarnings: call.NoLog,
 	}
-	reporter.Shell = kubectl(call.Values)
-	reporter.Shell.Remote = call.Remote
-	// The command's report is its answer, and no part of its progress.
-	if call.Report && (call.Command || showsProgress(call)) {
-		reporter.Kubectl = reporter.Shell
-	}
+	reporter.Kubectl = kubectl(call.Values)
+	reporter.Kubectl.Remote = call.Remote
 	return reporter
 }
 
 // kubectl says how a person at a shell gets to the task's cluster.
-func kubectl(v ansible.Values) *report.Kubectl {
+func kubectl(v ansible.Values) report.Kubectl {
 	path, isPath := v["kubeconfig"].(string)
 	path = strings.TrimSpace(cmp.Or(path, os.Getenv("KUBECONFIG")))
-	k := &report.Kubectl{Context: v.String("context")}
+	k := report.Kubectl{Context: v.String("context")}
 	if (isPath || !v.Has("kubeconfig")) && !strings.ContainsAny(path, "{\n"+string(os.PathListSeparator)) {
 		k.Kubeconfig = fromAnywhere(path)
 	} else {

@@ -30,7 +30,7 @@ func Waiting(timeout any) []ansible.Option {
 		{
 			Name: "progress", Type: ansible.Bool, Default: true, Env: []string{"SETTLED_PROGRESS"},
 			Doc: "Show progress on the console, and a short report on failure. Never under `no_log` or `async`, or from " +
-				"a bare `library/`.",
+				"a bare `library/`. The result has `report` in any case.",
 		},
 	}
 }
@@ -60,6 +60,11 @@ func Returns() []ansible.Return {
 		{Name: "msg", Type: "str", Doc: "The answer and its cause, for people."},
 		{Name: "timed_out", Type: "bool", Doc: "Whether the timeout ended the wait."},
 		{Name: "elapsed", Type: "float", Doc: "The seconds that the answer took."},
+		{Name: "report", Type: "list", Doc: "The console's report, line by line. Empty if all is ready."},
+		{Name: "commands", Type: "dict", Doc: "The report's commands, as lines for a shell.", Contains: []ansible.Return{
+			{Name: "next", Type: "list", Doc: "Those that show more of the trouble, or mend it."},
+			{Name: "undo", Type: "list", Doc: "Those that go back to what worked, in their order. Empty if none is safe."},
+		}},
 		{Name: "targets", Type: "list", Doc: "The answer for each object.", Contains: []ansible.Return{
 			{Name: "kind", Type: "str", Doc: "Its kind."},
 			{Name: "api_version", Type: "str", Doc: "Its API version."},

@@ -88,4 +88,5 @@ func (r *Result) addResources(ctx context.Context, call ansible.Call, client *ku
 		code = reason.Unreachable
 	}
 	r.Failed, r.State, r.Reason = true, "failed", code
+	r.LayOut()
 }

@@ -9,20 +9,17 @@ import threading
 from typing import IO, Any
 
 import ansible.template
-from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
-from ansible.utils.display import Display
 
 from ansible_collections.settled.k8s.plugins.module_utils.launch import BINARY_ARGUMENT
-from ansible_collections.settled.k8s.plugins.plugin_utils import binary
+from ansible_collections.settled.k8s.plugins.plugin_utils import binary, console
 from ansible_collections.settled.k8s.plugins.plugin_utils.remote import Remote
 from ansible_collections.settled.k8s.plugins.plugin_utils.values import decode, plain
 
-display = Display()
-
 PROGRESS_MARK = "settled: "
-REPORT_MARK = "settled-report: "
+# Tells the binary that its commands are for another host or user than the reader's.
+REMOTE_ARGUMENT = "_ansible_settled_remote"
 # For each option that names a file, the one that takes a vaulted file's content.
 FILE_OPTIONS = {"kubeconfig": "kubeconfig", "kubeconfig_path": "kubeconfig_path", "src": "definition", "rules": "rules"}
 
@@ -30,7 +27,8 @@ FILE_OPTIONS = {"kubeconfig": "kubeconfig", "kubeconfig_path": "kubeconfig_path"
 def failure(reason: str, message: str) -> dict[str, Any]:
     """Return a failed result with the keys that every result has."""
     result = {"changed": False, "failed": True, "state": "failed", "timed_out": False, "elapsed": 0, "targets": []}
-    return {**result, "reason": reason, "msg": message}
+    report = [f"failed ({reason}): {' '.join(message.split())}"]
+    return {**result, "reason": reason, "msg": message, "report": report, "commands": {"next": [], "undo": []}}
 
 
 def parse(stdout: str, stderr: str) -> dict[str, Any]:
@@ -44,16 +42,6 @@ def parse(stdout: str, stderr: str) -> dict[str, Any]:
     return failure("Internal", f"the binary gave no result: {(stderr or stdout).strip()[-1000:]}")
 
 
-def printable(line: str) -> str:
-    """Return the line without what a terminal would act on."""
-    return "".join(c for c in line if c.isprintable())
-
-
-def say(text: str, color: str | None = None) -> None:
-    """Show text on the console. Where a program reads standard output as JSON, it goes to standard error."""
-    display.display(text, color=color, stderr="json" in str(constants.DEFAULT_STDOUT_CALLBACK))
-
-
 def untrusted(result: dict[str, Any]) -> dict[str, Any]:
     """Keep text from the cluster from ever being a template. From ansible-core 2.19, no result is one."""
     if hasattr(ansible.template, "trust_as_template"):
@@ -63,17 +51,11 @@ def untrusted(result: dict[str, Any]) -> dict[str, Any]:
     return dict(wrap_var(result))
 
 
-def summed_up(result: dict[str, Any], why: str) -> dict[str, Any]:
-    """Give a failure a short error. From ansible-core 2.19, msg is otherwise printed once more, even under no_log."""
-    try:
-        from ansible.module_utils._internal._messages import ErrorSummary, Event  # pylint: disable=import-outside-toplevel
-    except ImportError:
-        return result
-    return {**result, "exception": ErrorSummary(event=Event(msg=why))} if result.get("failed") else result
-
-
 class ActionModule(ActionBase):  # type: ignore[misc]
-    """Runs the binary in place where it can, and otherwise from a cache on the host."""
+    """Runs the binary in place where it can, and otherwise from a cache on the host.
+
+    An action that waits as a part of its work inherits from this, and calls execute and then present.
+    """
 
     _supports_check_mode = True
     _supports_async = True
@@ -81,49 +63,57 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         """Run the task."""
         super().run(tmp, task_vars)
-        task_vars = task_vars or {}
-        self._module = self._task.action.rpartition(".")[2]
-        self._host = task_vars.get("inventory_hostname", "localhost")
         arguments = plain(self._task.args)
+        result = self.execute(self._task.action.rpartition(".")[2], arguments, task_vars or {})
+        return self.present(result, arguments, task_vars or {})
+
+    def execute(self, module: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        """Run one of the binary's modules with plain arguments, show its progress, and return its result."""
+        self._module = module
+        self._host = task_vars.get("inventory_hostname", "localhost")
         local = self._connection.transport == "local"
+        arguments = {**arguments, REMOTE_ARGUMENT: not self._in_place()}
         try:
             if local:
                 self._find_files(arguments)
             if self._task.async_val:
                 arguments[BINARY_ARGUMENT] = Remote(self).install()
-                result = self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=True)
-                return dict(result)
-            return self._run(arguments, in_place=local and not self._connection.become)
+                return dict(self._execute_module(f"settled.k8s.{module}", arguments, task_vars=task_vars, wrap_async=True))
+            return self._run(arguments)
         except binary.UnavailableError as error:
             return failure("Internal", str(error))
         finally:
             if not self._task.async_val:
                 self._remove_tmp_path(self._connection._shell.tmpdir)
 
-    def _run(self, arguments: dict[str, Any], *, in_place: bool) -> dict[str, Any]:
-        quiet = bool(self._task.no_log or self._play_context.no_log)
-        arguments.update(_ansible_check_mode=self._task.check_mode, _ansible_diff=self._task.diff, _ansible_no_log=quiet)
+    def present(self, result: dict[str, Any], arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        """Return what the task is to return, and show the report of a failure. Call it last, with any keys added to the result."""
+        if not result.get("failed") or "report" not in result:
+            return result
+        if self._hidden():
+            return console.hidden(result)
+        variables = {**(os.environ if self._in_place() else {}), **self._environment()}
+        return console.present(self._task, result, task_vars, shown=console.wants_progress(arguments, variables))
+
+    def _in_place(self) -> bool:
+        return self._connection.transport == "local" and not self._connection.become
+
+    def _hidden(self) -> bool:
+        return bool(self._task.no_log or self._play_context.no_log)
+
+    def _environment(self) -> dict[str, str]:
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)
-        environment = {str(name): str(value) for name, value in environment.items()}
-        environment["SETTLED_REPORT"] = "" if quiet else "local" if in_place else "remote"
-        if in_place:
-            stdout, stderr = self._run_in_place(json.dumps(arguments), environment)
-        else:
-            stdout, stderr = Remote(self).run(self._module, json.dumps(arguments), environment, None if quiet else self._show)
-        result = untrusted(parse(stdout, stderr))
-        if quiet:
-            return summed_up(result, "no_log hides why.")
-        if self._report(f"{stderr}\n{stdout}"):
-            return summed_up(result, f"{result['reason']}, as reported above.")
-        return result
+        return {str(name): str(value) for name, value in environment.items()}
 
-    def _report(self, output: str) -> bool:
-        """Show a failure's report, if there is one, in one piece, so that other hosts' lines stay out of it."""
-        lines = [printable(line[len(REPORT_MARK) :]) for line in output.split("\n") if line.startswith(REPORT_MARK)]
-        if lines:
-            say(f"[{self._host}] " + "\n".join(lines), color=constants.COLOR_ERROR)
-        return bool(lines)
+    def _run(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        quiet = self._hidden()
+        arguments.update(_ansible_check_mode=self._task.check_mode, _ansible_diff=self._task.diff, _ansible_no_log=quiet)
+        if self._in_place():
+            stdout, stderr = self._run_in_place(json.dumps(arguments), self._environment())
+        else:
+            stdout, stderr = Remote(self).run(self._module, json.dumps(arguments), self._environment(), None if quiet else self._show)
+        return untrusted(parse(stdout, stderr))
 
     def _find_files(self, arguments: dict[str, Any]) -> None:
         """Look in files/ and open a vault, as kubernetes.core does. The binary reports a file that is missing."""
@@ -150,7 +140,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         """Show a line if it is one of progress, and report whether it was."""
         if not line.startswith(PROGRESS_MARK):
             return False
-        say(f"[{self._host}] {printable(line[len(PROGRESS_MARK) :])}")
+        console.say(self._host, [line[len(PROGRESS_MARK) :]])
         return True
 
     def _run_in_place(self, arguments: str, environment: dict[str, str]) -> tuple[str, str]:

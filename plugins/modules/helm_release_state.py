@@ -166,7 +166,8 @@ options:
   progress:
     default: true
     description: Show progress on the console, and a short report on failure. Never
-      under C(no_log) or C(async), or from a bare C(library/). Also from C(SETTLED_PROGRESS).
+      under C(no_log) or C(async), or from a bare C(library/). The result has C(report)
+      in any case. Also from C(SETTLED_PROGRESS).
     type: bool
   proxy:
     description: The URL of a proxy. Also from C(K8S_AUTH_PROXY).
@@ -339,6 +340,20 @@ check_mode:
   description: Whether the task ran in check mode, by the flag or by the keyword.
   returned: always
   type: bool
+commands:
+  contains:
+    next:
+      description: Those that show more of the trouble, or mend it.
+      returned: always
+      type: list
+    undo:
+      description: Those that go back to what worked, in their order. Empty if none
+        is safe.
+      returned: always
+      type: list
+  description: The report's commands, as lines for a shell.
+  returned: always
+  type: dict
 elapsed:
   description: The seconds that the answer took.
   returned: always
@@ -420,6 +435,10 @@ repair:
   description: What was written or, in check mode, would be.
   returned: always
   type: dict
+report:
+  description: The console's report, line by line. Empty if all is ready.
+  returned: always
+  type: list
 state:
   description: C(ready), C(progressing) or C(failed).
   returned: always

@@ -249,7 +249,8 @@ options:
   progress:
     default: true
     description: Show progress on the console, and a short report on failure. Never
-      under C(no_log) or C(async), or from a bare C(library/). Also from C(SETTLED_PROGRESS).
+      under C(no_log) or C(async), or from a bare C(library/). The result has C(report)
+      in any case. Also from C(SETTLED_PROGRESS).
     type: bool
   proxy:
     description: The URL of a proxy. Also from C(K8S_AUTH_PROXY).
@@ -409,6 +410,20 @@ api_found:
   description: Whether the server has the kind of every target.
   returned: with include
   type: bool
+commands:
+  contains:
+    next:
+      description: Those that show more of the trouble, or mend it.
+      returned: always
+      type: list
+    undo:
+      description: Those that go back to what worked, in their order. Empty if none
+        is safe.
+      returned: always
+      type: list
+  description: The report's commands, as lines for a shell.
+  returned: always
+  type: dict
 elapsed:
   description: The seconds that the answer took.
   returned: always
@@ -421,6 +436,10 @@ reason:
   description: Why it is not ready, such as C(CrashLoop). Empty if it is.
   returned: always
   type: str
+report:
+  description: The console's report, line by line. Empty if all is ready.
+  returned: always
+  type: list
 resources:
   description: The objects that exist, whole, in the order of C(targets). Together
     they may have up to 16 MiB.

@@ -26,7 +26,7 @@ type console struct {
 	requests    []string
 }
 
-func (c console) report() string { return strings.Join(c.Failure(), "\n") }
+func (c console) report() string { return strings.Join(c.Report, "\n") }
 
 // watchConsole plays a story in which the password is swordfish-42.
 func watchConsole(t *testing.T, s story, log string, kubectl report.Kubectl, names ...string) console {
@@ -47,7 +47,7 @@ func consoleOf(t *testing.T, cluster *replay.Cluster, kubectl report.Kubectl, go
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		const timeout = 150 * time.Second
-		began, reporter := time.Now(), report.Reporter{Secrets: &redact.Secrets{}, Kubectl: &kubectl}
+		began, reporter := time.Now(), report.Reporter{Secrets: &redact.Secrets{}, Kubectl: kubectl}
 		reporter.Secrets.Add("swordfish-42")
 		show, stop := report.WithHeartbeat(func(line string) {
 			lines := &c.progress
@@ -136,7 +136,8 @@ func TestNoUndoIsSuggestedForAnotherCluster(t *testing.T) {
 		c := watchConsole(t, crashLoop(), "", kubectl, "deploy/web")
 		shows(t, c.report(), "Next:    kubectl -n shop logs web-2-a -c app\n           "+caveat)
 		hides(t, c.report(), "undo")
-		c.Report = c.Report.WithNotes("Repair", []string{"rolled back"})
+		c.Layout = c.Layout.WithNotes("Repair", []string{"rolled back"})
+		c.LayOut()
 		hides(t, c.report(), "kubectl", caveat)
 	}
 }

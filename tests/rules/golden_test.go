@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
+	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/wait"
 	"settled.k8s/tests/replay"
 )
@@ -57,7 +58,13 @@ func pin(t *testing.T, a answer) {
 	for i, each := range a.Targets {
 		a.Targets[i].Elapsed = math.Round(each.Elapsed*10) / 10
 	}
-	lines := slices.Concat(progress, a.Failure(), []string{"---", compact(t, a.Result)})
+	// The console has the report and its commands, and only that of a failure.
+	console := progress
+	if a.Failed && a.Layout.Title != "" {
+		console = append(console, a.Report...)
+	}
+	a.Report, a.Commands = nil, ansible.Commands{}
+	lines := slices.Concat(console, []string{"---", compact(t, a.Result)})
 	golden.plays[t] = append(golden.plays[t], strings.Join(lines, "\n"))
 }
 

@@ -75,7 +75,7 @@ func playPinned(t *testing.T, cluster *replay.Cluster, options wait.Options, goa
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
-		reporter := report.Reporter{Secrets: &redact.Secrets{}, Once: options.Once, Kubectl: &report.Kubectl{}}
+		reporter := report.Reporter{Secrets: &redact.Secrets{}, Once: options.Once}
 		options.Secrets, options.ObserveEvery = reporter.Secrets, report.ProgressEvery
 		options.Observe = reporter.Progress(func(line string) {
 			a.progress = append(a.progress, fmt.Sprintf("%d %s", time.Since(began)/time.Second, line))

@@ -45,5 +45,5 @@ func TestATitleIsNotCutInsideAValue(t *testing.T) {
 		ask: "widget/x", with: func(asked *target.Target) { asked.Expect = []expect.Expectation{e} },
 		story: story{0: {"{kind: Widget, metadata: {name: x}, status: {note: 'error: disk full'}}"}},
 	}.play(t)
-	shows(t, a.Report.Title, `is "error: disk full", not "fine"`)
+	shows(t, a.Layout.Title, `is "error: disk full", not "fine"`)
 }

@@ -27,10 +27,10 @@ type Kubectl struct {
 }
 
 // mayWrite reports whether a command is sure to go to the task's cluster.
-func (k *Kubectl) mayWrite() bool { return !k.Elsewhere && !k.Remote }
+func (k Kubectl) mayWrite() bool { return !k.Elsewhere && !k.Remote }
 
 // caveat says what keeps a command from running as it is printed, or is empty.
-func (k *Kubectl) caveat() string {
+func (k Kubectl) caveat() string {
 	switch {
 	case k.Elsewhere:
 		return "(point it at the task's cluster first: as it is, it may reach another)"
@@ -40,7 +40,7 @@ func (k *Kubectl) caveat() string {
 	return ""
 }
 
-func (k *Kubectl) command(program, namespace string, words ...string) string {
+func (k Kubectl) command(program, namespace string, words ...string) string {
 	line := []string{program}
 	if k.Kubeconfig != "" {
 		line = append(line, "--kubeconfig", k.Kubeconfig)
@@ -65,7 +65,7 @@ func program(r *outcome.Result) string {
 }
 
 // next returns the command that mends r's trouble if there is just one, and else the one that shows more of it.
-func (k *Kubectl) next(r *outcome.Result) string {
+func (k Kubectl) next(r *outcome.Result) string {
 	subject := subjectOf(r)
 	run := func(words ...string) string { return k.command(program(r), subject.Namespace, words...) }
 	var f verdict.Finding
@@ -115,32 +115,32 @@ func qualified(ref object.Ref) string {
 }
 
 // mayRollOut reports whether "kubectl rollout" is the way to change r. Helm or an operator would undo its work.
-func (k *Kubectl) mayRollOut(r *outcome.Result) bool {
+func (k Kubectl) mayRollOut(r *outcome.Result) bool {
 	kind := registry.Spelled(r.Subject.Spelling())
 	return k.mayWrite() && !r.Listing.Managed && (kind.Workload.History != nil || kind.Workload.Versioned)
 }
 
-// undo returns the command that goes back to the last revision that worked, or "".
-func (k *Kubectl) undo(r *outcome.Result) string {
+// undo returns the commands that go back to the last revision that worked, if there are any.
+func (k Kubectl) undo(r *outcome.Result) []string {
 	broken := r.Reason.Fault() || slices.Contains(
 		[]reason.Code{reason.NotReady, reason.ProgressDeadlineExceeded, reason.DeployerFailed, reason.HookFailed}, r.Reason,
 	)
 	if r.Rollout.Update == nil || !r.Rollout.Update.Worked || !broken || r.Reason == reason.BlockedByOldPod ||
 		!k.mayRollOut(r) {
-		return ""
+		return nil
 	}
 	// With the same template, new pods would meet what these have met.
 	if update := r.Rollout.Update; change.OnlyRestarted(update.From, update.To) ||
 		(len(r.Config.Changed) > 0 && len(change.Between(update.From, update.To)) == 0) {
-		return ""
+		return nil
 	}
 	subject := subjectOf(r)
 	to := fmt.Sprintf("--to-revision=%d", r.Rollout.Update.Number)
-	line := k.command(program(r), subject.Namespace, "rollout", "undo", subject.Short(), to)
+	lines := []string{k.command(program(r), subject.Namespace, "rollout", "undo", subject.Short(), to)}
 	if stuck := outlastUndo(r.Clues.Findings); len(stuck) > 0 {
-		line += " && " + k.command(program(r), subject.Namespace, append([]string{"delete", "pod"}, stuck...)...)
+		lines = append(lines, k.command(program(r), subject.Namespace, append([]string{"delete", "pod"}, stuck...)...))
 	}
-	return line
+	return lines
 }
 
 // outlastUndo names the broken pods of a StatefulSet. By default it waits for them to be ready before it replaces any

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,13 +25,13 @@ func (rep Reporter) staleWarning(r *outcome.Result) string {
 	if len(r.Config.Stale) == 0 {
 		return ""
 	}
-	k := cmp.Or(rep.Shell, &Kubectl{})
+	k := rep.Kubectl
 	return fmt.Sprintf("the data of %s has changed since %s started. %s", phrase.Some(configNames(r.Config.Stale), 5),
 		phrase.Count(len(r.Config.Pods), "pod"), phrase.Join(" ", k.restart(r), k.caveat()))
 }
 
 // restart says how to replace the pods whose configuration is stale.
-func (k *Kubectl) restart(r *outcome.Result) string {
+func (k Kubectl) restart(r *outcome.Result) string {
 	subject := subjectOf(r)
 	words := []string{"delete", "pod"}
 	switch workload := registry.Spelled(subject.Spelling()).Workload; {

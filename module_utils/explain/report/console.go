@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 	"settled.k8s/module_utils/text/phrase"
@@ -12,8 +13,8 @@ import (
 // This many causes after the first get a line each.
 const otherCauses = 5
 
-// report tells the most urgent cause in full, and the others in a line each.
-func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
+// layout tells the most urgent cause in full, and the others in a line each.
+func (rep Reporter) layout(o outcome.Outcome, groups []group) Layout {
 	r := groups[0].first()
 	leaf := deepest(r)
 	var rows []Row
@@ -55,13 +56,14 @@ func (rep Reporter) report(o outcome.Outcome, groups []group) Report {
 	}
 	// No cause gives way to another's details.
 	add("Also", essential, append(others, rep.otherCauses(r, groups[1:])...)...)
-	add(next, essential, rep.Kubectl.next(leaf), rep.Kubectl.caveat())
-	add(undo, ofUndo, rep.Kubectl.undo(leaf))
+	commands := ansible.Commands{Next: []string{rep.Kubectl.next(leaf)}, Undo: rep.Kubectl.undo(leaf)}
+	add(next, essential, commands.Next[0], rep.Kubectl.caveat())
+	add(undo, ofUndo, strings.Join(commands.Undo, " && "))
 	subject := subjectOf(r).String()
 	if root := rootOf(r); root != r {
 		subject = subjectOf(root).String() + ": " + subjectOf(r).Short()
 	}
-	return Report{timeoutNote(o) + subject + ": " + phrase.Middle(title, reportWidth), rows}
+	return Layout{timeoutNote(o) + subject + ": " + phrase.Middle(title, reportWidth), rows, commands}
 }
 
 // rootOf returns the target that the user named, of which r is a part.

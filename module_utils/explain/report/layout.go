@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/text/phrase"
 )
@@ -14,10 +15,11 @@ const (
 	reportWidth = 400
 )
 
-// Report is a failure as a person reads it: a title, and a few rows below.
-type Report struct {
-	Title string
-	Rows  []Row
+// Layout is a report before it is fitted into lines: a title, and a few rows below.
+type Layout struct {
+	Title    string
+	Rows     []Row
+	Commands ansible.Commands
 }
 
 // Row is one line of a report. One without a label goes on from the row before.
@@ -81,7 +83,7 @@ const (
 func Plain(_ Style, text string) string { return text }
 
 // Lines lays the report out after a word such as "failed". It returns nil for an empty one.
-func (r Report) Lines(word string, code reason.Code, paint func(Style, string) string) []string {
+func (r Layout) Lines(word string, code reason.Code, paint func(Style, string) string) []string {
 	if r.Title == "" {
 		return nil
 	}
@@ -100,7 +102,7 @@ func (r Report) Lines(word string, code reason.Code, paint func(Style, string) s
 }
 
 // fitting returns the rows that there is room for below the title.
-func (r Report) fitting() []Row {
+func (r Layout) fitting() []Row {
 	rows := slices.Clone(r.Rows)
 	for len(rows) >= reportLines {
 		i := slices.Index(rows, slices.MaxFunc(rows, func(a, b Row) int { return cmp.Compare(a.rank, b.rank) }))
@@ -114,7 +116,7 @@ func (r Report) fitting() []Row {
 
 // WithNotes returns the report with what the task has done since its verdict. The commands from before then, which
 // end a report, no longer apply.
-func (r Report) WithNotes(label string, notes []string) Report {
+func (r Layout) WithNotes(label string, notes []string) Layout {
 	if len(notes) == 0 || r.Title == "" {
 		return r
 	}
@@ -122,6 +124,7 @@ func (r Report) WithNotes(label string, notes []string) Report {
 	if commands >= 0 {
 		r.Rows = r.Rows[:commands]
 	}
+	r.Commands = ansible.Commands{}
 	r.Rows = slices.Concat(r.Rows, labelled(label, notes, essential, ofDetail, ofContext))
 	return r
 }

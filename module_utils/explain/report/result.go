@@ -31,16 +31,17 @@ type Result struct {
 	ansible.Answer
 	Targets  []Target `json:"targets"`
 	Warnings []string `json:"warnings,omitempty"`
-	// Report is for a console. It is empty unless one was asked for, and there is a target that is not ready.
-	Report Report `json:"-"`
+	// Layout is what Report and Commands are made from. It is empty unless there is a target that is not ready.
+	Layout Layout `json:"-"`
 }
 
-// Failure returns the lines that tell a person why the task has failed, if a report was asked for.
-func (r Result) Failure() []string {
-	if !r.Failed {
-		return nil
+// LayOut writes Report and Commands. Whoever changes the verdict or the layout calls it again.
+func (r *Result) LayOut() {
+	word := r.State
+	if r.Failed {
+		word = "failed"
 	}
-	return r.Report.Lines("failed", r.Reason, Plain)
+	r.SetReport(r.Layout.Lines(word, r.Reason, Plain), r.Layout.Commands)
 }
 
 // Target is the answer for one object.
@@ -89,10 +90,8 @@ type Reporter struct {
 	Once bool
 	// NoWarnings is set where they would be printed although the result is hidden.
 	NoWarnings bool
-	// Kubectl is set if a report is wanted. It says how the commands in it reach the cluster.
-	Kubectl *Kubectl
-	// Shell says the same for the commands in warnings, which are given without a report too.
-	Shell *Kubectl
+	// Kubectl says how the suggested commands reach the cluster.
+	Kubectl Kubectl
 	// Unlisted reports whether a result is left out of the targets, because the module shows it elsewhere.
 	Unlisted func(*outcome.Result) bool
 
@@ -115,15 +114,17 @@ func (rep Reporter) Result(o outcome.Outcome) Result {
 	if o.Err != nil {
 		result.Reason, _ = reason.Of(o.Err)
 		result.Failed, result.Msg = true, rep.Line(o.Err.Error())
+		result.LayOut()
 		return result
 	}
 	groups := rep.grouped(all)
 	result.Reason, result.Msg = rep.summary(o, all, groups)
-	if rep.Kubectl != nil && len(groups) > 0 {
-		result.Report = rep.report(o, groups)
+	if len(groups) > 0 {
+		result.Layout = rep.layout(o, groups)
 	}
 	unanswerable := result.Reason == reason.Unreachable || result.Reason == reason.ReleaseUnreadable
 	result.Failed = o.State != verdict.Ready && (!rep.Once || unanswerable)
+	result.LayOut()
 	return result
 }
 
