@@ -2,14 +2,14 @@ package ansible
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/redact"
 )
 
-var hexadecimal = regexp.MustCompile(`^[[:xdigit:]]+$`)
+var hexadecimal = lazy.Regexp(`^[[:xdigit:]]+$`)
 
 // screen keeps a secret that was given in the wrong option out of the messages that would quote it.
 // Content is refused. What may be a token may also be a real name, so it is only masked.
@@ -29,7 +29,7 @@ func (p parser) screen(option Option, value any, name string) error {
 		}
 		for _, token := range redact.Tokens(value) {
 			// A diagnosis needs the commit or digest in an image, a label or a field, and the ID in a cloud's host name.
-			isID := hexadecimal.MatchString(token) && (token != value || option.FreeText)
+			isID := hexadecimal().MatchString(token) && (token != value || option.FreeText)
 			if !isID {
 				p.secrets.Add(token, strings.ToLower(token))
 			}

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"settled.k8s/module_utils/ansible"
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 	"settled.k8s/module_utils/text/redact"
 )
@@ -178,7 +178,7 @@ func addToLast(list []any, next any) []any {
 }
 
 // A comma ends a pair only if a key follows, so that a value may hold one.
-var nextPair = regexp.MustCompile(`,([\w.-]+=)`)
+var nextPair = lazy.Regexp(`,([\w.-]+=)`)
 
 // isPairs tells key=value from base64 and PEM, which have the sign too.
 func isPairs(word string) bool {
@@ -193,7 +193,7 @@ func dict(word string) any {
 		return ansible.Structured(word)
 	}
 	pairs := map[string]any{}
-	for pair := range strings.SplitSeq(nextPair.ReplaceAllString(word, "\x00$1"), "\x00") {
+	for pair := range strings.SplitSeq(nextPair().ReplaceAllString(word, "\x00$1"), "\x00") {
 		key, item, _ := strings.Cut(pair, "=")
 		into, path := pairs, strings.Split(key, ".")
 		for _, step := range path[:len(path)-1] {

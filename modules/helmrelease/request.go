@@ -3,7 +3,6 @@ package helmrelease
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/repair"
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 	"settled.k8s/modules/options"
 )
@@ -18,7 +18,7 @@ import (
 const maxReleases = 1000
 
 // Helm's own rule (helm pkg/chartutil, ValidateReleaseName).
-var releaseName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$`)
+var releaseName = lazy.Regexp(`^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$`)
 
 // request is one release, and what its result includes.
 type request struct {
@@ -57,7 +57,7 @@ func readRequest(call ansible.Call, v ansible.Values) (r *request, err error) {
 	switch {
 	case r.Name == "":
 		return nil, errors.New("name is required, or releases")
-	case !releaseName.MatchString(r.Name):
+	case !releaseName().MatchString(r.Name):
 		return nil, fmt.Errorf(
 			"name: %q is not a release's: that has up to 53 lower-case letters, digits, dashes and dots",
 			phrase.Head(r.Name, 100),

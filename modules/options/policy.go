@@ -1,7 +1,6 @@
 package options
 
 import (
-	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -13,6 +12,7 @@ import (
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 )
 
@@ -71,7 +71,7 @@ func Patience() []ansible.Option {
 	}
 }
 
-var tolerance = regexp.MustCompile(`^(\d{1,9}|(\d\d?|100)%)$`)
+var tolerance = lazy.Regexp(`^(\d{1,9}|(\d\d?|100)%)$`)
 
 // Policy reads the options of Patience.
 func Policy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
@@ -85,7 +85,7 @@ func Policy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 		policy.StableFor = new(v.Duration("stable_for"))
 	}
 	tolerated := strings.ReplaceAll(v.String("max_unavailable"), " ", "")
-	if !tolerance.MatchString(tolerated) {
+	if !tolerance().MatchString(tolerated) {
 		return policy, reason.InvalidArguments.Errorf(
 			"max_unavailable: expected a number or a percentage up to 100%%, got %q", phrase.Head(tolerated, 60),
 		)

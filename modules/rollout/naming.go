@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -19,6 +18,7 @@ import (
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/module_utils/text/textfile"
@@ -28,23 +28,23 @@ import (
 const longestName = 253
 
 var (
-	kindWord = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9.-]*$`)
+	kindWord = lazy.Regexp(`^[A-Za-z][A-Za-z0-9.-]*$`)
 	// RBAC's names may have colons and capitals, so only what no name can have is refused.
-	nameWord = regexp.MustCompile(`^[^\s/%\pC]+$`)
+	nameWord = lazy.Regexp(`^[^\s/%\pC]+$`)
 )
 
 func checkKind(kind object.Kind) error {
 	if kind.Name == "" {
 		return errors.New("kind is missing: give it, or write the name as kind/name")
 	}
-	if !kindWord.MatchString(kind.Name) || len(kind.Name) > 2*longestName {
+	if !kindWord().MatchString(kind.Name) || len(kind.Name) > 2*longestName {
 		return fmt.Errorf("kind: %q is not one", phrase.Head(kind.Name, 100))
 	}
 	return nil
 }
 
 func checkName(kind object.Kind, name string) error {
-	if !nameWord.MatchString(name) || len(name) > longestName || name == "." || name == ".." {
+	if !nameWord().MatchString(name) || len(name) > longestName || name == "." || name == ".." {
 		return fmt.Errorf("name: %q is not a name, or kind/name", phrase.Head(name, 100))
 	}
 	if known, _ := registry.Known(kind); known.RunsPods && len(validation.IsDNS1123Subdomain(name)) > 0 {

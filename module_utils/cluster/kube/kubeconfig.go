@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/text/jsonlimit"
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/module_utils/text/textfile"
@@ -170,9 +170,9 @@ func (c Connection) load(paths []string) (*api.Config, error) {
 
 var (
 	// Some of the parser's errors go on to quote the document, credentials included.
-	quotedDocument = regexp.MustCompile(
+	quotedDocument = lazy.Regexp(
 		"(?s)( in list|(?:invalid|unsupported) map key|cannot decode|anchor|unmarshal !!|is missing|no kind).*")
-	leadingSeparator = regexp.MustCompile(`\A(?:\s*(?:#.*|---[ \t]*)\n)+`)
+	leadingSeparator = lazy.Regexp(`\A(?:\s*(?:#.*|---[ \t]*)\n)+`)
 )
 
 func parseKubeconfig(data []byte, path string) (*api.Config, error) {
@@ -181,12 +181,12 @@ func parseKubeconfig(data []byte, path string) (*api.Config, error) {
 		return nil, reason.InvalidArguments.Errorf("%s: %w", name, err)
 	}
 	// The parser reads only the first document, which may be an empty one. The lines stay, for their numbers.
-	data = leadingSeparator.ReplaceAllFunc(data, func(head []byte) []byte {
+	data = leadingSeparator().ReplaceAllFunc(data, func(head []byte) []byte {
 		return []byte(strings.Repeat("\n", strings.Count(string(head), "\n")))
 	})
 	file, err := clientcmd.Load(data)
 	if err != nil {
-		cause := quotedDocument.ReplaceAllString(err.Error(), "$1")
+		cause := quotedDocument().ReplaceAllString(err.Error(), "$1")
 		if strings.Contains(cause, "cannot unmarshal string into Go value") {
 			cause = "it is plain text, not a YAML mapping; decode base64 with b64decode first"
 		} else if strings.HasSuffix(cause, "no kind") {

@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +22,7 @@ import (
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/redact"
 )
 
@@ -141,7 +141,7 @@ func (r *reader) keep(o *unstructured.Unstructured) error {
 }
 
 // Tools keep a copy of what they applied in an annotation. Some pack it, so that no search would find the data.
-var appliedCopies = regexp.MustCompile(`(?i)last-applied|applied$|/original$|token-secret\.value`)
+var appliedCopies = lazy.Regexp(`(?i)last-applied|applied$|/original$|token-secret\.value`)
 
 // dropSecretData removes the data, and every annotation that repeats any of it.
 func dropSecretData(o *unstructured.Unstructured) {
@@ -158,16 +158,16 @@ func dropSecretData(o *unstructured.Unstructured) {
 	maps.DeleteFunc(annotations, func(key, value string) bool {
 		holdsCopy := strings.Contains(value, `"data"`) || strings.Contains(value, `"stringData"`)
 		repeats := values[strings.TrimSpace(value)] || secrets.Scrub(value) != redact.Clean(value)
-		return appliedCopies.MatchString(key) || holdsCopy || repeats
+		return appliedCopies().MatchString(key) || holdsCopy || repeats
 	})
 	o.SetAnnotations(annotations)
 }
 
-var pathStep = regexp.MustCompile(`\[([^\]]*)\]|([^.\[\]]+)`)
+var pathStep = lazy.Regexp(`\[([^\]]*)\]|([^.\[\]]+)`)
 
 // ParsePath splits a path of hidden_fields, such as metadata.annotations[example.test/key] or spec.ports[0].
 func ParsePath(path string) (steps []string) {
-	for _, match := range pathStep.FindAllStringSubmatch(path, -1) {
+	for _, match := range pathStep().FindAllStringSubmatch(path, -1) {
 		steps = append(steps, match[1]+match[2])
 	}
 	return steps

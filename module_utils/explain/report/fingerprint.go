@@ -2,14 +2,13 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"settled.k8s/module_utils/explain/evidence"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // fingerprint is the same for results with the same cause. It leaves out what differs from pod to pod and from
@@ -27,7 +26,7 @@ func (rep Reporter) fingerprint(r *outcome.Result) fingerprint {
 		return fingerprint{status: fmt.Sprint(leaf.Reason, says.What, says.Tail, event.Own, quotes)}
 	}
 	f := leaf.Clues.Findings[0]
-	cause := f.Says.Own + incidental.ReplaceAllString(withoutNames(f.Says.Quote, f.Pod.Name), "")
+	cause := f.Says.Own + incidental().ReplaceAllString(withoutNames(f.Says.Quote, f.Pod.Name), "")
 	return fingerprint{fmt.Sprint(leaf.Reason, f.Reason, cause), rep.wordsOf(leaf, f)}
 }
 
@@ -56,7 +55,7 @@ func (rep Reporter) wordsOf(r *outcome.Result, f verdict.Finding) string {
 }
 
 // incidental matches a pod's address, and an ID of the runtime's.
-var incidental = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+:|[0-9a-f]{32,}`)
+var incidental = lazy.Regexp(`\d+\.\d+\.\d+\.\d+:|[0-9a-f]{32,}`)
 
 // withoutNames drops an object's name, and those of its pods. Other things that are named after it stay.
 func withoutNames(text, name string) string {
@@ -73,20 +72,18 @@ func withoutNames(text, name string) string {
 
 // changingNumbers matches the numbers in a log that change from run to run.
 // Others, such as a port or a code, tell causes apart.
-var changingNumbers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(strings.Join([]string{
-		`\d+(?:\.\d+){3}(?::\d+->)?`,                     // an address, and the port that a connection came from
-		`\b[IWEF]\d{4} [\d:.]+ +\d+`,                     // klog's time and thread
-		`\d+[-/]\w+[-/]\d+[T:]?`,                         // a date
-		`\d+:\d\d:\d\d(?:[.,:]\d+)?`,                     // a time
-		`\b0x[[:xdigit:]]+|\b[0-9a-f][0-9a-f-]{7,}\b`,    // an ID
-		`\b\d+(?:\.\d+)? ?(?:[nµum]?s|[mh]|[kKMG]i?B)\b`, // a duration or a size
-		`\d+(?:\.\d+|m[\d.]+s| (?:milli|sec|min|byte))`,
-		`\[\d+\]|\d*[#*]\d+|\d+(?:/| of )\d+|\b\d+:[A-Z] `, // a process, or a count
-		`(?i:pid|process|thread|goroutine|worker|exec|pool|attempt|retry|try|after|_ms|time|duration|elapsed)\W{0,3}\d+` +
-			`(?:\.\d+)?(?:/\d+| of \d+)?`,
-	}, "|"))
-})
+var changingNumbers = lazy.Regexp(strings.Join([]string{
+	`\d+(?:\.\d+){3}(?::\d+->)?`,                     // an address, and the port that a connection came from
+	`\b[IWEF]\d{4} [\d:.]+ +\d+`,                     // klog's time and thread
+	`\d+[-/]\w+[-/]\d+[T:]?`,                         // a date
+	`\d+:\d\d:\d\d(?:[.,:]\d+)?`,                     // a time
+	`\b0x[[:xdigit:]]+|\b[0-9a-f][0-9a-f-]{7,}\b`,    // an ID
+	`\b\d+(?:\.\d+)? ?(?:[nµum]?s|[mh]|[kKMG]i?B)\b`, // a duration or a size
+	`\d+(?:\.\d+|m[\d.]+s| (?:milli|sec|min|byte))`,
+	`\[\d+\]|\d*[#*]\d+|\d+(?:/| of )\d+|\b\d+:[A-Z] `, // a process, or a count
+	`(?i:pid|process|thread|goroutine|worker|exec|pool|attempt|retry|try|after|_ms|time|duration|elapsed)\W{0,3}\d+` +
+		`(?:\.\d+)?(?:/\d+| of \d+)?`,
+}, "|"))
 
 // steady returns a container's lines without what would differ in another pod with the same trouble.
 func steady(f verdict.Finding, lines []string) string {

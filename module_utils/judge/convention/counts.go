@@ -3,10 +3,11 @@ package convention
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // What a count says of the members that it counts.
@@ -17,7 +18,7 @@ var (
 	fillerWords  = setOf(`number num count of current status`)
 )
 
-var fraction = regexp.MustCompile(`^(\d{1,9}) ?/ ?(\d{1,9})$`)
+var fraction = lazy.Regexp(`^(\d{1,9}) ?/ ?(\d{1,9})$`)
 
 // readCounts compares each count of ready or updated members with the number that is wanted.
 func (r *reading) readCounts(at place, fields map[string]any) {
@@ -35,7 +36,7 @@ func (r *reading) readCounts(at place, fields map[string]any) {
 		have, isCount := count(fields[key])
 		want, known := wanted(noun, fields, spec)
 		text, _ := fields[key].(string)
-		parts := fraction.FindStringSubmatch(text)
+		parts := fraction().FindStringSubmatch(text)
 		if parts != nil {
 			have, isCount = count(parts[1])
 			want, known = count(parts[2])

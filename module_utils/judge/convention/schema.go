@@ -1,7 +1,6 @@
 package convention
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // schema is what a CRD says of one version's status. It is empty where the CRD cannot be read.
@@ -54,7 +54,7 @@ func below(value any, path ...string) any {
 }
 
 // conditionColumn matches the path of a column that shows a condition, and finds its type if it names one.
-var conditionColumn = regexp.MustCompile(`^conditions\[(?:\?\( *@\.type *== *["']([^"']+))?`)
+var conditionColumn = lazy.Regexp(`^conditions\[(?:\?\( *@\.type *== *["']([^"']+))?`)
 
 // emptyColumn names a printer column for readiness or the phase that has nothing to show. Once something speaks
 // for readiness, only a column for the Ready or Available condition counts.
@@ -62,7 +62,7 @@ func (r *reading) emptyColumn(s schema, anyGood bool) string {
 	for _, each := range s.columns {
 		column, _ := each.(map[string]any)
 		path, inStatus := strings.CutPrefix(firstText(column, "jsonPath", "JSONPath"), ".status.")
-		name, condition, empty := split(path), conditionColumn.FindStringSubmatch(path), false
+		name, condition, empty := split(path), conditionColumn().FindStringSubmatch(path), false
 		switch {
 		case !inStatus, condition == nil && strings.Contains(path, "["):
 		case condition != nil && condition[1] != "":

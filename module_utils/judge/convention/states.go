@@ -2,9 +2,10 @@ package convention
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 var (
@@ -103,9 +104,9 @@ func hasEnded(fields map[string]any) bool {
 	return slices.ContainsFunc(sortedKeys(fields), func(key string) bool { return namesEnd(key) && !blank(fields[key]) })
 }
 
-var endTime = regexp.MustCompile(`^(finish|finished|completed|completion|end|ended|termination)(At|Time|Timestamp)$`)
+var endTime = lazy.Regexp(`^(finish|finished|completed|completion|end|ended|termination)(At|Time|Timestamp)$`)
 
-func namesEnd(key string) bool { return endTime.MatchString(key) }
+func namesEnd(key string) bool { return endTime().MatchString(key) }
 
 // asksFor reports whether the spec names this as the state to be in, as with state: Stopped.
 func (r *reading) asksFor(state string) bool {

@@ -1,15 +1,16 @@
 package convention
 
 import (
-	"regexp"
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 var (
 	goalPrefixes      = setOf(`desired target update`)
 	seenWords         = setOf(`last observed reconciled applied synced processed`)
-	release           = regexp.MustCompile(`^v?((\d+)(?:\.\d+)+)`)
-	generationAndHash = regexp.MustCompile(`^(\d+)-[0-9a-f]{4,}$`)
+	release           = lazy.Regexp(`^v?((\d+)(?:\.\d+)+)`)
+	generationAndHash = lazy.Regexp(`^(\d+)-[0-9a-f]{4,}$`)
 )
 
 // seenGeneration reads the other spellings of observedGeneration, and a version that is a generation and a hash.
@@ -18,7 +19,7 @@ func seenGeneration(name words, value any) int64 {
 		return 0
 	}
 	text, _ := value.(string)
-	if parts := generationAndHash.FindStringSubmatch(text); parts != nil && name.last() == "version" {
+	if parts := generationAndHash().FindStringSubmatch(text); parts != nil && name.last() == "version" {
 		value = parts[1]
 	} else if name.last() != "generation" || !seenWords[name[len(name)-2]] {
 		return 0
@@ -53,9 +54,9 @@ func (r *reading) readVersions() {
 			r.add(underway, minor, "status.%s is %s, and status.%s is %s", current, have, key, want)
 		}
 	}
-	want := release.FindStringSubmatch(firstText(r.spec, "version"))
+	want := release().FindStringSubmatch(firstText(r.spec, "version"))
 	for _, key := range []string{"currentVersion", "version"} {
-		have := release.FindStringSubmatch(firstText(fields, key))
+		have := release().FindStringSubmatch(firstText(fields, key))
 		if want == nil || have == nil {
 			continue
 		}

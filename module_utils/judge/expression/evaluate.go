@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/cel-go/interpreter"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // Variables are what an expression can read.
@@ -56,7 +57,7 @@ func (e *Expression) Value(variables Variables) (any, error) {
 	return converted.AsInterface(), err
 }
 
-var noSuchField = regexp.MustCompile(`^no such (?:key|attribute\(s\)): (.*)`)
+var noSuchField = lazy.Regexp(`^no such (?:key|attribute\(s\)): (.*)`)
 
 func evaluate[T any](e *Expression, variables Variables) (result T, _ error) {
 	value, _, err := e.program.Eval(map[string]any(variables))
@@ -64,7 +65,7 @@ func evaluate[T any](e *Expression, variables Variables) (result T, _ error) {
 		return result, ErrTooCostly
 	}
 	if err != nil {
-		if missing := noSuchField.FindStringSubmatch(err.Error()); missing != nil {
+		if missing := noSuchField().FindStringSubmatch(err.Error()); missing != nil {
 			return result, MissingError{e.pathTo(missing[1], variables), !strings.Contains(e.source, missing[1])}
 		}
 		return result, err

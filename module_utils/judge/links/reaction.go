@@ -39,12 +39,15 @@ func (f *Follower) Reacted(v verdict.Verdict) verdict.Verdict {
 // awaitReaction holds back a verdict whose status is older than a recent change of the spec, until there is a sign
 // that the operator has reacted: another status, or a write to one of the products.
 func (f *Follower) awaitReaction(v verdict.Verdict, products []product) verdict.Verdict {
+	if !f.isCustom() {
+		return v
+	}
 	s, m := status.Of(f.Object), rule.Remembered[reactionMemory](f.Context)
 	edited, recorded := object.LastWrite(f.Object, object.SpecWrite)
 	// A kind that writes no status and makes nothing will give no sign. OpenShift's own have other generations to go by.
 	mute := ((s.Empty() || v.JudgedBy == verdict.ByExistence) && len(products) == 0) || apis.IsAggregated(f.Resource.Group)
 	decided := s.NamesGeneration() || (v.JudgedBy == verdict.ByUser && !f.OnlyConditions()) || v.Reason == reason.Paused
-	if !f.isCustom() || !recorded || mute || decided {
+	if !recorded || mute || decided {
 		return v
 	}
 	if m.generation != f.Object.GetGeneration() {

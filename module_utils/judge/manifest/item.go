@@ -121,7 +121,7 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 			return fmt.Errorf("%s is %s", where, what)
 		}
 		identity := []byte(kind + " " + name + " " + word(fields, "metadata", "namespace"))
-		if placeholder.Match(identity) {
+		if placeholder().Match(identity) {
 			return fmt.Errorf("%s has a placeholder in its name or namespace, so it is %s", where, howToRender(identity))
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v2"
 
 	"settled.k8s/module_utils/text/jsonlimit"
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // Limits on one manifest. The largest operators' bundles have about 5 MiB and 200 objects.
@@ -68,7 +68,7 @@ func parse(data []byte, c *collector) ([]Item, error) {
 		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
 			return c.items, nil
 		} else if err != nil {
-			err = fmt.Errorf("document %d: %s", number, quotedInput.ReplaceAllString(err.Error(), "$1"))
+			err = fmt.Errorf("document %d: %s", number, quotedInput().ReplaceAllString(err.Error(), "$1"))
 			if c.strict {
 				err = withHint(err, data)
 			}
@@ -84,7 +84,7 @@ func parse(data []byte, c *collector) ([]Item, error) {
 }
 
 // Some of the parser's errors go on to quote the input, which may be a Secret.
-var quotedInput = regexp.MustCompile("(?s)(invalid map key|cannot decode|cannot unmarshal|unknown anchor|anchor ').*")
+var quotedInput = lazy.Regexp("(?s)(invalid map key|cannot decode|cannot unmarshal|unknown anchor|anchor ').*")
 
 func jsonDocuments(data []byte) ([]any, bool) {
 	var documents []any

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 const (
@@ -46,37 +47,37 @@ func notAManifest(fields map[string]any) string {
 
 var (
 	// placeholder is a mark of Go's templates, of Jinja, or of envsubst and `oc process`.
-	placeholder = regexp.MustCompile(`\{[{%]|\$\{`)
-	goAction    = regexp.MustCompile(`\{\{-?\s*(\.[A-Z]|/\*|(include|template|define|range|toYaml) |end\b)|\.Values\b`)
-	templateTag = regexp.MustCompile(`(?m)^[^#\n]*\{[{%]`)
+	placeholder = lazy.Regexp(`\{[{%]|\$\{`)
+	goAction    = lazy.Regexp(`\{\{-?\s*(\.[A-Z]|/\*|(include|template|define|range|toYaml) |end\b)|\.Values\b`)
+	templateTag = lazy.Regexp(`(?m)^[^#\n]*\{[{%]`)
 )
 
 // HasImagePlaceholder reports whether an image has yet to be filled in.
 func (i Item) HasImagePlaceholder() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(i.Images)), placeholder.MatchString)
+	return slices.ContainsFunc(slices.Collect(maps.Values(i.Images)), placeholder().MatchString)
 }
 
 // howToRender says what kind of template text is, and how to make a manifest of it.
 func howToRender(text []byte) string {
 	switch {
-	case goAction.Match(text):
+	case goAction().Match(text):
 		return "a Helm template that has not been rendered; " + renderChart
-	case templateTag.Match(text):
+	case templateTag().Match(text):
 		return "a Jinja template that has not been rendered; " + renderJinja
 	}
 	return "a template whose variables have not been filled in; pass the output of `envsubst` or `oc process`"
 }
 
 // strayCharacter finds what an editor or a web page leaves in YAML, and the parser's errors do not name.
-var strayCharacter = regexp.MustCompile("(?m)^ *\t|^ *\u00a0|:\u00a0|^```")
+var strayCharacter = lazy.Regexp("(?m)^ *\t|^ *\u00a0|:\u00a0|^```")
 
 // withHint adds a likely cause to a syntax error. A sound manifest may hold any of these as text, so the error stays.
 func withHint(err error, data []byte) error {
 	line := func(at []int) int { return 1 + bytes.Count(data[:at[0]], []byte("\n")) }
-	if tag := templateTag.FindIndex(data); tag != nil {
+	if tag := templateTag().FindIndex(data); tag != nil {
 		return fmt.Errorf("%w. By line %d it looks like %s", err, line(tag), howToRender(data))
 	}
-	if stray := strayCharacter.FindIndex(data); stray != nil {
+	if stray := strayCharacter().FindIndex(data); stray != nil {
 		names := map[byte]string{'\t': "a tab in place of spaces", 0xa0: "a no-break space", '`': "a Markdown fence"}
 		return fmt.Errorf("%w. Line %d has %s", err, line(stray), names[data[stray[1]-1]])
 	}

@@ -2,13 +2,13 @@ package pods
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // wrappers begin the clauses that the kubelet, containerd, CRI-O and runc put before an error as they pass it up.
@@ -24,18 +24,18 @@ var wrappers = []string{
 }
 
 // OpenShift lists each security context constraint that it has not even tried.
-var untriedConstraint = regexp.MustCompile(`provider "[^"]+": Forbidden: not usable by user or serviceaccount(, )?`)
+var untriedConstraint = lazy.Regexp(`provider "[^"]+": Forbidden: not usable by user or serviceaccount(, )?`)
 
 // podFolder is where the kubelet keeps a pod's volumes.
-var podFolder = regexp.MustCompile(`/[^\s"]*/pods/[0-9a-f-]{36}/`)
+var podFolder = lazy.Regexp(`/[^\s"]*/pods/[0-9a-f-]{36}/`)
 
 // Gist returns a message of the kubelet, the scheduler or a controller without the words that add nothing to it.
 func Gist(message string) string {
 	message, _, _ = strings.Cut(message, "; artifact err: ") // CRI-O's second try, which fails alike
-	message = podFolder.ReplaceAllString(message, ".../")
-	if untriedConstraint.MatchString(message) {
+	message = podFolder().ReplaceAllString(message, ".../")
+	if untriedConstraint().MatchString(message) {
 		tidy := strings.NewReplacer(", ]", "]", "constraint: []", "constraint: none is usable by the service account")
-		message = tidy.Replace(untriedConstraint.ReplaceAllString(message, ""))
+		message = tidy.Replace(untriedConstraint().ReplaceAllString(message, ""))
 	}
 	// The scheduler goes on to say that it has found no device to free and no pod to preempt.
 	if strings.Contains(message, " nodes are available: ") {

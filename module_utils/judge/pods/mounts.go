@@ -1,7 +1,6 @@
 package pods
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,10 +11,11 @@ import (
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // The kubelet's words for a volume that is not optional (kubernetes pkg/volume: configmap, secret and projected).
-var missingConfig = regexp.MustCompile(
+var missingConfig = lazy.Regexp(
 	`(configmap|secret)s? "([a-z0-9][a-z0-9.-]*)" not found|references non-existent (?:config|secret) key`)
 
 // HoldsConfig reports whether a volume is made from a ConfigMap or a Secret. The one that every pod is given
@@ -46,7 +46,7 @@ func mountFault(c *rule.Context, pod *corev1.Pod, record *podRecord) (f verdict.
 	var failure *corev1.Event
 	var absent bool
 	for _, event := range events {
-		match := missingConfig.FindStringSubmatch(event.Message)
+		match := missingConfig().FindStringSubmatch(event.Message)
 		if match == nil {
 			continue
 		}

@@ -1,7 +1,6 @@
 package pods
 
 import (
-	"regexp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +8,7 @@ import (
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/lazy"
 )
 
 const (
@@ -41,7 +41,7 @@ type containerRecord struct {
 }
 
 // Many a registry asks for credentials for a repository that does not exist, too.
-var absentRegistry = regexp.MustCompile(
+var absentRegistry = lazy.Regexp(
 	`(?i)connection refused|no such host|no route to host|i/o timeout|service unavailable|` +
 		`unauthorized|no basic auth|authentication required|access denied|resource is denied|403 forbidden`)
 
@@ -58,7 +58,7 @@ func (t *Tracker) update(ctx *rule.Context, c container, pod *podRecord) *contai
 	backsOff := waiting.Reason == "ImagePullBackOff" && pulling(r.waiting)
 	pullFailed := waiting != r.waiting && !backsOff && c.diagnose().Reason == reason.ImagePullFailed
 	if pullFailed {
-		r.registryAbsent = absentRegistry.MatchString(waiting.Message)
+		r.registryAbsent = absentRegistry().MatchString(waiting.Message)
 	}
 	// What the first look finds happened before the wait.
 	if (known || t.SawThemStart) && (c.failures() > r.failures || pullFailed) {

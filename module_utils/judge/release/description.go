@@ -1,12 +1,13 @@
 package release
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	helmv3 "helm.sh/helm/v3/pkg/release"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // Helm records how an operation ended only in words (helm pkg/action: install.go, upgrade.go, rollback.go).
@@ -14,7 +15,7 @@ import (
 // MarkedFailed begins the description of a record that a repair has given up on.
 const MarkedFailed = "Marked failed by settled.k8s"
 
-var failedInPreHook = regexp.MustCompile(
+var failedInPreHook = lazy.Regexp(
 	`^(Upgrade|Release|Rollback) "[^"]*" failed: (pre-(upgrade|rollback) hooks failed|failed pre-install)`,
 )
 
@@ -60,7 +61,7 @@ func (r *Record) Succeeded() bool {
 func (r *Record) failedToRollBack() bool { return strings.HasPrefix(r.Info.Description, `Rollback "`) }
 
 // FailedBeforeApply reports whether the revision is known to have applied none of its objects.
-func (r *Record) FailedBeforeApply() bool { return failedInPreHook.MatchString(r.Info.Description) }
+func (r *Record) FailedBeforeApply() bool { return failedInPreHook().MatchString(r.Info.Description) }
 
 // EndsALife reports whether the release was uninstalled at this revision, with its history kept.
 // The next install supersedes that record and overwrites its description, but leaves the time of deletion.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/redact"
 )
 
@@ -96,7 +96,7 @@ func (r *Record) manifests() []string {
 	return all
 }
 
-var secretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret(?:List)?\b`)
+var secretKind = lazy.Regexp(`kind["']?\s*:\s*["']?Secret(?:List)?\b`)
 
 // secretObjects parses only the documents that may hold a Secret, since it runs for every record.
 func (r *Record) secretObjects() []map[string]any {
@@ -114,7 +114,7 @@ func (r *Record) secretObjects() []map[string]any {
 	}
 	for _, rendered := range r.manifests() {
 		for document := range strings.SplitSeq(rendered, "\n---") {
-			if strings.Contains(document, "Secret") && secretKind.MatchString(document) {
+			if strings.Contains(document, "Secret") && secretKind().MatchString(document) {
 				collect(manifest.Documents(document+"\n"), nil)
 			}
 		}

@@ -2,7 +2,6 @@ package release
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"time"
 
@@ -11,16 +10,17 @@ import (
 
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // readsAtStart matches a manifest whose pods may keep what a ConfigMap or a Secret once held.
-var readsAtStart = regexp.MustCompile(`(?:configMap|secret)(?:Key)?Ref|subPath`)
+var readsAtStart = lazy.Regexp(`(?:configMap|secret)(?:Key)?Ref|subPath`)
 
 // readPrevious asks for the record that the latest has superseded, if its pods may still run on that one's data.
 // It comes after nothing, so that it is read side by side with the objects.
 func (t *Tracker) readPrevious(view object.View, d *Details) {
 	i := slices.IndexFunc(d.Entries, func(e Entry) bool { return e.Status == helmv3.StatusSuperseded })
-	if i < 1 || !t.Workloads || t.Want != WantDeployed || !readsAtStart.MatchString(d.Latest.Manifest) {
+	if i < 1 || !t.Workloads || t.Want != WantDeployed || !readsAtStart().MatchString(d.Latest.Manifest) {
 		return
 	}
 	d.previous = view.Read(object.Query{

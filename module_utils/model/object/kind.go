@@ -1,9 +1,10 @@
 package object
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // Kind is a kind as a user spelled it: Deployment, deploy, deployments.apps or deployments.v1.apps.
@@ -11,12 +12,12 @@ type Kind struct {
 	Name, APIVersion string
 }
 
-var versionWord = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
+var versionWord = lazy.Regexp(`^v\d+((alpha|beta)\d+)?$`)
 
 // Parts splits the spelling. Qualified is false for a bare kind, which any group may serve.
 func (k Kind) Parts() (name, group, version string, qualified bool) {
 	name, group, qualified = strings.Cut(strings.ToLower(k.Name), ".")
-	if first, rest, _ := strings.Cut(group, "."); versionWord.MatchString(first) {
+	if first, rest, _ := strings.Cut(group, "."); versionWord().MatchString(first) {
 		version, group = first, rest
 	}
 	if k.APIVersion == "" {
@@ -26,7 +27,7 @@ func (k Kind) Parts() (name, group, version string, qualified bool) {
 	switch {
 	case hasGroup:
 		return name, left, right, true
-	case versionWord.MatchString(left):
+	case versionWord().MatchString(left):
 		// kubernetes.core's default is v1 whatever the kind, and OpenShift 3 wrote its kinds that way.
 		return name, group, left, qualified
 	default:

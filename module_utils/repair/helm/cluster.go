@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/text/lazy"
 )
 
 const (
@@ -207,7 +207,7 @@ func (c *cluster) awaitDeletion(ctx context.Context, a address, deleted *unstruc
 }
 
 // The server's word for an invalid field quotes the whole of it, and a pod template has its variables in it.
-var quotedValue = regexp.MustCompile(`(?s)^Invalid value: (?:[\w.*&\[\]]*[{\[].*[}\]]|".*"): `)
+var quotedValue = lazy.Regexp(`(?s)^Invalid value: (?:[\w.*&\[\]]*[{\[].*[}\]]|".*"): `)
 
 // failure names the object of a write that was refused.
 func failure(verb string, a address, err error) error {
@@ -218,7 +218,7 @@ func failure(verb string, a address, err error) error {
 	}
 	var causes []string
 	for _, cause := range status.ErrStatus.Details.Causes {
-		causes = append(causes, cause.Field+": "+quotedValue.ReplaceAllString(cause.Message, ""))
+		causes = append(causes, cause.Field+": "+quotedValue().ReplaceAllString(cause.Message, ""))
 	}
 	return fmt.Errorf("cannot %s %s: %s", verb, a.ref(), strings.Join(causes, "; "))
 }

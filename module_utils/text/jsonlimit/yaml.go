@@ -3,9 +3,10 @@ package jsonlimit
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 
 	"go.yaml.in/yaml/v3"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // Limits on YAML, which takes about ten times the time and memory of JSON.
@@ -22,7 +23,7 @@ func CheckYAML(data []byte, perDocument int) error {
 	total := 0
 	for rest := data; len(rest) > 0; {
 		end := len(rest)
-		if at := separator.FindIndex(rest); at != nil {
+		if at := separator().FindIndex(rest); at != nil {
 			end = at[0] + len("\n---")
 		}
 		values := countValues(rest[:end])
@@ -46,15 +47,15 @@ func countValues(document []byte) int {
 }
 
 var (
-	separator = regexp.MustCompile(`\n---[ \t\n\r]`)
-	anchor    = regexp.MustCompile(`&[\w-]`)
-	alias     = regexp.MustCompile(`\*[\w-]`)
+	separator = lazy.Regexp(`\n---[ \t\n\r]`)
+	anchor    = lazy.Regexp(`&[\w-]`)
+	alias     = lazy.Regexp(`\*[\w-]`)
 )
 
 // checkAliases measures what aliases stand for, without expanding them. The parser has a guard of its own,
 // but that counts a long text as one value. What cannot be parsed is left for the caller's parser to describe.
 func checkAliases(data []byte, maxValues int) error {
-	if !anchor.Match(data) || !alias.Match(data) {
+	if !anchor().Match(data) || !alias().Match(data) {
 		return nil
 	}
 	m := measurer{anchors: map[*yaml.Node]extent{}}

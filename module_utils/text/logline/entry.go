@@ -3,6 +3,8 @@ package logline
 import (
 	"strings"
 	"unicode"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // A weight is how much an entry says about a failure.
@@ -27,24 +29,24 @@ type entry struct {
 }
 
 var (
-	aftermathWords = pattern(`(?i)^\+ |^exit status \d+$|worker failed to boot|app failed to load|` +
+	aftermathWords = lazy.Regexp(`(?i)^\+ |^exit status \d+$|worker failed to boot|app failed to load|` +
 		`worker \(pid:\d+\) exited|application startup failed\. exiting|shutting down: master|\] aborting$|` +
 		`^aborted( \(core|$)|^make.*: \*\*\*|^error command failed with exit|elifecycle|` +
 		`^begin failed--|^compilation failed in|^error: (could not create the java|a fatal exception has occurred)|` +
 		`^execution of .* aborted due to|had compilation errors\.$|: line \d+: \x60.*'$|` +
 		`^node\.js v\d|^\(use .node --trace|^fatal: could not read from remote repository|` +
 		`^npm (error|err!)($| (code|errno|syscall|path|command|workspace|location|lifecycle|a complete log) )`)
-	shutdownWords = pattern(`(?i)\b(shut(ting)? ?down|stopp(ing|ed)|clos(ing|ed)|exit(ing|ed)|terminat(ing|ed)|` +
+	shutdownWords = lazy.Regexp(`(?i)\b(shut(ting)? ?down|stopp(ing|ed)|clos(ing|ed)|exit(ing|ed)|terminat(ing|ed)|` +
 		`flush(ing|ed)|drain(ing|ed)|clean(ing)? ?up|destroy(ing|ed)|(good)?bye|^done$|\d+ aborted)\b`)
-	complaintWords = pattern(`(?i)\b(cannot|can't|could not|couldn't|unable to|failed|denied|refused|invalid|missing|` +
-		`unknown|no such|not (found|set|permitted)|is required|timed out|out of memory|segmentation fault|killed)\b`)
-	noneFailed = pattern(`(?i)\b(0|no|none) (failed|missing|invalid)|\b(failed|missing|invalid)[:=] ?(0|false)\b`)
-	advice     = pattern(`^(\S+: )?((?i:hint): |If you |Did you mean|For more |Please make sure you have the correct|` +
-		`(Try|Run|Use|See) .*(help|https?://))`)
-	usage = pattern(`(?i)^usage( of .*)?:`)
-	dump  = pattern(`^(goroutine \d+ |runtime stack:|stack backtrace:|note: |-+ Native stack|> +\d+ \| |` +
+	complaintWords = lazy.Regexp(`(?i)\b(cannot|can't|could not|couldn't|unable to|failed|denied|refused|invalid|` +
+		`missing|unknown|no such|not (found|set|permitted)|is required|timed out|out of memory|segmentation fault|killed)\b`)
+	noneFailed = lazy.Regexp(`(?i)\b(0|no|none) (failed|missing|invalid)|\b(failed|missing|invalid)[:=] ?(0|false)\b`)
+	advice     = lazy.Regexp(`^(\S+: )?((?i:hint): |If you |Did you mean|For more |` +
+		`Please make sure you have the correct|(Try|Run|Use|See) .*(help|https?://))`)
+	usage = lazy.Regexp(`(?i)^usage( of .*)?:`)
+	dump  = lazy.Regexp(`^(goroutine \d+ |runtime stack:|stack backtrace:|note: |-+ Native stack|> +\d+ \| |` +
 		`\d+: +(0x|\S+$)|\w{2,6} +0x[0-9a-f]+$|[\W_]*$)`)
-	goFile = pattern(`\.(go|s):\d+`)
+	goFile = lazy.Regexp(`\.(go|s):\d+`)
 )
 
 func entries(lines []line) (all []entry) {

@@ -1,11 +1,10 @@
 package logline
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 )
 
@@ -17,19 +16,14 @@ type line struct {
 	details []string // what a record says, line by line
 }
 
-// pattern compiles on first use, because most runs read no log.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	colour = pattern(`\x1b\[[0-9;?]*[A-Za-z]`)
+	colour = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
 	// Only a trace has these, so what stands before one is a prefix that the whole trace has.
-	traceMark = pattern(`\tat \S+\(|   +at .*:\d+\)?$|(  \+ Exception Group )?Traceback \(most|  File ".*", line \d|` +
+	traceMark = lazy.Regexp(`\tat \S+\(|   +at .*:\d+\)?$|(  \+ Exception Group )?Traceback \(most|  File ".*", line \d|` +
 		`goroutine \d+ \[.*:$`)
-	klog      = pattern(`^[IWEF]\d{4} \d\d:`)
-	openSSL   = pattern(`^[[:xdigit:]]+:error:[[:xdigit:]]{8}:`)
-	timestamp = pattern(`^\[?(\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d)`)
+	klog      = lazy.Regexp(`^[IWEF]\d{4} \d\d:`)
+	openSSL   = lazy.Regexp(`^[[:xdigit:]]+:error:[[:xdigit:]]{8}:`)
+	timestamp = lazy.Regexp(`^\[?(\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d)`)
 )
 
 func split(log string) []line {

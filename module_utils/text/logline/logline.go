@@ -7,6 +7,8 @@ package logline
 import (
 	"slices"
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 const (
@@ -23,9 +25,9 @@ const (
 )
 
 var (
-	secondary     = pattern(`(?i)^(exception in )?thread |\b(shut(ting)? ?down|closing|stopping|clean(ing)? ?up)\b`)
-	commandFailed = pattern(`non-zero exit status|Command failed`)
-	mainThread    = pattern(`^(Exception in )?thread ["']main["']`)
+	secondary     = lazy.Regexp(`(?i)^(exception in )?thread |\b(shut(ting)? ?down|closing|stopping|clean(ing)? ?up)\b`)
+	commandFailed = lazy.Regexp(`non-zero exit status|Command failed`)
+	mainThread    = lazy.Regexp(`^(Exception in )?thread ["']main["']`)
 )
 
 // MostlyTrace says whether so much of a log is frames that their exception may lie before its start.

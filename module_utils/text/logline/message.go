@@ -1,13 +1,17 @@
 package logline
 
-import "strings"
+import (
+	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
+)
 
 // The message of an exception is followed for this many lines.
 const messageLines = 12
 
 var (
-	brackets = pattern(`^[\[\]{}(),]+$`)
-	opening  = pattern(`[:\[{]$`)
+	brackets = lazy.Regexp(`^[\[\]{}(),]+$`)
+	opening  = lazy.Regexp(`[:\[{]$`)
 )
 
 // continues says whether a line can be more of the message above it.

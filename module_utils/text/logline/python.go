@@ -3,15 +3,17 @@ package logline
 import (
 	"slices"
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 var (
-	pythonStart = pattern(`^(\+ Exception Group |\| +)?(Traceback \(most recent call last\):$|File ".*", line \d+)`)
-	pythonLink  = pattern(`^(The above exception was the direct cause|During handling of the above exception)`)
+	pythonStart = lazy.Regexp(`^(\+ Exception Group |\| +)?(Traceback \(most recent call last\):$|File ".*", line \d+)`)
+	pythonLink  = lazy.Regexp(`^(The above exception was the direct cause|During handling of the above exception)`)
 	// Python prints these from destructors and exit handlers, and goes on.
-	pythonIgnored    = pattern(`^(Exception ignored |Error in atexit)`)
-	pythonMain       = pattern(`^File .*, in (<module>|_run_module_as_main)$`)
-	exceptionInGroup = pattern(`^[\w.]+(: |$)`)
+	pythonIgnored    = lazy.Regexp(`^(Exception ignored |Error in atexit)`)
+	pythonMain       = lazy.Regexp(`^File .*, in (<module>|_run_module_as_main)$`)
+	exceptionInGroup = lazy.Regexp(`^[\w.]+(: |$)`)
 )
 
 // python reads a chain of tracebacks, in which the root cause comes first.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 )
 
@@ -18,7 +19,7 @@ var (
 	errorKeys = []string{"error", "err", "exception", "error.message", "Exception", "@x", "exc_info", "reason"}
 	stackKeys = []string{"stack_trace", "error.stack_trace", "stack", "stacktrace"}
 
-	logfmtPair = pattern(`^([\w.@-]+)=("(?:[^"\\]|\\.)*"|\S*)\s*`)
+	logfmtPair = lazy.Regexp(`^([\w.@-]+)=("(?:[^"\\]|\\.)*"|\S*)\s*`)
 )
 
 // decode reduces a line of JSON or logfmt to its message and its error. It returns any other line as it is.

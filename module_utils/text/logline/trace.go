@@ -4,23 +4,24 @@ import (
 	"slices"
 	"strings"
 
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 )
 
 const rubyError = `\S+:\d+:in [\x60'].*': `
 
 var (
-	exception = pattern(`^(Exception in thread |Unhandled exception|Uncaught |(PHP )?Fatal error: |` + rubyError +
+	exception = lazy.Regexp(`^(Exception in thread |Unhandled exception|Uncaught |(PHP )?Fatal error: |` + rubyError +
 		`|[A-Z]\w*(::[A-Z]\w*)+: |In \S+\.php line \d+:$|(\S+: )?\S+:\d+: .* \(SyntaxError\)$` +
 		`|\[?([\w$]+[.\\])*[\w$]*(Error|Exception|Rejection)( \[\w+\]| \(\w+\))?(:|$))`)
-	frame = pattern(`^(at \S.*([):]|\d|\]| \{)$|\.\.\. \d+ |from \S+:\d+|#\d+ |Stack trace:$|--- End of |` +
+	frame = lazy.Regexp(`^(at \S.*([):]|\d|\]| \{)$|\.\.\. \d+ |from \S+:\d+|#\d+ |Stack trace:$|--- End of |` +
 		`\S+:\d+:in [\x60'][^']*'$|/\S+(\.rb|file):\d+$|\S.* called at \S+ line \d+$)`)
-	cause = pattern(`^(Caused by:|\[cause\]:|---> |` + rubyError + `)`)
+	cause = lazy.Regexp(`^(Caused by:|\[cause\]:|---> |` + rubyError + `)`)
 	// Logback and PHP put the root cause first.
-	wrapper = pattern(`^(Wrapped by: |Next \S+: )`)
+	wrapper = lazy.Regexp(`^(Wrapped by: |Next \S+: )`)
 
-	rakeStart = pattern(`^(rake|(bin/)?rails) aborted!$`)
-	goPanic   = pattern(`^(panic: |fatal error: |SIG[A-Z]+: |thread '.*' .*panicked at )`)
+	rakeStart = lazy.Regexp(`^(rake|(bin/)?rails) aborted!$`)
+	goPanic   = lazy.Regexp(`^(panic: |fatal error: |SIG[A-Z]+: |thread '.*' .*panicked at )`)
 )
 
 // trace reads the trace that begins at the first line, and returns it with the number of its lines, or 0 if none does.

@@ -2,12 +2,13 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
-var escapes = regexp.MustCompile(
+var escapes = lazy.Regexp(
 	`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]`,
 )
 
@@ -16,7 +17,7 @@ func Clean(s string) string { return cleanKeeping(s, "\n\t") }
 
 func cleanKeeping(s, controls string) string {
 	if strings.ContainsAny(s, "\x1b\u009b") {
-		s = escapes.ReplaceAllString(s, "")
+		s = escapes().ReplaceAllString(s, "")
 	}
 	return strings.Map(func(r rune) rune {
 		if (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(controls, r) {

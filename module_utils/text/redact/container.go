@@ -4,11 +4,13 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 var (
-	carriageReturn = lazily(`\r`)
-	lineEnd        = lazily(`\r+\n?`)
+	carriageReturn = lazy.Regexp(`\r`)
+	lineEnd        = lazy.Regexp(`\r+\n?`)
 )
 
 // MayBeCut reports whether a termination message is long enough to have met one of the kubelet's limits. That keeps

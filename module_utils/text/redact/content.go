@@ -4,12 +4,12 @@ import (
 	"encoding/base64"
 	"errors"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 )
 
@@ -20,29 +20,29 @@ var ErrContent = errors.New("the value looks like content, not like a path, and 
 
 var (
 	// Several lines (but for a list with commas), JSON or YAML.
-	document    = regexp.MustCompile(`[^,]\n|^\[?\s*\{\s*["']?\w+["']?\s*:|["']\s*:\s*["'{\[]|^(?:--- )?[\w.-]+: \S`)
-	wholeBase64 = regexp.MustCompile(`^(?:[A-Za-z0-9+/]{16,} ?)+[A-Za-z0-9+/]*={0,2}$`)
+	document    = lazy.Regexp(`[^,]\n|^\[?\s*\{\s*["']?\w+["']?\s*:|["']\s*:\s*["'{\[]|^(?:--- )?[\w.-]+: \S`)
+	wholeBase64 = lazy.Regexp(`^(?:[A-Za-z0-9+/]{16,} ?)+[A-Za-z0-9+/]*={0,2}$`)
 	// The tokens of OpenShift, kubeadm, k3s and Rancher, and any long run of letters and digits.
-	tokenShape = regexp.MustCompile(
+	tokenShape = lazy.Regexp(
 		`sha256~[\w-]{20,}|\b[a-z0-9]{6}\.[a-z0-9]{16}\b|K10[[:xdigit:]]{20,}::\S+|[A-Za-z0-9+_]{20,}`)
-	pathShape = regexp.MustCompile(`^(?:/|~|\$|\.\.?/)|\.[A-Za-z]{2,10}$`)
+	pathShape = lazy.Regexp(`^(?:/|~|\$|\.\.?/)|\.[A-Za-z]{2,10}$`)
 )
 
 // IsContent reports whether s is a document or an encoded one, which no name, address or path can be.
 func IsContent(s string) bool {
-	return document.MatchString(strings.TrimSpace(s)) || IsEncoded(s)
+	return document().MatchString(strings.TrimSpace(s)) || IsEncoded(s)
 }
 
 // PEM, a vault, a JSON Web Token, or a bearer token.
-var credentialShape = regexp.MustCompile(`-----BEGIN|^\$ANSIBLE_VAULT|eyJ[\w-]{8,}\.[\w-]{8,}|^Bearer `)
+var credentialShape = lazy.Regexp(`-----BEGIN|^\$ANSIBLE_VAULT|eyJ[\w-]{8,}\.[\w-]{8,}|^Bearer `)
 
 // IsEncoded reports whether s is a key, a token or base64, which no expression can be.
 func IsEncoded(s string) bool {
 	s = strings.TrimSpace(s)
-	if credentialShape.MatchString(s) {
+	if credentialShape().MatchString(s) {
 		return true
 	}
-	if !wholeBase64.MatchString(s) {
+	if !wholeBase64().MatchString(s) {
 		return false
 	}
 	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.ReplaceAll(s, " ", ""), "="))
@@ -72,7 +72,7 @@ func IsRandom(s string) bool {
 // Tokens returns the parts of s that may be credentials. They may as well be digests, or generated names.
 func Tokens(s string) []string {
 	var tokens []string
-	for _, part := range tokenShape.FindAllString(s, -1) {
+	for _, part := range tokenShape().FindAllString(s, -1) {
 		// Words, as in kubeconfig_production_2, have their digits at the end or between underscores.
 		mixed := !strings.Contains(part, "_") && strings.ContainsAny(strings.TrimRight(part, digits), digits)
 		if IsRandom(part) || mixed || strings.Contains(part, "~") {
@@ -87,7 +87,7 @@ func Tokens(s string) []string {
 
 // CheckPath returns ErrContent if what was given for a path names no file, and looks like content or a token.
 func CheckPath(path string) error {
-	if !IsContent(path) && (pathShape.MatchString(path) || len(Tokens(path)) == 0) {
+	if !IsContent(path) && (pathShape().MatchString(path) || len(Tokens(path)) == 0) {
 		return nil
 	}
 	if _, err := os.Stat(path); err == nil {

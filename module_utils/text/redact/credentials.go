@@ -2,22 +2,24 @@ package redact
 
 import (
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 var (
 	// A carriage return ends no word: a password that was read from a file with CRLF has one.
-	wordWithAt = lazily(`[^ \t\n"]*@[^ \t\n"]*`)
-	userName   = lazily(`[\w.$+%~-]+[:@]`)
+	wordWithAt = lazy.Regexp(`[^ \t\n"]*@[^ \t\n"]*`)
+	userName   = lazy.Regexp(`[\w.$+%~-]+[:@]`)
 	// Read as user:password, these would be a host with its port and path, or a path.
-	noCredentials = lazily(`^(?:\[|[^:/]*(?:/|:\d{1,5}/))`)
+	noCredentials = lazy.Regexp(`^(?:\[|[^:/]*(?:/|:\d{1,5}/))`)
 
 	// The rest match what follows an @.
-	digest  = lazily(`^(?:sha\d*|blake3|md5):`)
-	version = lazily(`^v?\d+\.\d+\.\d+(?:[^.\d]|$)`)
+	digest  = lazy.Regexp(`^(?:sha\d*|blake3|md5):`)
+	version = lazy.Regexp(`^v?\d+\.\d+\.\d+(?:[^.\d]|$)`)
 	// An e-mail address has no path and no port. The last form is that of Go's MySQL driver.
-	service = lazily(`^(?:(?:[\w.-]+|\[[[:xdigit:]:]+\])(?:/|:\w)|(?:tcp|unix)?\()`)
+	service = lazy.Regexp(`^(?:(?:[\w.-]+|\[[[:xdigit:]:]+\])(?:/|:\w)|(?:tcp|unix)?\()`)
 	// This is too like a host and its path to be the middle of a password.
-	surelyHost = lazily(`^[\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+)/`)
+	surelyHost = lazy.Regexp(`^[\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+)/`)
 )
 
 // MaskCredentials masks the user and the password of each address in text, be it a URL, an image or a data source.

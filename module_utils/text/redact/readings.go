@@ -8,18 +8,20 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // An error quotes a patch that quotes a value, and a JSON log quotes the error.
 const deepestQuoting = 3
 
 var (
-	quoteEscape = lazily(
+	quoteEscape = lazy.Regexp(
 		`\\u[dD][89abAB]\w\w\\u\w{4}|\\(?:x\w\w|u\w{4}|U\w{8}|[abfnrtv\\/"'])|''`)
-	htmlEscape  = lazily(`&(?:#\d+|amp|lt|gt|quot);`)
-	pathEscape  = lazily(`%[[:xdigit:]]{2}`)
-	queryEscape = lazily(`%[[:xdigit:]]{2}|\+`)
-	base64Run   = lazily(`[\w+/-]{6,}={0,2}`)
+	htmlEscape  = lazy.Regexp(`&(?:#\d+|amp|lt|gt|quot);`)
+	pathEscape  = lazy.Regexp(`%[[:xdigit:]]{2}`)
+	queryEscape = lazy.Regexp(`%[[:xdigit:]]{2}|\+`)
+	base64Run   = lazy.Regexp(`[\w+/-]{6,}={0,2}`)
 	urlAlphabet = strings.NewReplacer("-", "+", "_", "/", "=", "")
 )
 

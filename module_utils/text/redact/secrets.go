@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // Mask stands for a secret in output.
@@ -17,7 +19,7 @@ const (
 )
 
 // heading is a line of a configuration file that holds no value. To mask it would garble "no database: refused".
-var heading = lazily(`^(?:- )?(?:[\w.-]+:|\[[\w. -]+\])$`)
+var heading = lazy.Regexp(`^(?:- )?(?:[\w.-]+:|\[[\w. -]+\])$`)
 
 // Secrets is the set of strings that must not reach output. The zero value is ready to use.
 type Secrets struct {

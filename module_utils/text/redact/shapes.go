@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // shape is a place where a text holds a secret, or a piece of one, whether or not it is known.
@@ -25,58 +27,61 @@ const (
 )
 
 var shapes = []shape{
-	{[]string{"private key"}, lazily(`(?s)` + keyBegin + `(?:\s|\\+n)*(.*?)(?:\s|\\+n)*-----END`), nil},
+	{[]string{"private key"}, lazy.Regexp(`(?s)` + keyBegin + `(?:\s|\\+n)*(.*?)(?:\s|\\+n)*-----END`), nil},
 	// A log may begin or end within a key.
-	{[]string{"private key"}, lazily(keyBegin + `\s+([A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]{16,})*)`), nil},
-	{[]string{"private key"}, lazily(keyBegin + `[^\n]{0,3}\n((?:` + keyLine + `)+)`), nil},
-	{[]string{"private key"}, lazily(`((?:` + keyLine + `)+[^\n]*\n?|(?m:^)[\w+/=]+\r?\n)[^\n]*` + keyEnd), nil},
-	{[]string{"\n"}, lazily(`(?m)^([A-Za-z0-9+/]{64,76})\r?$`), IsRandom},
+	{[]string{"private key"}, lazy.Regexp(keyBegin + `\s+([A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]{16,})*)`), nil},
+	{[]string{"private key"}, lazy.Regexp(keyBegin + `[^\n]{0,3}\n((?:` + keyLine + `)+)`), nil},
+	{[]string{"private key"}, lazy.Regexp(`((?:` + keyLine + `)+[^\n]*\n?|(?m:^)[\w+/=]+\r?\n)[^\n]*` + keyEnd), nil},
+	{[]string{"\n"}, lazy.Regexp(`(?m)^([A-Za-z0-9+/]{64,76})\r?$`), IsRandom},
 
-	{[]string{"eyj"}, lazily(`(eyJ[\w-]{8,}(?:\.[\w-]{2,})+)`), nil},
-	{[]string{"bearer"}, lazily(`(?i)\bbearer[ :=]+["']?([\w.~+/-]{5,}[\w~+/-]=*)`), isNoWord},
-	{[]string{"basic "}, lazily(`(?i)\bbasic +([A-Za-z0-9+/]{4,}=*)`), isUserAndPassword},
+	{[]string{"eyj"}, lazy.Regexp(`(eyJ[\w-]{8,}(?:\.[\w-]{2,})+)`), nil},
+	{[]string{"bearer"}, lazy.Regexp(`(?i)\bbearer[ :=]+["']?([\w.~+/-]{5,}[\w~+/-]=*)`), isNoWord},
+	{[]string{"basic "}, lazy.Regexp(`(?i)\bbasic +([A-Za-z0-9+/]{4,}=*)`), isUserAndPassword},
 	{
 		[]string{"authorization"},
-		lazily(`(?i)authorization["']?[:=] ?["'\[]*(?:bearer|basic|token|apikey) +([^\s"'\],]+)`), nil,
+		lazy.Regexp(`(?i)authorization["']?[:=] ?["'\[]*(?:bearer|basic|token|apikey) +([^\s"'\],]+)`), nil,
 	},
-	{[]string{"cookie:"}, lazily(`(?i)\bcookie: ?\[?[\w.-]+=([^\n"'\]]+)`), nil},
-	{[]string{"jdbc:oracle"}, lazily(`jdbc:oracle:\w+:\w+/([^\s@]+)@`), nil},
-	{[]string{"hooks.slack"}, lazily(`hooks\.slack\.com/services/([\w/]+)`), nil},
+	{[]string{"cookie:"}, lazy.Regexp(`(?i)\bcookie: ?\[?[\w.-]+=([^\n"'\]]+)`), nil},
+	{[]string{"jdbc:oracle"}, lazy.Regexp(`jdbc:oracle:\w+:\w+/([^\s@]+)@`), nil},
+	{[]string{"hooks.slack"}, lazy.Regexp(`hooks\.slack\.com/services/([\w/]+)`), nil},
 	{
 		// GitHub, GitLab, Grafana, Slack, Stripe, Vault, npm, Docker, PyPI, Google, OpenShift, age and others
 		strings.Fields("ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat- glrt- glsa_ xox _live_ _test_ sk- hvs. hvb. npm_ pypi- hf_ " +
 			"aiza ya29. sg. sha256~ age-secret"),
-		lazily(`\b((?:gh[pousr]_|(?:github|dckr)_pat_|gl(?:pat|rt)-|glsa_|xox[abeprs]-|[sr]k_(?:live|test)_|sk-|hv[sb]\.|` +
-			`npm_|pypi-|hf_|AIza|ya29\.|SG\.|sha256~|AGE-SECRET-KEY-)[\w.-]{15,}[\w-])`),
+		lazy.Regexp(`\b((?:gh[pousr]_|(?:github|dckr)_pat_|gl(?:pat|rt)-|glsa_|xox[abeprs]-|[sr]k_(?:live|test)_|sk-|` +
+			`hv[sb]\.|npm_|pypi-|hf_|AIza|ya29\.|SG\.|sha256~|AGE-SECRET-KEY-)[\w.-]{15,}[\w-])`),
 		func(token string) bool { return hasLongRun().MatchString(token) },
 	},
-	{[]string{"akia", "asia"}, lazily(`\b(A[KS]IA[A-Z0-9]{16})\b`), nil},
-	{[]string{"k10"}, lazily(`\b(K10[[:xdigit:]]{20,}::[^\s"']+)`), nil},
+	{[]string{"akia", "asia"}, lazy.Regexp(`\b(A[KS]IA[A-Z0-9]{16})\b`), nil},
+	{[]string{"k10"}, lazy.Regexp(`\b(K10[[:xdigit:]]{20,}::[^\s"']+)`), nil},
 
 	// The YAML parsers' words for a password that starts with *, ! or {, or has the wrong type.
 	{
 		[]string{"unknown anchor", "undefined alias", "for the tag", "tag handle"},
-		lazily(`(?:unknown anchor|undefined alias|for the tag|tag handle) '(.*)'`), nil,
+		lazy.Regexp(`(?:unknown anchor|undefined alias|for the tag|tag handle) '(.*)'`), nil,
 	},
-	{[]string{"map key"}, lazily(`(?i)(?:invalid|unsupported) map key:? (.*)`), nil},
-	{[]string{" !!"}, lazily("cannot (?:unmarshal|decode) !!\\w+ `(.*)`"), nil},
+	{[]string{"map key"}, lazy.Regexp(`(?i)(?:invalid|unsupported) map key:? (.*)`), nil},
+	{[]string{" !!"}, lazy.Regexp("cannot (?:unmarshal|decode) !!\\w+ `(.*)`"), nil},
 	// Helm's words for a value that breaks the chart's schema, or that --set has split.
-	{[]string{"at '/"}, lazily(`(?i)at '/[^']*(?:pass|secret|token|key|cred)[^']*': '(.*?)' (?:does not|is not)`), nil},
-	{[]string{"has no value"}, lazily(`key (?:map )?"(.*)" has no value`), nil},
-	{[]string{"parsing "}, lazily(`(?:failed parsing --set-json data:? |error parsing index: )(.*)`), nil},
+	{
+		[]string{"at '/"},
+		lazy.Regexp(`(?i)at '/[^']*(?:pass|secret|token|key|cred)[^']*': '(.*?)' (?:does not|is not)`), nil,
+	},
+	{[]string{"has no value"}, lazy.Regexp(`key (?:map )?"(.*)" has no value`), nil},
+	{[]string{"parsing "}, lazy.Regexp(`(?:failed parsing --set-json data:? |error parsing index: )(.*)`), nil},
 }
 
 var (
 	// A name such as sk-frontend-7d4b9c8f6d-x2x9q has no such run, and npm_config_registry neither.
-	hasLongRun = lazily(`[A-Za-z0-9]{16}|[a-z]\d*[A-Z]`)
-	plainWords = lazily(`^(?:[A-Z]?[a-z]+(?:[-_./][a-z]+)*|[A-Z]{1,8}|\d{1,3})=?$`)
+	hasLongRun = lazy.Regexp(`[A-Za-z0-9]{16}|[a-z]\d*[A-Z]`)
+	plainWords = lazy.Regexp(`^(?:[A-Z]?[a-z]+(?:[-_./][a-z]+)*|[A-Z]{1,8}|\d{1,3})=?$`)
 
 	// The key of password=, "password": and password =>, or the flag --password.
-	assignment = lazily(`([\w.-]+)["']?[ \t]*(=>|[:=])[ \t]*|(--[\w-]+) `)
-	quoted     = lazily(`^(?:"((?:[^"\\\n]|\\.)*)|'([^'\n]*))`)
+	assignment = lazy.Regexp(`([\w.-]+)["']?[ \t]*(=>|[:=])[ \t]*|(--[\w-]+) `)
+	quoted     = lazy.Regexp(`^(?:"((?:[^"\\\n]|\\.)*)|'([^'\n]*))`)
 	// A bare value ends at a space or a quote, or before the next setting of a URL or a connection string.
-	valueEnd    = lazily(`\s|\\*["'](?:\W|$)|[&;,][\w.-]+=|;[A-Z][a-z]+ \w+=|$`)
-	placeholder = lazily(`^(?:<.*>?|\$\{?[A-Z_]+\}?|[\[{(].{0,9}|=.*|\w+://.*|(?:/[a-z_.][a-z0-9_.-]*)+/?)$`)
+	valueEnd    = lazy.Regexp(`\s|\\*["'](?:\W|$)|[&;,][\w.-]+=|;[A-Z][a-z]+ \w+=|$`)
+	placeholder = lazy.Regexp(`^(?:<.*>?|\$\{?[A-Z_]+\}?|[\[{(].{0,9}|=.*|\w+://.*|(?:/[a-z_.][a-z0-9_.-]*)+/?)$`)
 )
 
 func isNoWord(text string) bool { return !plainWords().MatchString(text) || len(text) > 24 }

@@ -5,34 +5,29 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"sigs.k8s.io/yaml"
-)
 
-// lazily compiles a pattern at its first use, so that a task that quotes nothing does not pay for it.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"settled.k8s/module_utils/text/lazy"
+)
 
 var (
 	// Masking a word such as "enabled", or a short number, would garble the diagnosis and hide nothing.
-	commonWord = lazily(`^([A-Za-z]{1,10}|.{1,5})$`)
-	objectName = lazily(`^[a-z0-9][a-z0-9.-]*$`)
-	hostName   = lazily(`^(?:(?:[a-z0-9-]+\.)+[a-z]{2,}|\d+(?:\.\d+){3})(?::\d+)?$`)
-	quantity   = lazily(`^[\d.]+(?:[KMGTPE]i?|[mk])$`)
+	commonWord = lazy.Regexp(`^([A-Za-z]{1,10}|.{1,5})$`)
+	objectName = lazy.Regexp(`^[a-z0-9][a-z0-9.-]*$`)
+	hostName   = lazy.Regexp(`^(?:(?:[a-z0-9-]+\.)+[a-z]{2,}|\d+(?:\.\d+){3})(?::\d+)?$`)
+	quantity   = lazy.Regexp(`^[\d.]+(?:[KMGTPE]i?|[mk])$`)
 	// The parts of a name: fast, ssd2, LRS, ReadWriteOnce, ClusterIP, 1536Mi.
-	namePart     = lazily(`^(?:[a-z0-9]+|[A-Z0-9]+|[A-Za-z]+\d{0,3}|\d+[A-Za-z]+|.{1,5})$`)
-	alphanumeric = lazily(`[A-Za-z0-9]+`)
+	namePart     = lazy.Regexp(`^(?:[a-z0-9]+|[A-Z0-9]+|[A-Za-z]+\d{0,3}|\d+[A-Za-z]+|.{1,5})$`)
+	alphanumeric = lazy.Regexp(`[A-Za-z0-9]+`)
 	// A setting in a configuration file or a connection string, and the password of a URL.
-	setting     = lazily(`([\w.-]+)["']?[ \t]*[:=][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;&{}\[]+))`)
-	urlPassword = lazily(`(?:://|^)[^/:\s]*:([^/\s]+)@`)
-	yamlLine    = lazily(`^[\s-]*(?:([\w.-]+):(?:\s+|$))?(.*)`)
+	setting     = lazy.Regexp(`([\w.-]+)["']?[ \t]*[:=][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;&{}\[]+))`)
+	urlPassword = lazy.Regexp(`(?:://|^)[^/:\s]*:([^/\s]+)@`)
+	yamlLine    = lazy.Regexp(`^[\s-]*(?:([\w.-]+):(?:\s+|$))?(.*)`)
 )
 
 // origin is where values come from. That decides how much evidence one needs to count as a secret.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/redact"
 )
 
@@ -58,7 +58,7 @@ func Read(r io.Reader, limit int) ([]byte, error) {
 }
 
 // A byte that is not UTF-8 has become U+FFFD. In a comment it does no harm.
-var lostCharacter = regexp.MustCompile(`(?m)^[^#\n]*\x{FFFD}`)
+var lostCharacter = lazy.Regexp(`(?m)^[^#\n]*\x{FFFD}`)
 
 // Decode returns UTF-8, or UTF-16 with a byte-order mark, as UTF-8 with LF line ends.
 func Decode(data []byte) ([]byte, error) {
@@ -71,7 +71,7 @@ func Decode(data []byte) ([]byte, error) {
 		return nil, errors.New("is neither UTF-8, nor UTF-16 with a byte-order mark; save it as UTF-8")
 	}
 	if !utf8.Valid(data) {
-		if at := lostCharacter.FindIndex(decoded); at != nil {
+		if at := lostCharacter().FindIndex(decoded); at != nil {
 			return nil, fmt.Errorf("is not UTF-8 on line %d; save it as UTF-8", 1+bytes.Count(decoded[:at[0]], []byte("\n")))
 		}
 	}

@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 )
 
@@ -36,8 +36,8 @@ func namespace(c *rule.Context, o object.Object) verdict.Verdict {
 
 // The namespace controller says what is left only in words (kubernetes pkg/controller/namespace/deletion).
 var (
-	remainingResource = regexp.MustCompile(`([a-z0-9-]+)\.([a-z0-9.-]*) has (\d+) resource instances`)
-	failedDiscovery   = regexp.MustCompile(`([a-z0-9.-]+)/(v[a-z0-9]+): `)
+	remainingResource = lazy.Regexp(`([a-z0-9-]+)\.([a-z0-9.-]*) has (\d+) resource instances`)
+	failedDiscovery   = lazy.Regexp(`([a-z0-9.-]+)/(v[a-z0-9]+): `)
 )
 
 func leftInNamespace(view object.View, o object.Object) (holds []string) {
@@ -52,7 +52,7 @@ func leftInNamespace(view object.View, o object.Object) (holds []string) {
 	}
 	if failure := s.Condition(string(corev1.NamespaceDeletionDiscoveryFailure)); failure.Is("True") {
 		var services []string
-		for _, match := range failedDiscovery.FindAllStringSubmatch(failure.Message, -1) {
+		for _, match := range failedDiscovery().FindAllStringSubmatch(failure.Message, -1) {
 			services = append(services, "apiservice/"+match[2]+"."+match[1])
 		}
 		broken := cmp.Or(phrase.Some(services, 3), "an APIService")
@@ -75,7 +75,7 @@ func leftInNamespace(view object.View, o object.Object) (holds []string) {
 func namesLeft(view object.View, o object.Object, message string) string {
 	const listed = 5
 	var names []string
-	for i, match := range remainingResource.FindAllStringSubmatch(message, -1) {
+	for i, match := range remainingResource().FindAllStringSubmatch(message, -1) {
 		plural := strings.TrimSuffix(match[1]+"."+match[2], ".")
 		var left object.ReadResult
 		if i < listed {

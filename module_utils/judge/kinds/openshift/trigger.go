@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +20,7 @@ import (
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/lazy"
 )
 
 var (
@@ -70,7 +70,7 @@ func configTriggers(o object.Object) (all []trigger) {
 }
 
 // triggeredField is the end of a fieldPath, which picks a container by its name or by its place.
-var triggeredField = regexp.MustCompile(`\.(containers|initContainers)\[(?:\?\(@\.name=="(.+)"\)|(\d+))\]\.image$`)
+var triggeredField = lazy.Regexp(`\.(containers|initContainers)\[(?:\?\(@\.name=="(.+)"\)|(\d+))\]\.image$`)
 
 // annotatedTriggers reads the annotation as library-go's pkg/image/trigger does. A malformed one triggers nothing.
 func annotatedTriggers(o object.Object) (all []trigger) {
@@ -84,7 +84,7 @@ func annotatedTriggers(o object.Object) (all []trigger) {
 		return nil
 	}
 	for _, each := range declared {
-		field := triggeredField.FindStringSubmatch(each.FieldPath)
+		field := triggeredField().FindStringSubmatch(each.FieldPath)
 		if field == nil || each.Paused {
 			continue
 		}
