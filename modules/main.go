@@ -82,7 +82,7 @@ func runModule(ctx context.Context, module *ansible.Module, args []string) any {
 	}
 	call := ansible.Call{
 		CheckMode: invocation.CheckMode, Diff: invocation.Diff, NoLog: invocation.NoLog, Secrets: secrets,
-		Progress: progress(), Remote: invocation.Remote, Started: invocation.Started,
+		Progress: progress(), Remote: invocation.Remote, Tentative: invocation.Tentative, Started: invocation.Started,
 	}
 	return module.Execute(ctx, invocation.Arguments, call)
 }

@@ -24,7 +24,8 @@ const MaxArgsBytes = 32 << 20
 // The timeout is in the file, so it cannot bound the reading of it.
 const argsPatience = 30 * time.Second
 
-const remoteArgument = "_ansible_settled_remote"
+// What the action plugin adds to the arguments.
+const remoteArgument, tentativeArgument = "_ansible_settled_remote", "_ansible_settled_tentative"
 
 // Invocation is the content of an arguments file.
 type Invocation struct {
@@ -33,6 +34,8 @@ type Invocation struct {
 	CheckMode, Diff, NoLog bool
 	// Remote is set if the module runs on another host than the playbook, or as another user.
 	Remote bool
+	// Tentative is set if the playbook may overrule a failure, with failed_when or another try.
+	Tentative bool
 	// Started is when the reading of the file began.
 	Started time.Time
 }
@@ -103,6 +106,7 @@ func ParseInvocation(data []byte) (Invocation, error) {
 	invocation := Invocation{
 		Arguments: arguments, Module: module[strings.LastIndex(module, ".")+1:],
 		CheckMode: flag("_ansible_check_mode"), Diff: flag("_ansible_diff"), NoLog: flag("_ansible_no_log"),
+		Tentative: flag(tentativeArgument),
 	}
 	// The action plugin knows. From a bare library/, ssh and sudo leave their traces.
 	invocation.Remote = os.Getenv("SSH_CONNECTION") != "" || os.Getenv("SUDO_USER") != ""

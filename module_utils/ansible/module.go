@@ -46,6 +46,8 @@ type Call struct {
 	Progress func(line string)
 	// Remote is set if the user is on another host, or is not the one that the module runs as.
 	Remote bool
+	// Tentative is set if the playbook may overrule a failure.
+	Tentative bool
 	// Started is when the timeout began. If it is zero, Execute sets it.
 	Started time.Time
 

@@ -33,6 +33,7 @@ func WithHeartbeat(call ansible.Call) (_ ansible.Call, stop func()) {
 func Reporter(call ansible.Call) report.Reporter {
 	reporter := report.Reporter{
 		Secrets: call.Secrets, Once: !call.Values.Bool("wait") && call.Follow == nil, NoWarnings: call.NoLog,
+		Tentative: call.Tentative,
 	}
 	reporter.Kubectl = kubectl(call.Values)
 	reporter.Kubectl.Remote = call.Remote

@@ -7,5 +7,9 @@ bytecode for a collection, so each task would compile the action and all that it
 from __future__ import annotations
 
 from ansible_collections.settled.k8s.plugins.action import run
+from ansible_collections.settled.k8s.plugins.plugin_utils import callbacks
 
 __all__ = ["run"]
+
+# Callbacks run in the main process, which imports nothing else of this collection.
+callbacks.abridge_on_console()

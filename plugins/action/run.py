@@ -13,13 +13,15 @@ from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ansible_collections.settled.k8s.plugins.module_utils.launch import BINARY_ARGUMENT
-from ansible_collections.settled.k8s.plugins.plugin_utils import binary, console
+from ansible_collections.settled.k8s.plugins.plugin_utils import binary, callbacks, console
 from ansible_collections.settled.k8s.plugins.plugin_utils.remote import Remote
 from ansible_collections.settled.k8s.plugins.plugin_utils.values import decode, plain
 
 PROGRESS_MARK = "settled: "
 # Tells the binary that its commands are for another host or user than the reader's.
 REMOTE_ARGUMENT = "_ansible_settled_remote"
+# Tells it that its report must not say that the task has failed.
+TENTATIVE_ARGUMENT = "_ansible_settled_tentative"
 # For each option that names a file, the one that takes a vaulted file's content.
 FILE_OPTIONS = {"kubeconfig": "kubeconfig", "kubeconfig_path": "kubeconfig_path", "src": "definition", "rules": "rules"}
 
@@ -72,7 +74,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         self._module = module
         self._host = task_vars.get("inventory_hostname", "localhost")
         local = self._connection.transport == "local"
-        arguments = {**arguments, REMOTE_ARGUMENT: not self._in_place()}
+        arguments = {**arguments, REMOTE_ARGUMENT: not self._in_place(), TENTATIVE_ARGUMENT: console.may_be_overruled(self._task)}
         try:
             if local:
                 self._find_files(arguments)
@@ -90,10 +92,16 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         """Return what the task is to return, and show the report of a failure. Call it last, with any keys added to the result."""
         if not result.get("failed") or "report" not in result:
             return result
+        # From ansible-core 2.19, the msg of an error is printed even under no_log.
         if self._hidden():
-            return console.hidden(result)
+            return callbacks.as_verdict(result, "no_log hides why.")
+        # An error, such as a wrong argument, has a report that only repeats msg.
+        if len(result["report"]) < 2:
+            return result
         variables = {**(os.environ if self._in_place() else {}), **self._environment()}
-        return console.present(self._task, result, task_vars, shown=console.wants_progress(arguments, variables))
+        if console.wants_progress(arguments, variables):
+            console.show_report(self._task, task_vars.get("inventory_hostname", "localhost"), result["report"])
+        return callbacks.as_verdict(result, result["msg"])
 
     def _in_place(self) -> bool:
         return self._connection.transport == "local" and not self._connection.become

@@ -27,23 +27,11 @@ def wants_progress(arguments: Mapping[str, Any], variables: Mapping[str, str]) -
     return bool(boolean(next(str(value) for value in given if value not in (None, "")), strict=False))
 
 
-def summed_up(result: dict[str, Any], why: str) -> dict[str, Any]:
-    """Give a failure a short error. From ansible-core 2.19, msg is otherwise printed once more, even under no_log."""
-    try:
-        from ansible.module_utils._internal._messages import ErrorSummary, Event  # pylint: disable=import-outside-toplevel
-    except ImportError:
-        return result
-    return {**result, "exception": ErrorSummary(event=Event(msg=why))}
+def may_be_overruled(task: Any) -> bool:
+    """Report whether failed_when or another try may yet make a success of a failure."""
+    return bool(task.failed_when or task.until or task.retries)
 
 
-def hidden(result: dict[str, Any]) -> dict[str, Any]:
-    """Return a failed result for a task with no_log."""
-    return summed_up(result, "no_log hides why.")
-
-
-def present(task: Any, result: dict[str, Any], task_vars: Mapping[str, Any], *, shown: bool) -> dict[str, Any]:
-    """Show a failure's report, unless it would only repeat msg."""
-    if not shown or len(result["report"]) < 2:
-        return result
-    say(task_vars.get("inventory_hostname", "localhost"), result["report"], constants.COLOR_ERROR)
-    return summed_up(result, f"{result['reason']}, as reported above.")
+def show_report(task: Any, host: str, report: list[str]) -> None:
+    """Show a failure's report. Ansible has yet to weigh the result."""
+    say(host, report, constants.COLOR_WARN if may_be_overruled(task) else constants.COLOR_ERROR)

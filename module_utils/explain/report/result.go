@@ -33,12 +33,17 @@ type Result struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Layout is what Report and Commands are made from. It is empty unless there is a target that is not ready.
 	Layout Layout `json:"-"`
+
+	tentative bool
 }
 
 // LayOut writes Report and Commands. Whoever changes the verdict or the layout calls it again.
 func (r *Result) LayOut() {
 	word := r.State
-	if r.Failed {
+	switch {
+	case r.tentative:
+		word = "not ready"
+	case r.Failed:
 		word = "failed"
 	}
 	r.SetReport(r.Layout.Lines(word, r.Reason, Plain), r.Layout.Commands)
@@ -88,6 +93,8 @@ type Reporter struct {
 	Secrets *redact.Secrets
 	// Once is set for a single look, whose verdict does not fail the task.
 	Once bool
+	// Tentative is set if the playbook may overrule a failure, so that a report must not say that the task has failed.
+	Tentative bool
 	// NoWarnings is set where they would be printed although the result is hidden.
 	NoWarnings bool
 	// Kubectl says how the suggested commands reach the cluster.
@@ -104,7 +111,7 @@ func (rep Reporter) Result(o outcome.Outcome) Result {
 	all := outcome.Flatten(o.Results)
 	result := Result{
 		Answer:  ansible.Answer{State: stateWord(o.State), TimedOut: o.TimedOut, Elapsed: seconds(o.Elapsed)},
-		Targets: make([]Target, 0, len(all)), Warnings: rep.warnings(o, all),
+		Targets: make([]Target, 0, len(all)), Warnings: rep.warnings(o, all), tentative: rep.Tentative,
 	}
 	for _, r := range all {
 		if listed(r) && (rep.Unlisted == nil || !rep.Unlisted(r)) {
