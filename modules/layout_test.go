@@ -9,14 +9,15 @@ import (
 
 // mayImport is the table of docs/architecture.md: the other folders of module_utils that each may import.
 var mayImport = map[string]string{
-	"text":    "",
-	"model":   "text",
-	"ansible": "text model",
-	"cluster": "text model",
-	"judge":   "text model",
-	"explain": "text model judge ansible",
-	"wait":    "text model cluster explain",
-	"repair":  "text model cluster judge wait",
+	"text":      "",
+	"model":     "text",
+	"ansible":   "text model",
+	"cluster":   "text model",
+	"judge":     "text model",
+	"explain":   "text model judge ansible",
+	"wait":      "text model cluster explain",
+	"artifacts": "text model judge",
+	"repair":    "text model cluster judge wait",
 }
 
 // These do their work in init, so every task would pay for them. A linter sees only direct imports.

@@ -45,7 +45,8 @@ type Release struct {
 	tried bool
 }
 
-func (r *Release) goal() verdict.Goal {
+// Awaited returns the wait for the release, or for its HelmChart.
+func (r *Release) Awaited() verdict.Goal {
 	if r.HelmChart {
 		return k3s.Goal(r.Target)
 	}
@@ -89,7 +90,7 @@ func (t *Task) wait(ctx context.Context, releases []*Release) outcome.Outcome {
 	options := t.Wait
 	options.Timeout = max(0, time.Until(t.deadline))
 	for i, r := range releases {
-		goals[i] = r.goal()
+		goals[i] = r.Awaited()
 		if r.RollBackFailure {
 			options.Decided = func(results []*outcome.Result) bool { return decided(releases, results) }
 		}
@@ -163,7 +164,7 @@ func (t *Task) repairStuck(ctx context.Context, waited outcome.Outcome) (again b
 		if !r.mayRepair(judged) || (judged.Reason != reason.ReleaseStuck && !cutShort) {
 			continue
 		}
-		fresh := t.lookUntilAnswered(ctx, r.goal())
+		fresh := t.lookUntilAnswered(ctx, r.Awaited())
 		if fresh.Err != nil || fresh.Results[0].Reason != reason.ReleaseStuck || !r.mayRepair(fresh.Results[0]) {
 			again = again || (!cutShort && t.retry(r))
 			continue

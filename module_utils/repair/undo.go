@@ -100,7 +100,7 @@ func (t *Task) confirm(
 ) (_ *release.Details, objection string) {
 	thorough := *r
 	thorough.WithFallback, thorough.WithHooks = true, true
-	fresh := t.lookUntilAnswered(ctx, thorough.goal())
+	fresh := t.lookUntilAnswered(ctx, thorough.Awaited())
 	d := DetailsOf(fresh.Results[0])
 	switch worst := outcome.Worst(fresh.Results[0]); {
 	case fresh.Err != nil:
@@ -124,6 +124,6 @@ func (t *Task) hasRecovered(ctx context.Context, r *Release) bool {
 	const least, most = 8 * time.Second, pods.LongestProbation + 5*time.Second
 	options := wait.Options{Timeout: min(max(least, time.Until(t.deadline)/2), most), VerdictsOnly: true}
 	began := time.Now()
-	state := wait.Run(ctx, t.Client, []verdict.Goal{r.goal()}, options).State
+	state := wait.Run(ctx, t.Client, []verdict.Goal{r.Awaited()}, options).State
 	return state == verdict.Ready && time.Since(began) < options.Timeout
 }

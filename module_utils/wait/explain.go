@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"settled.k8s/module_utils/cluster/observe"
 	"settled.k8s/module_utils/explain/cause"
@@ -83,7 +84,7 @@ func (l *loop) findCauses(
 			explained[i] = l.causes.Explain(v)
 		}
 	}
-	for l.reader.Look(look).Busy && ctx.Err() == nil {
+	for l.look(l.reader, time.Now(), look).Busy && ctx.Err() == nil {
 		l.unobserved = false
 		l.hub.Serve()
 		for !l.unobserved && ctx.Err() == nil {

@@ -60,6 +60,9 @@ type tree struct {
 	due chan *node
 	// onFindings is told of each verdict that has some.
 	onFindings func([]verdict.Finding)
+	// look gives a goal its view, and schedule has it judged again at a time. A history is recorded and replayed here.
+	look     func(reader *observe.Reader, now time.Time, judge func(object.View)) observe.Freshness
+	schedule func(n *node, at time.Time)
 
 	// Each node is in the sets that describe it.
 	busy, unreachable, unready, waiting, failed, starting, unconfirmed, holdable set
@@ -70,6 +73,10 @@ type tree struct {
 
 func newTree(ctx context.Context, hub *observe.Hub, goals []verdict.Goal, once bool) *tree {
 	t := &tree{ctx: ctx, hub: hub, once: once, due: make(chan *node)}
+	t.schedule = t.setTimer
+	t.look = func(reader *observe.Reader, _ time.Time, judge func(object.View)) observe.Freshness {
+		return reader.Look(judge)
+	}
 	for _, s := range []*set{
 		&t.busy, &t.unreachable, &t.unready, &t.waiting, &t.failed, &t.starting, &t.unconfirmed, &t.holdable,
 	} {
@@ -135,7 +142,7 @@ func (t *tree) judgeNode(n *node, now time.Time) {
 	n.othersStarting = t.othersStarting(n)
 	in := verdict.Input{Now: now, Role: n.role, OthersStarting: n.othersStarting, Once: t.once, Last: t.once || t.timedOut}
 	var v verdict.Verdict
-	n.freshness = n.reader.Look(func(view object.View) {
+	n.freshness = t.look(n.reader, now, func(view object.View) {
 		in.View = view
 		v = n.goal.Judge(in)
 	})
@@ -209,7 +216,7 @@ func (t *tree) arrange(n *node, v verdict.Verdict) {
 	}
 }
 
-func (t *tree) schedule(n *node, at time.Time) {
+func (t *tree) setTimer(n *node, at time.Time) {
 	if n.timer != nil {
 		n.timer.Stop()
 		n.timer = nil

@@ -52,6 +52,9 @@ type Options struct {
 	// and also while nothing changes.
 	Observe      func(outcome.Outcome)
 	ObserveEvery time.Duration
+	// Record gives an outcome that is not ready its history. Namespace is that of the targets which name none.
+	Record    bool
+	Namespace string
 }
 
 // loop is the state of one wait.
@@ -81,13 +84,11 @@ type loop struct {
 func Run(ctx context.Context, source Source, goals []verdict.Goal, options Options) outcome.Outcome {
 	streams, stop := context.WithCancel(ctx)
 	defer stop()
-	l := &loop{
-		Options: options, source: source, started: time.Now(),
-		evidence: evidence.NewCollector(source, options.LogLines, options.Secrets),
-		tree:     newTree(streams, observe.NewHub(streams, source), goals, options.Once),
+	l := newLoop(streams, source, goals, options)
+	var recorder *recorder
+	if options.Record {
+		recorder = l.record()
 	}
-	l.endless = options.Forever
-	l.reader = l.hub.NewReader(func() { l.unobserved = true })
 	l.onFindings = func(findings []verdict.Finding) {
 		if l.keepsLogs() {
 			l.evidence.Keep(streams, findings)
@@ -104,7 +105,21 @@ func Run(ctx context.Context, source Source, goals []verdict.Goal, options Optio
 	if err == nil && !l.VerdictsOnly {
 		stale.Find(ctx, source, o)
 	}
+	if recorder != nil && o.State != verdict.Ready {
+		o.History = recorder.finish(ctx, l, o)
+	}
 	return o
+}
+
+func newLoop(ctx context.Context, source Source, goals []verdict.Goal, options Options) *loop {
+	l := &loop{
+		Options: options, source: source, started: time.Now(),
+		evidence: evidence.NewCollector(source, options.LogLines, options.Secrets),
+		tree:     newTree(ctx, observe.NewHub(ctx, source), goals, options.Once),
+	}
+	l.endless = options.Forever
+	l.reader = l.hub.NewReader(func() { l.unobserved = true })
+	return l
 }
 
 func (l *loop) keepsLogs() bool { return !l.Once && !l.Forever }
@@ -203,10 +218,8 @@ func (l *loop) outOfTime(now time.Time) bool {
 		return false
 	}
 	if !l.timedOut {
-		l.timedOut, l.alarm = true, now
-		for n := range l.waiting {
-			l.wake(n)
-		}
+		l.alarm = now
+		l.timeOut()
 		if !l.confirming && l.Timeout > 0 {
 			l.confirm(now)
 		}
@@ -214,6 +227,14 @@ func (l *loop) outOfTime(now time.Time) bool {
 	}
 	// One request that fails is tried again, or it would hide the reason behind Unreachable.
 	return (len(l.busy)+len(l.unreachable) == 0 && l.alarm.After(now)) || l.past(deadline.Add(lastLook), now)
+}
+
+// timeOut makes the next look of each goal that waits its last.
+func (l *loop) timeOut() {
+	l.timedOut = true
+	for n := range l.waiting {
+		l.wake(n)
+	}
 }
 
 func (l *loop) lookedOnce(now time.Time) bool {

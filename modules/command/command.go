@@ -154,6 +154,9 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	sub.place(flags.Args(), flags.arguments)
 	out := printer{stdout: stdout, stderr: stderr, json: flags.output == "json", logs: flags.Changed("log-lines")}
 	call := ansible.Call{Command: true, CheckMode: flags.dryRun, Secrets: &redact.Secrets{}}
+	if folder := folderIn(flags.arguments); folder != "" && name == "explain" {
+		return exitCode(out.result(explainFolder(ctx, folder, flags.arguments, call)))
+	}
 	if flags.follow && name != "explain" {
 		return follow(ctx, module, flags.arguments, call, out)
 	}

@@ -11,8 +11,10 @@ import (
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/modules/helmrelease"
 	"settled.k8s/modules/rollout"
+	"settled.k8s/modules/saving"
 )
 
 // answer is any result: that of helm_release_state has all the keys of the others.
@@ -26,6 +28,14 @@ func answerOf(result any) answer {
 		return answer{Result: result.Result}
 	case rollout.Explained:
 		return answer{Result: result.Result}
+	case saving.Explained:
+		return answer{Result: result.Result}
+	case saving.Result:
+		a := answerOf(result.Result)
+		if result.Warning != "" {
+			a.Warnings = append(a.Warnings, result.Warning)
+		}
+		return a
 	case ansible.Failure:
 		return answer{Result: report.Result{Answer: result.Answer}}
 	}
@@ -46,7 +56,7 @@ type printer struct {
 
 func (p printer) print(w io.Writer, s string) { _, _ = io.WriteString(w, s) } // there is nowhere else to say it
 
-func (p printer) warn(warning string) { p.print(p.stderr, "Warning: "+warning+"\n") }
+func (p printer) warn(warning string) { p.print(p.stderr, "Warning: "+redact.Clean(warning)+"\n") }
 
 func (p printer) result(result any) answer {
 	a := answerOf(result)
@@ -58,7 +68,10 @@ func (p printer) result(result any) answer {
 		p.warn(warning)
 	}
 	explained, isExplained := result.(rollout.Explained)
+	folder, isFolder := result.(saving.Explained)
 	switch code := exitCode(a); {
+	case isFolder:
+		p.print(p.stdout, folderText(folder))
 	case code == exitMisuse || code == exitNoAnswer:
 		p.print(p.stderr, fmt.Sprintf("settled: %s: %s\n", a.Reason, a.Msg))
 	case isExplained:
@@ -69,7 +82,10 @@ func (p printer) result(result any) answer {
 		p.print(p.stdout, headline(a))
 	}
 	if p.logs {
-		p.print(p.stdout, logs(a))
+		p.print(p.stdout, redact.Clean(logs(a)))
+	}
+	if saved, _ := result.(saving.Result); saved.Path != "" {
+		p.print(p.stderr, "The evidence is in "+saved.Path+"\n")
 	}
 	return a
 }

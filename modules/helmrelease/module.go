@@ -9,6 +9,7 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/modules/options"
+	"settled.k8s/modules/saving"
 )
 
 //go:embed examples.yml
@@ -25,7 +26,7 @@ func Module() ansible.Module {
 		Doc: "Several releases, all waited for at once. Each is a name, or a dict of the options from `name` " +
 			"to `wait_for_old_pods`, for which the top-level values are the defaults.",
 	}
-	return ansible.Module{
+	m := ansible.Module{
 		Name:    "helm_release_state",
 		Summary: "Read, wait on and repair a Helm release",
 		Description: []string{
@@ -37,8 +38,9 @@ func Module() ansible.Module {
 		Options:  slices.Concat(perRelease, []ansible.Option{releases}, options.Waiting("15m"), options.Connection()),
 		Examples: examples,
 		Returns:  slices.Concat(options.Returns(), releaseReturns(), []ansible.Return{releasesReturn}),
-		Run:      run,
 	}
+	m.Run = saving.Around(m, run, nil)
+	return m
 }
 
 func releaseOptions() []ansible.Option {

@@ -8,27 +8,28 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/judge/rule"
+	"settled.k8s/module_utils/model/history"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/repair"
 	"settled.k8s/modules/options"
 )
 
-func run(ctx context.Context, call ansible.Call) (any, error) {
+func run(ctx context.Context, call ansible.Call) (any, *history.History, error) {
 	requests, err := readRequests(call)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	call, stop := options.WithHeartbeat(call)
 	defer stop()
 	client, err := options.AwaitCluster(ctx, call, options.ConnectAsHelm)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	task := repair.Task{Client: client, CheckMode: call.CheckMode, Secrets: call.Secrets, Progress: options.Progress(call)}
 	if slices.ContainsFunc(requests, func(r *request) bool { return r.Repairs || r.RollBackFailure }) {
 		// A repair keeps its own time, and has more of it.
 		if err := call.BeginWrites(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	var policies []rule.Policy
@@ -40,7 +41,8 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 	w := writer{call: call, Reporter: options.Reporter(call), requests: requests, started: call.Started}
 	w.Unlisted = func(r *outcome.Result) bool { return r.Subject.Kind == release.Kind && r.Subject.APIVersion == "" }
 	task.Wait = options.Wait(call, w.Reporter, func(o outcome.Outcome) any { return w.result(o) })
+	task.Wait.Namespace = client.Namespace
 	waited := task.Run(ctx)
 	options.WarnOfUnmatchedRules(ctx, client, &waited, policies...)
-	return w.result(waited), nil
+	return w.result(waited), waited.History, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/judge/datarule"
+	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/text/jsonlimit"
@@ -42,8 +43,37 @@ func userRules(given any) (map[schema.GroupKind]rule.UserRule, error) {
 	return rules, nil
 }
 
-// readRules takes a list, the YAML text of one, or the path of a file.
 func readRules(given any) ([]datarule.Spec, error) {
+	given, err := resolveRules(given)
+	if err != nil {
+		return nil, err
+	}
+	if text, isText := given.([]byte); isText {
+		return datarule.Parse(text)
+	}
+	return datarule.From(given)
+}
+
+// RuleList returns rules that have been compiled as a list, in whichever form they were given.
+func RuleList(given any) (any, error) {
+	given, err := resolveRules(given)
+	text, isText := given.([]byte)
+	if !isText {
+		return given, err
+	}
+	var all []any
+	for _, document := range manifest.Documents(string(text)) {
+		if list, isList := document.([]any); isList {
+			all = append(all, list...)
+		} else {
+			all = append(all, document)
+		}
+	}
+	return all, err
+}
+
+// resolveRules takes a list, the YAML text of one, or the path of a file. It returns the list, or the text as bytes.
+func resolveRules(given any) (any, error) {
 	if text, _ := given.(string); len(text) > datarule.MaxBytes {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", datarule.MaxBytes>>20)
 	}
@@ -53,17 +83,14 @@ func readRules(given any) ([]datarule.Spec, error) {
 	}
 	word, isWord := given.(string)
 	if !isWord {
-		return datarule.From(given)
+		return given, nil
 	}
 	data, err := textfile.Decode([]byte(word))
 	if !strings.Contains(word, "\n") {
-		data, err = textfile.ReadFile(textfile.ExpandPath(word), datarule.MaxBytes)
+		data, err = ReadInput(textfile.ExpandPath(word), datarule.MaxBytes)
 	}
 	if err == nil {
 		err = jsonlimit.CheckYAML(data, maxRuleValues)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return datarule.Parse(data)
+	return data, err
 }

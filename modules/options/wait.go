@@ -32,6 +32,7 @@ func Waiting(timeout any) []ansible.Option {
 			Doc: "Show progress on the console, and a short report on failure. Never under `no_log` or `async`, or from " +
 				"a bare `library/`. The result has `report` in any case.",
 		},
+		artifactsOption,
 	}
 }
 
@@ -41,6 +42,7 @@ func Wait(call ansible.Call, reporter report.Reporter, result func(outcome.Outco
 	options := wait.Options{
 		Timeout: v.Duration("timeout"), Once: reporter.Once, LogLines: v.Int("log_lines"), Secrets: call.Secrets,
 	}
+	options.Record = Saves(call) && (!options.Once || call.Command) // a module's single look does not fail by its verdict
 	// All that follows has a limit of its own, and must not cost the task an answer that it has already.
 	options.Answered = call.EndSteps
 	switch show := Progress(call); {
@@ -65,6 +67,10 @@ func Returns() []ansible.Return {
 			{Name: "next", Type: "list", Doc: "Those that show more of the trouble, or mend it."},
 			{Name: "undo", Type: "list", Doc: "Those that go back to what worked, in their order. Empty if none is safe."},
 		}},
+		{
+			Name: "artifacts", Type: "str", When: "on failure, with artifacts_dir",
+			Doc: "The path of the folder that has the evidence.",
+		},
 		{Name: "targets", Type: "list", Doc: "The answer for each object.", Contains: []ansible.Return{
 			{Name: "kind", Type: "str", Doc: "Its kind."},
 			{Name: "api_version", Type: "str", Doc: "Its API version."},

@@ -15,7 +15,9 @@ type Helper func(request io.Reader) (any, error)
 
 // Named returns a helper, or nil.
 func Named(name string) Helper {
-	return map[string]Helper{"_mask_values": decoding(mask), "_merge_values": decoding(merge)}[name]
+	return map[string]Helper{
+		"_mask_values": decoding(mask), "_merge_values": decoding(merge), "_save_artifacts": decoding(save),
+	}[name]
 }
 
 // Run prints the answer, or an object with the key error, and returns the exit status.

@@ -7,6 +7,7 @@ import (
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/modules/options"
+	"settled.k8s/modules/saving"
 )
 
 //go:embed examples.yml
@@ -24,7 +25,7 @@ func Module() ansible.Module {
 		Doc: "Several targets, all waited for at once. Each is `kind/name`, or a dict of the options from " +
 			"`kind` to `wait_for_old_pods`, for which the top-level values are the defaults.",
 	}
-	return ansible.Module{
+	m := ansible.Module{
 		Name: "rollout_status", Summary: "Wait for a rollout to finish, or say why it did not",
 		Description: []string{
 			"Watches workloads, DeploymentConfigs, HelmCharts, the resources of operators and any other objects " +
@@ -35,6 +36,8 @@ func Module() ansible.Module {
 		Options: slices.Concat(
 			perTarget, []ansible.Option{targets}, taskOptions(), options.Waiting(600), options.Connection(),
 		),
-		Examples: examples, Returns: slices.Concat(options.Returns(), resourceReturns), Run: run,
+		Examples: examples, Returns: slices.Concat(options.Returns(), resourceReturns),
 	}
+	m.Run = saving.Around(m, run, manifestOf)
+	return m
 }

@@ -11,6 +11,7 @@ import (
 	"settled.k8s/module_utils/cluster/kube"
 	"settled.k8s/module_utils/cluster/resources"
 	"settled.k8s/module_utils/explain/report"
+	"settled.k8s/module_utils/model/history"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/wait"
@@ -37,16 +38,16 @@ var resourceReturns = []ansible.Return{
 	{Name: "api_found", Type: "bool", When: "with include", Doc: "Whether the server has the kind of every target."},
 }
 
-func run(ctx context.Context, call ansible.Call) (any, error) {
+func run(ctx context.Context, call ansible.Call) (any, *history.History, error) {
 	requests, err := readRequests(call)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	call, stop := options.WithHeartbeat(call)
 	defer stop()
 	client, err := options.AwaitCluster(ctx, call, options.Connect)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	reporter := options.Reporter(call)
 	result := func(o outcome.Outcome) Result {
@@ -54,13 +55,14 @@ func run(ctx context.Context, call ansible.Call) (any, error) {
 		return Result{Result: reporter.Result(o)}
 	}
 	how := options.Wait(call, reporter, func(o outcome.Outcome) any { return result(o) })
+	how.Namespace = client.Namespace
 	waited := wait.Run(ctx, client, goals(requests, client.Namespace), how)
 	options.WarnOfUnmatchedRules(ctx, client, &waited, policies(requests)...)
 	answer := result(waited)
 	if includesResources(call) && waited.Err == nil && answer.Reason != reason.Unreachable {
 		answer.addResources(ctx, call, client, waited)
 	}
-	return answer, nil
+	return answer, waited.History, nil
 }
 
 func includesResources(call ansible.Call) bool { return len(call.Values.Strings("include")) > 0 }

@@ -13,7 +13,7 @@ from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ansible_collections.settled.k8s.plugins.module_utils.launch import BINARY_ARGUMENT
-from ansible_collections.settled.k8s.plugins.plugin_utils import binary, callbacks, console
+from ansible_collections.settled.k8s.plugins.plugin_utils import artifacts, binary, callbacks, console
 from ansible_collections.settled.k8s.plugins.plugin_utils.remote import Remote
 from ansible_collections.settled.k8s.plugins.plugin_utils.values import decode, plain
 
@@ -75,13 +75,16 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         self._host = task_vars.get("inventory_hostname", "localhost")
         local = self._connection.transport == "local"
         arguments = {**arguments, REMOTE_ARGUMENT: not self._in_place(), TENTATIVE_ARGUMENT: console.may_be_overruled(self._task)}
+        where = artifacts.directory(arguments, self._environment(), self._loader.get_basedir())
+        if where:
+            arguments[artifacts.OPTION] = where
         try:
             if local:
                 self._find_files(arguments)
             if self._task.async_val:
                 arguments[BINARY_ARGUMENT] = Remote(self).install()
                 return dict(self._execute_module(f"settled.k8s.{module}", arguments, task_vars=task_vars, wrap_async=True))
-            return self._run(arguments)
+            return untrusted(artifacts.save(self._run(arguments), where, self._host))
         except binary.UnavailableError as error:
             return failure("Internal", str(error))
         finally:
@@ -117,11 +120,12 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def _run(self, arguments: dict[str, Any]) -> dict[str, Any]:
         quiet = self._hidden()
         arguments.update(_ansible_check_mode=self._task.check_mode, _ansible_diff=self._task.diff, _ansible_no_log=quiet)
+        environment = {**self._environment(), **artifacts.HAND_BACK}
         if self._in_place():
-            stdout, stderr = self._run_in_place(json.dumps(arguments), self._environment())
+            stdout, stderr = self._run_in_place(json.dumps(arguments), environment)
         else:
-            stdout, stderr = Remote(self).run(self._module, json.dumps(arguments), self._environment(), None if quiet else self._show)
-        return untrusted(parse(stdout, stderr))
+            stdout, stderr = Remote(self).run(self._module, json.dumps(arguments), environment, None if quiet else self._show)
+        return parse(stdout, stderr)
 
     def _find_files(self, arguments: dict[str, Any]) -> None:
         """Look in files/ and open a vault, as kubernetes.core does. The binary reports a file that is missing."""

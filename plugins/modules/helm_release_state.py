@@ -34,6 +34,12 @@ options:
   app_version:
     description: Likewise for the chart's app version.
     type: str
+  artifacts_dir:
+    description: On failure, save the report, objects, events and logs, masked, in
+      a new folder here, on the controller. C(settled explain -f) replays it. A relative
+      path starts at the playbook. Never under C(no_log). Under C(async), or from
+      a bare C(library/), it is on the host that runs the task. Also from C(SETTLED_ARTIFACTS_DIR).
+    type: path
   backends:
     default: true
     description: Look at what a Service, an Ingress, a route, a webhook, a CRD or
@@ -336,6 +342,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+artifacts:
+  description: The path of the folder that has the evidence.
+  returned: on failure, with artifacts_dir
+  type: str
 check_mode:
   description: Whether the task ran in check mode, by the flag or by the keyword.
   returned: always
@@ -637,6 +647,9 @@ ARGUMENT_SPEC = {
     },
     "app_version": {
         "type": "str"
+    },
+    "artifacts_dir": {
+        "type": "path"
     },
     "backends": {
         "default": True,

@@ -36,6 +36,12 @@ options:
     description: Needed only where groups share a kind. With a group given, a kind
       that is not served yet is waited for.
     type: str
+  artifacts_dir:
+    description: On failure, save the report, objects, events and logs, masked, in
+      a new folder here, on the controller. C(settled explain -f) replays it. A relative
+      path starts at the playbook. Never under C(no_log). Under C(async), or from
+      a bare C(library/), it is on the host that runs the task. Also from C(SETTLED_ARTIFACTS_DIR).
+    type: path
   backends:
     default: true
     description: Look at what a Service, an Ingress, a route, a webhook, a CRD or
@@ -410,6 +416,10 @@ api_found:
   description: Whether the server has the kind of every target.
   returned: with include
   type: bool
+artifacts:
+  description: The path of the folder that has the evidence.
+  returned: on failure, with artifacts_dir
+  type: str
 commands:
   contains:
     next:
@@ -584,6 +594,9 @@ ARGUMENT_SPEC = {
             "version"
         ],
         "type": "str"
+    },
+    "artifacts_dir": {
+        "type": "path"
     },
     "backends": {
         "default": True,

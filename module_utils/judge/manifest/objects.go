@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"settled.k8s/module_utils/text/textfile"
 )
 
 // Objects returns the whole objects of a rendered manifest, read as Helm reads them when it applies.
@@ -51,6 +53,27 @@ func Whole(data []byte) ([]*unstructured.Unstructured, error) {
 		}
 	}
 	return objects, nil
+}
+
+// FieldsFrom is From for a caller that needs all of each object that has a name.
+func FieldsFrom(definition any, deleted bool) (all []map[string]any, err error) {
+	c := &collector{strict: true, deleted: deleted, each: func(fields map[string]any) { all = append(all, fields) }}
+	entries, isList := definition.([]any)
+	if !isList {
+		entries = []any{definition}
+	}
+	for _, entry := range entries {
+		if text, isText := entry.(string); isText {
+			data, _ := textfile.Decode([]byte(text)) // From has refused what this would
+			_, err = parse(data, c)
+		} else {
+			err = c.addDefinition(entry)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 func appendObjects(objects []*unstructured.Unstructured, fields map[string]any) []*unstructured.Unstructured {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"settled.k8s/module_utils/model/history"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -24,6 +25,8 @@ type Outcome struct {
 	Warnings []string
 	// Refusals are those of the warnings that say what could not be read for lack of a right.
 	Refusals []string
+	// History is set if it was asked for, and the answer is not Ready.
+	History *history.History
 }
 
 // Result is the answer for one goal.

@@ -7,3 +7,4 @@ cluster_api_wait_kubeconfig: ""
 cluster_api_wait_context: ""
 cluster_api_wait_timeout: 600
 cluster_api_wait_grace: 60
+cluster_api_wait_artifacts_dir: ""

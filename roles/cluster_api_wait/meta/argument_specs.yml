@@ -48,3 +48,7 @@ argument_specs:
         type: raw
         default: 60
         description: How long a fault that could heal may last.
+      cluster_api_wait_artifacts_dir:
+        type: str
+        default: ""
+        description: Where on the controller a failed wait saves its evidence. Without it, C(SETTLED_ARTIFACTS_DIR).

@@ -16,4 +16,5 @@
     on_delete: wait
     timeout: "{{ cluster_api_wait_timeout }}"
     grace: "{{ cluster_api_wait_grace }}"
+    artifacts_dir: "{{ cluster_api_wait_artifacts_dir | default(omit, true) }}"
   register: cluster_api_wait_result

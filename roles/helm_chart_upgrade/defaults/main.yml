@@ -13,3 +13,4 @@ helm_chart_upgrade_kubeconfig: ""
 helm_chart_upgrade_context: ""
 helm_chart_upgrade_timeout: 15m
 helm_chart_upgrade_grace: 60
+helm_chart_upgrade_artifacts_dir: ""

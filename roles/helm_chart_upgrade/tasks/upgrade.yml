@@ -45,6 +45,7 @@
     app_version: "{{ helm_chart_upgrade_app_version }}"
     timeout: "{{ helm_chart_upgrade_timeout }}"
     grace: "{{ helm_chart_upgrade_grace }}"
+    artifacts_dir: "{{ helm_chart_upgrade_artifacts_dir | default(omit, true) }}"
   when: not (_helm_chart_upgrade_managed.check_mode and _helm_chart_upgrade_set is changed)
   register: helm_chart_upgrade_result
 
@@ -54,6 +55,7 @@
     targets: "{{ helm_chart_upgrade_verify }}"
     timeout: "{{ helm_chart_upgrade_timeout }}"
     grace: "{{ helm_chart_upgrade_grace }}"
+    artifacts_dir: "{{ helm_chart_upgrade_artifacts_dir | default(omit, true) }}"
   when:
     - helm_chart_upgrade_result is not skipped
     - helm_chart_upgrade_verify | length > 0

@@ -12,3 +12,4 @@ olm_operator_kubeconfig: ""
 olm_operator_context: ""
 olm_operator_timeout: 600
 olm_operator_grace: 60
+olm_operator_artifacts_dir: ""

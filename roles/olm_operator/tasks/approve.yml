@@ -38,6 +38,7 @@
         targets: "{{ _olm_operator_step_targets }}"
         timeout: "{{ olm_operator_timeout }}"
         grace: "{{ olm_operator_grace }}"
+        artifacts_dir: "{{ olm_operator_artifacts_dir | default(omit, true) }}"
       register: olm_operator_result
 
     - name: Look for the next step

@@ -14,6 +14,7 @@
     # A failure prints the result, and spec.config may hold a password.
     hidden_fields: [spec, metadata.annotations]
     timeout: "{{ _olm_operator_patience | default(olm_operator_timeout) }}"
+    artifacts_dir: "{{ olm_operator_artifacts_dir | default(omit, true) }}"
   register: olm_operator_result
 
 - name: Note how far it is

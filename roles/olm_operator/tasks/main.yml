@@ -35,5 +35,6 @@
         targets: "{{ _olm_operator_targets }}"
         timeout: "{{ olm_operator_timeout }}"
         grace: "{{ olm_operator_grace }}"
+        artifacts_dir: "{{ olm_operator_artifacts_dir | default(omit, true) }}"
       when: not (_olm_operator_checking and (_olm_operator_unwritten or _olm_operator_unreached))
       register: olm_operator_result

@@ -7,3 +7,4 @@ openshift_cluster_wait_kubeconfig: ""
 openshift_cluster_wait_context: ""
 openshift_cluster_wait_timeout: 90m
 openshift_cluster_wait_grace: 60
+openshift_cluster_wait_artifacts_dir: ""

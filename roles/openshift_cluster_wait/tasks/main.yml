@@ -15,4 +15,5 @@
     stable_for: "{{ openshift_cluster_wait_stable_for }}"
     timeout: "{{ openshift_cluster_wait_timeout }}"
     grace: "{{ openshift_cluster_wait_grace }}"
+    artifacts_dir: "{{ openshift_cluster_wait_artifacts_dir | default(omit, true) }}"
   register: openshift_cluster_wait_result

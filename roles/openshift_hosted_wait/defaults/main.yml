@@ -6,3 +6,4 @@ openshift_hosted_wait_kubeconfig: >-
 openshift_hosted_wait_context: ""
 openshift_hosted_wait_timeout: 600
 openshift_hosted_wait_grace: 60
+openshift_hosted_wait_artifacts_dir: ""

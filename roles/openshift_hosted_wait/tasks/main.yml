@@ -7,5 +7,6 @@
     targets: "{{ _openshift_hosted_wait_targets }}"
     timeout: "{{ openshift_hosted_wait_timeout }}"
     grace: "{{ openshift_hosted_wait_grace }}"
+    artifacts_dir: "{{ openshift_hosted_wait_artifacts_dir | default(omit, true) }}"
   when: _openshift_hosted_wait_targets | length > 0
   register: openshift_hosted_wait_result

@@ -1,0 +1,245 @@
+package artifacts
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"settled.k8s/module_utils/text/redact"
+)
+
+// masker makes masked copies of untyped values. It learns from all of them before it masks any, since a password that
+// one object holds may be repeated by another.
+//
+// Rules compare what users have written: a template with its ReplicaSet's, a field with expect. So two texts that
+// differ still differ once they are masked, by a number: "********", "******** (2)".
+type masker struct {
+	secrets *redact.Secrets
+	// names are those of objects, containers and images, without which no cause can be told.
+	names    map[string]bool
+	scrubbed map[string]string
+	// standIns has the originals of each masked text, by their number.
+	standIns map[string]map[string]int
+}
+
+func newMasker(secrets *redact.Secrets) *masker {
+	return &masker{secrets, map[string]bool{}, map[string]string{}, map[string]map[string]int{}}
+}
+
+var (
+	// identifying fields are kept as they are, since objects find each other by them.
+	identifying = strings.Fields(`apiVersion kind uid resourceVersion labels selector matchLabels matchExpressions
+		ownerReferences involvedObject`)
+	// freeForm fields hold whatever a user likes, so a password may be written out in them. So does a custom spec.
+	freeForm = strings.Fields("annotations env args command httpHeaders data")
+	// Tools keep a copy of what they have applied in an annotation, and some pack it.
+	appliedCopy = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)last-applied|applied$|/original$`) })
+)
+
+// zone is where in an object a value is.
+type zone struct {
+	// written is set within a free-form field. It has the values there that look like secrets.
+	written *redact.Secrets
+	// reported is set within a status.
+	reported bool
+}
+
+// keyOf returns what names an item of a list: the flag before an argument.
+func keyOf(list []any, i int) string {
+	if i == 0 {
+		return ""
+	}
+	flag, _ := list[i-1].(string)
+	if item, _ := list[i].(string); strings.HasPrefix(item, "-") || strings.ContainsAny(flag, "= ") {
+		return ""
+	}
+	if name, isFlag := strings.CutPrefix(flag, "-"); isFlag {
+		return name
+	}
+	return ""
+}
+
+// keyIn returns what names a field: its key, or the name beside the value of a variable or a header.
+func keyIn(fields map[string]any, key string) string {
+	if name, isPair := fields["name"].(string); isPair && key == "value" {
+		return name
+	}
+	return key
+}
+
+// learn adds the secrets that a value leaves no doubt about, so that they are masked wherever they are repeated.
+func (m *masker) learn(key string, value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		for inner, item := range value {
+			m.learn(keyIn(value, inner), item)
+		}
+	case []any:
+		for i, item := range value {
+			m.learn(keyOf(value, i), item)
+		}
+	case string:
+		switch {
+		case key == "name" || key == "namespace" || key == "image":
+			m.names[value] = true
+		// A field such as tlsSecret may as well name a Secret, which a cause must be able to name too.
+		case redact.IsSecretKey(key) && !strings.HasSuffix(key, "ecret"):
+			m.add(m.secrets, redact.InSecret(key, value))
+		case strings.ContainsAny(value, ":="):
+			m.add(m.secrets, redact.InDefaults(value))
+		}
+	}
+}
+
+func (m *masker) add(to *redact.Secrets, found []string) {
+	if len(found) == 0 {
+		return
+	}
+	to.AddUnless(func(secret string) bool {
+		for name := range m.names {
+			if strings.Contains(name, secret) {
+				return true
+			}
+		}
+		return false
+	}, found...)
+}
+
+// copy returns a value masked.
+func (m *masker) copy(key string, value any, in zone) any {
+	switch value := value.(type) {
+	case map[string]any:
+		if value["kind"] == "Secret" && value["metadata"] != nil {
+			return m.secret(value)
+		}
+		masked := make(map[string]any, len(value))
+		for _, inner := range slices.Sorted(maps.Keys(value)) {
+			masked[inner] = m.field(key, keyIn(value, inner), value[inner], in)
+		}
+		return masked
+	case []any:
+		masked := make([]any, len(value))
+		for i, item := range value {
+			masked[i] = m.copy(keyOf(value, i), item, in)
+		}
+		return masked
+	case string:
+		return m.text(key, value, in)
+	case nil, bool:
+		return value
+	}
+	if in.written != nil && redact.IsSecretKey(key) {
+		return m.whole(fmt.Sprint(value))
+	}
+	return value
+}
+
+func (m *masker) field(parent, key string, value any, in zone) any {
+	named := parent == "metadata" && (key == "name" || key == "namespace" || key == "generateName")
+	switch {
+	case in.written != nil:
+	case named || slices.Contains(identifying, key):
+		return value
+	case slices.Contains(freeForm, key):
+		in = m.enter(value)
+	}
+	return m.copy(key, value, in)
+}
+
+// enter begins a free-form field. What only looks like a secret there is masked there alone.
+func (m *masker) enter(value any) zone {
+	in := zone{written: &redact.Secrets{}}
+	m.add(in.written, redact.InValues(value))
+	return in
+}
+
+func (m *masker) text(key, text string, in zone) string {
+	if _, err := time.Parse(time.RFC3339, text); err == nil || text == "" {
+		return text
+	}
+	if in.written == nil {
+		masked := m.scrub(text)
+		if _, err := base64.StdEncoding.Strict().DecodeString(text); masked != text && err == nil && len(text) >= 64 {
+			return base64.StdEncoding.EncodeToString([]byte(redact.Mask)) // a field of bytes, such as caBundle
+		}
+		if in.reported {
+			return masked
+		}
+		return m.standIn(text, masked)
+	}
+	if redact.IsSecretKey(key) || appliedCopy().MatchString(key) {
+		return m.whole(text)
+	}
+	var document map[string]any
+	if strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &document) == nil {
+		before, _ := json.Marshal(document) // both came from JSON
+		if after, _ := json.Marshal(m.copy("", document, m.enter(document))); string(after) != string(before) {
+			return string(after)
+		}
+		return text
+	}
+	if strings.Contains(text, ":") && strings.Contains(text, "\n") {
+		m.add(in.written, redact.InValuesFile(text))
+	}
+	return m.standIn(text, in.written.Scrub(m.scrub(text)))
+}
+
+func (m *masker) scrub(text string) string {
+	masked, known := m.scrubbed[text]
+	if !known {
+		masked = m.secrets.Scrub(text)
+		m.scrubbed[text] = masked
+	}
+	return masked
+}
+
+// whole hides all of a text.
+func (m *masker) whole(text string) string { return m.standIn(text, redact.Mask) }
+
+func (m *masker) standIn(original, masked string) string {
+	if original == masked || !strings.Contains(masked, redact.Mask) {
+		return masked
+	}
+	if m.standIns[masked] == nil {
+		m.standIns[masked] = map[string]int{}
+	}
+	numbers := m.standIns[masked]
+	if numbers[original] == 0 {
+		numbers[original] = len(numbers) + 1
+	}
+	if numbers[original] == 1 {
+		return masked
+	}
+	return fmt.Sprintf("%s (%d)", masked, numbers[original])
+}
+
+// all hides every value, and keeps the keys.
+func (m *masker) all(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		masked := make(map[string]any, len(value))
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			masked[key] = m.all(value[key])
+		}
+		return masked
+	case []any:
+		masked := make([]any, len(value))
+		for i, item := range value {
+			masked[i] = m.all(item)
+		}
+		return masked
+	case nil, bool:
+		return value
+	case string:
+		if strings.EqualFold(value, "true") || strings.EqualFold(value, "false") || value == "" {
+			return value
+		}
+	}
+	return m.whole(fmt.Sprint(value))
+}
