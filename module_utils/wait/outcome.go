@@ -27,11 +27,26 @@ func (l *loop) outcome(now time.Time, err error) outcome.Outcome {
 }
 
 func (l *loop) results(nodes []*node, now time.Time) []*outcome.Result {
-	results := make([]*outcome.Result, len(nodes))
 	// A read that is merely slow matters only if nothing else is amiss.
-	onlySilence := len(l.waiting) == 0 && len(l.unreachable) == 0 && !l.provenFailure()
+	onlySilence := len(l.unreachable) == 0 && !l.provenFailure() && !l.seenWaiting()
+	return l.resultsOf(nodes, now, onlySilence)
+}
+
+// seenWaiting reports whether a node was waiting when it was last read. A fresh read of thousands can outlast the
+// last look, which must not turn their answer into Unreachable.
+func (l *loop) seenWaiting() bool {
+	for n := range l.unready {
+		if n.fullyRead && n.verdict.State == verdict.Waiting {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *loop) resultsOf(nodes []*node, now time.Time, onlySilence bool) []*outcome.Result {
+	results := make([]*outcome.Result, len(nodes))
 	for i, n := range nodes {
-		r := &outcome.Result{Verdict: n.verdict, Elapsed: now.Sub(l.started), Below: l.results(n.parts, now)}
+		r := &outcome.Result{Verdict: n.verdict, Elapsed: now.Sub(l.started), Below: l.resultsOf(n.parts, now, onlySilence)}
 		r.Explains, r.Held = !n.counts(), n.verdict.Hints.Holdable && n.othersStarting
 		switch {
 		case n.freshness.Lost != nil:

@@ -56,6 +56,9 @@ func (l *loop) show(ctx context.Context, now time.Time) {
 	l.addCauses(ctx, results, explained)
 	began = time.Now()
 	l.Observe(o)
+	if l.Forever {
+		l.evidence.Release(outcome.Flatten(o.Results))
+	}
 	l.observing += time.Since(began)
 }
 

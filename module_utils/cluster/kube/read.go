@@ -11,7 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -71,10 +70,10 @@ func selecting(request *rest.Request, q object.Query) *rest.Request {
 	return request
 }
 
-func (c *Client) read(ctx context.Context, request *rest.Request) (runtime.Object, error) {
+func (c *Client) read(ctx context.Context, request *rest.Request) (result rest.Result, _ error) {
 	ctx, done, err := c.turn(ctx, slowestRead)
 	if err != nil {
-		return nil, c.link.classify(c.Address(), err)
+		return result, c.link.classify(c.Address(), err)
 	}
 	defer done()
 	// The protocol may have become known during the wait for a turn.
@@ -83,14 +82,14 @@ func (c *Client) read(ctx context.Context, request *rest.Request) (runtime.Objec
 		ctx, cancel = context.WithTimeout(ctx, silentAfter)
 		defer cancel()
 	}
-	result := request.Do(ctx)
+	result = request.Do(ctx)
 	if err := result.Error(); err != nil {
 		if errors.Is(err, context.DeadlineExceeded) {
 			utilnet.CloseIdleConnectionsFor(c.http.Transport)
 		}
-		return nil, c.link.classify(c.Address(), err)
+		return result, c.link.classify(c.Address(), err)
 	}
-	return result.Get()
+	return result, nil
 }
 
 // List makes a consistent read of all that q matches, a page at a time.
@@ -130,22 +129,24 @@ func (c *Client) listPages(ctx context.Context, q object.Query, paged bool) (*me
 		if err != nil {
 			return nil, err
 		}
-		position, err := meta.ListAccessor(page)
-		if err != nil {
-			return nil, fmt.Errorf("listing %s: %w", q.Resource, err)
-		}
-		err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
-			all.Items = append(all.Items, Trim(item, q))
-			return nil
+		position, err := eachItem(page, func(item runtime.Object) {
+			held := object.Held(ctx, item)
+			if held == nil {
+				held = Trim(item, q)
+			}
+			all.Items = append(all.Items, held)
 		})
+		if err != nil {
+			return nil, err
+		}
 		remaining := *cmp.Or(position.GetRemainingItemCount(), new(int64))
 		if q.AtMost > 0 && len(all.Items)+int(remaining) > q.AtMost {
 			return nil, object.ErrTooMany
 		}
 		next = position.GetContinue()
-		if err != nil || next == "" {
+		if next == "" {
 			all.ResourceVersion = position.GetResourceVersion()
-			return all, err
+			return all, nil
 		}
 	}
 }
@@ -153,7 +154,11 @@ func (c *Client) listPages(ctx context.Context, q object.Query, paged bool) (*me
 // Get reads the object that q names.
 func (c *Client) Get(ctx context.Context, q object.Query) (object.Object, error) {
 	found, err := orWhole(c, q, func() (runtime.Object, error) {
-		return c.read(ctx, c.request(q, "PartialObjectMetadata").Name(q.Name))
+		result, err := c.read(ctx, c.request(q, "PartialObjectMetadata").Name(q.Name))
+		if err != nil {
+			return nil, err
+		}
+		return result.Get()
 	})
 	if err != nil {
 		return nil, err

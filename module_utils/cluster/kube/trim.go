@@ -35,10 +35,10 @@ func Trim(item runtime.Object, q object.Query) runtime.Object {
 		o.SetAnnotations(annotations)
 	}
 	if _, loose := o.(runtime.Unstructured); !loose {
-		o.SetLabels(intern.Map(o.GetLabels()))
+		intern.Metadata(o)
 	}
 	if kind.Outline != nil && q.Detail == object.Outline {
-		kind.Outline(o)
+		o = kind.Outline(o)
 	}
 	if _, partial := o.(*metav1.PartialObjectMetadata); q.Detail == object.Metadata && !partial {
 		return meta.AsPartialObjectMetadata(o) // an old server has sent all of it

@@ -23,6 +23,8 @@ type Hub struct {
 	scopes  map[object.Query]*scope
 	mirrors map[*mirror]struct{}
 	idle    map[*mirror]struct{}
+	// vacant has the scopes that may have no mirror.
+	vacant map[object.Query]struct{}
 	// pending are waiting for Serve.
 	pending []*subscription
 	batch   batch
@@ -42,7 +44,7 @@ func NewHub(ctx context.Context, source Source) *Hub {
 		follow: sync.OnceFunc(func() { close(following) }),
 		own:    map[object.Query]*mirror{}, scopes: map[object.Query]*scope{},
 		mirrors: map[*mirror]struct{}{}, idle: map[*mirror]struct{}{}, lookups: map[object.Kind]*lookup{},
-		proxyPolls: map[*Reader]*proxyPoll{},
+		proxyPolls: map[*Reader]*proxyPoll{}, vacant: map[object.Query]struct{}{},
 	}
 }
 
@@ -85,6 +87,15 @@ func (h *Hub) Refresh() {
 	}
 }
 
+// Halt ends the streams, once there is an answer. A fresh read that is still under way would hold up the causes.
+func (h *Hub) Halt() {
+	for m := range h.mirrors {
+		if !m.query.Once {
+			m.stop()
+		}
+	}
+}
+
 // Serve starts streams for the queries made since the last call, and stops those that nobody reads.
 // Seeing a round's queries together is what lets many of them share a stream.
 func (h *Hub) Serve() {
@@ -107,13 +118,15 @@ func (h *Hub) Serve() {
 		}
 	}
 	clear(h.idle)
+	h.forgetVacantScopes()
 }
 
 // open makes a mirror: a shared one for the queries of a coverage, or else one for q alone.
 func (h *Hub) open(q object.Query, shared *coverage) *mirror {
 	m := &mirror{
 		hub: h, query: q, coverage: shared, learned: &learned{},
-		items: map[key]object.Object{}, byLabel: index[key]{}, subscribers: index[*subscription]{},
+		items: map[key]object.Object{}, byLabel: index[key]{}, indexed: map[string]bool{},
+		subscribers: index[*subscription]{},
 	}
 	h.mirrors[m], h.idle[m] = struct{}{}, struct{}{}
 	in := h.scopeOf(q)
@@ -188,7 +201,7 @@ func (h *Hub) start(m *mirror) {
 		s.query.AtMost = 0
 	}
 	s.send = func(change func(*mirror)) { h.post(ctx, func() { change(m) }) }
-	h.spawn(func() { s.run(ctx) })
+	h.spawn(func() { s.run(object.WithHeld(ctx, m.unchanged)) })
 }
 
 // spawn turns a panic into an error of the wait, so that it is still answered with a result.
@@ -248,15 +261,19 @@ func (h *Hub) handBack(m *mirror, unserved func(*subscription) bool) {
 
 func (h *Hub) fail(err error) { h.err = cmp.Or(h.err, err) }
 
-func (h *Hub) warn(warning string) {
-	if !slices.Contains(h.warnings, warning) {
-		h.warnings = append(h.warnings, warning)
-	}
-}
+func (h *Hub) warn(warning string) { h.warnings = withNote(h.warnings, warning) }
 
 func (h *Hub) warnDenied(q object.Query) {
 	refusal := fmt.Sprintf("no right to list %s%s, so what they would tell is missing", q.Resource, in(q.Namespace))
-	if !slices.Contains(h.refusals, refusal) {
-		h.refusals, h.warnings = append(h.refusals, refusal), append(h.warnings, refusal)
+	h.refusals, h.warnings = withNote(h.refusals, refusal), withNote(h.warnings, refusal)
+}
+
+// Each namespace may have warnings of its own, and an endless watch may see any number of them.
+const mostNotes = 500
+
+func withNote(notes []string, note string) []string {
+	if slices.Contains(notes, note) {
+		return notes
 	}
+	return append(notes[max(0, len(notes)+1-mostNotes):], note)
 }

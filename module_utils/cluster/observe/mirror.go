@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -33,14 +34,51 @@ type mirror struct {
 	// byName is set if its last read was no list.
 	byName bool
 
-	items       map[key]object.Object
+	// writing is held while items changes, and by a stream that reads it.
+	writing sync.Mutex
+	items   map[key]object.Object
+	// byLabel has only the labels that are indexed: those that some subscriber has selected by.
 	byLabel     index[key]
+	indexed     map[string]bool
 	subscribers index[*subscription]
 }
 
 func (m *mirror) subscribe(s *subscription) {
 	s.mirror, s.filedUnder = m, m.subscribers.rarest(s.tags)
 	m.subscribers.add(s.filedUnder, s)
+	for _, t := range s.tags {
+		if t.label != "" && !m.indexed[t.label] {
+			m.indexBy(t.label)
+		}
+	}
+}
+
+func (m *mirror) indexBy(label string) {
+	m.indexed[label] = true
+	for k, o := range m.items {
+		if value, has := o.GetLabels()[label]; has {
+			m.byLabel.add(tag{label, value}, k)
+		}
+	}
+}
+
+// write makes a change to the items.
+func (m *mirror) write(change func()) {
+	m.writing.Lock()
+	defer m.writing.Unlock()
+	change()
+}
+
+// unchanged returns the mirror's copy of o if that is of the same version, or else nil. Any goroutine may call it.
+func (m *mirror) unchanged(o object.Object) object.Object {
+	m.writing.Lock()
+	defer m.writing.Unlock()
+	// An aggregated server need not give its objects a version.
+	held, version := m.items[keyOf(o)], o.GetResourceVersion()
+	if held == nil || version == "" || held.GetResourceVersion() != version {
+		return nil
+	}
+	return held
 }
 
 func (m *mirror) matching(s *subscription) []object.Object {
@@ -71,7 +109,7 @@ func (m *mirror) matching(s *subscription) []object.Object {
 func (m *mirror) put(o object.Object) {
 	k := keyOf(o)
 	old := m.items[k]
-	m.items[k] = o
+	m.write(func() { m.items[k] = o })
 	if old != nil && old.GetUID() == o.GetUID() && maps.Equal(old.GetLabels(), o.GetLabels()) {
 		kind := apis.Of(m.query.Resource)
 		leaves := kind.HasEnded(o) != kind.HasEnded(old) || !o.GetDeletionTimestamp().Equal(old.GetDeletionTimestamp())
@@ -88,7 +126,9 @@ func (m *mirror) put(o object.Object) {
 		m.interested(old, func(s *subscription) { s.reader.wake() })
 	}
 	for label, value := range o.GetLabels() {
-		m.byLabel.add(tag{label, value}, k)
+		if m.indexed[label] {
+			m.byLabel.add(tag{label, value}, k)
+		}
 	}
 	m.interested(o, func(s *subscription) { s.reader.wake() })
 }
@@ -99,7 +139,7 @@ func sameOwner(a, b metav1.OwnerReference) bool { return a.UID == b.UID }
 func (m *mirror) remove(last object.Object) {
 	if old := m.items[keyOf(last)]; old != nil {
 		m.unlabel(old)
-		delete(m.items, keyOf(last))
+		m.write(func() { delete(m.items, keyOf(last)) })
 	}
 	m.interested(last, func(s *subscription) {
 		s.gone = append(s.gone, last)
@@ -134,9 +174,7 @@ func (m *mirror) replace(items []object.Object) {
 	listed := make(map[key]bool, len(items))
 	for _, o := range items {
 		listed[keyOf(o)] = true
-		// An aggregated server need not give its objects a version.
-		if old, version := m.items[keyOf(o)], o.GetResourceVersion(); old == nil || version == "" ||
-			old.GetResourceVersion() != version {
+		if m.unchanged(o) == nil {
 			m.put(o)
 		}
 	}
@@ -152,7 +190,7 @@ func (m *mirror) unreadable(state object.ReadState, err error) {
 	if state == object.Denied {
 		m.hub.refused(m)
 	}
-	clear(m.items)
+	m.write(func() { clear(m.items) })
 	clear(m.byLabel)
 	m.setState(state, err)
 }

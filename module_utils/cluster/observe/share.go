@@ -19,12 +19,15 @@ const (
 	valuesPerSelector = 100
 	// Without labels to tell them from their neighbours, it takes this many bulky objects to try a shared list.
 	manyBulky = 100
+	// A scope remembers this many selectors that have matched too much.
+	mostCrowded = 256
 )
 
 // scope is what is known of one resource in one namespace, or in the cluster.
 type scope struct {
-	streams int
-	shared  []*mirror
+	// mirrors counts its own. streams counts those that could be shared, and in the cluster all namespaces' too.
+	mirrors, streams int
+	shared           []*mirror
 	// common has the labels that all its queries so far have asked for.
 	common labels.Set
 	// crowded has, for a selector, a number of objects that it was found to exceed.
@@ -39,9 +42,19 @@ type scope struct {
 func (h *Hub) scopeOf(q object.Query) *scope {
 	q = scopeKey(q)
 	if h.scopes[q] == nil {
-		h.scopes[q] = &scope{crowded: map[string]int{}}
+		h.scopes[q], h.vacant[q] = &scope{crowded: map[string]int{}}, struct{}{}
 	}
 	return h.scopes[q]
+}
+
+// forgetVacantScopes drops what is known of the namespaces in which nothing is read any more.
+func (h *Hub) forgetVacantScopes() {
+	for q := range h.vacant {
+		if q.Namespace != "" && h.scopes[q].mirrors == 0 {
+			delete(h.scopes, q)
+		}
+	}
+	clear(h.vacant)
 }
 
 // scopeKey is also the query for all of the scope.
@@ -53,6 +66,8 @@ func scopeKey(q object.Query) object.Query {
 }
 
 func (h *Hub) count(q object.Query, streams int) {
+	h.scopeOf(q).mirrors += streams
+	h.vacant[scopeKey(q)] = struct{}{}
 	if !shareable(q) {
 		return
 	}
@@ -194,7 +209,11 @@ func (h *Hub) openShared(all object.Query, group []*subscription, broad bool) bo
 
 // tooMany gives up a shared stream that would download its subscribers' neighbours.
 func (h *Hub) tooMany(m *mirror) {
-	h.scopeOf(m.query).crowded[m.query.Selector] = m.query.AtMost
+	crowded := h.scopeOf(m.query).crowded
+	if len(crowded) == mostCrowded {
+		clear(crowded)
+	}
+	crowded[m.query.Selector] = m.query.AtMost
 	h.dissolve(m)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -64,11 +65,45 @@ func (c *Collector) Shown(ctx context.Context, results []*outcome.Result, explai
 		}
 	}
 	for _, i := range guarded {
-		if withheld, _ := cleared.reads.check(subjects[i]); withheld || isNew(i) {
+		if isNew(i) || cleared.reads.withholds(subjects[i]) {
 			all[i] = Quotes{Withheld: true}
 		}
 	}
 	return all
+}
+
+func (reads secretReads) withholds(s subject) bool {
+	withheld, _ := reads.check(s)
+	return withheld
+}
+
+// Release lets go of the secrets that none of the results can repeat. It is for a watch that never ends.
+func (c *Collector) Release(results []*outcome.Result) {
+	inUse, needed := map[any]bool{}, map[object.Query]bool{}
+	for _, r := range results {
+		if release, is := r.Listing.Details.(Release); is {
+			for _, key := range release.SecretHolders() {
+				inUse[key] = true
+			}
+			for _, q := range release.SecretSources() {
+				needed[q] = true
+			}
+		}
+		quoted, _ := subject{Verdict: r.Verdict}.quotedPods()
+		for _, pod := range quoted {
+			inUse[holderOf(object.Pods, pod)] = true
+			for _, q := range secretsOf(pod) {
+				inUse[q.Ref(q.Namespace, q.Name)], needed[q] = true, true
+			}
+		}
+	}
+	c.secrets.Release(inUse)
+	// The same words may come again from another pod. What they rest on is then read again, as it may be forgotten.
+	for q := range c.clearance.reads {
+		if !needed[q] {
+			c.clearance.words, c.clearance.reads = nil, nil
+		}
+	}
 }
 
 // containerWords has all that a verdict's containers may have said. It is empty for one that is merely on its way.

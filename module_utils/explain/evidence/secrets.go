@@ -20,24 +20,34 @@ import (
 // Beyond the targets that get logs, Secrets are read until there are this many.
 const maxSecretReads = 100
 
+// This many Secrets are read at a time, which is all that the client allows.
+const secretReaders = 64
+
 // Release is the Details of a Helm release. Its record knows its Secrets even when it has failed.
 type Release interface {
 	SecretSources() []object.Query
 	MaskSource(*redact.Secrets, object.Object)
+	SecretHolders() []any
 }
 
 // subject is a verdict that is to be explained.
 type subject struct {
 	verdict.Verdict
 	// Releases are those that it is a part of.
-	Releases []Release
+	Releases []*releaseSecrets
 }
 
-// secretSource is an object that holds what a container may repeat. It is a pod's Secret, or else a release's.
-type secretSource struct {
-	query   object.Query
-	pod     *corev1.Pod
-	release Release
+// releaseSecrets is shared by the subjects of one release, since it may have hundreds of them, and as many Secrets.
+type releaseSecrets struct {
+	Release
+	// sources returns its SecretSources.
+	sources func() []object.Query
+}
+
+// secretUsers are those whose containers may repeat what one object holds.
+type secretUsers struct {
+	pods     []*corev1.Pod
+	releases []Release
 }
 
 // secretReads has the objects that were asked for, each with the error that kept it from being read.
@@ -63,26 +73,31 @@ func (s subject) quotedPods() (quoted []*corev1.Pod, quotes bool) {
 	return quoted, quotes
 }
 
-// secretSources returns what must be read before the subject's containers are quoted.
-func (s subject) secretSources() (sources []secretSource) {
+// secretSources returns what must be read before the subject's containers are quoted: a list for each of its pods,
+// and one for each of its releases. None is empty.
+func (s subject) secretSources() (lists [][]object.Query) {
 	quoted, quotes := s.quotedPods()
-	listed := map[object.Query]bool{}
 	for _, pod := range quoted {
-		for _, name := range pods.SecretNames(pod) {
-			if q := (object.Query{Resource: object.Secrets, Namespace: pod.Namespace, Name: name}); !listed[q] {
-				sources, listed[q] = append(sources, secretSource{query: q, pod: pod}), true
-			}
-		}
-	}
-	if !quotes {
-		return nil
+		lists = append(lists, secretsOf(pod))
 	}
 	for _, release := range s.Releases {
-		for _, q := range release.SecretSources() {
-			sources = append(sources, secretSource{query: q, release: release})
+		if quotes {
+			lists = append(lists, release.sources())
 		}
 	}
-	return sources
+	return slices.DeleteFunc(lists, func(list []object.Query) bool { return len(list) == 0 })
+}
+
+func secretsOf(pod *corev1.Pod) (queries []object.Query) {
+	for _, name := range pods.SecretNames(pod) {
+		queries = append(queries, object.Query{Resource: object.Secrets, Namespace: pod.Namespace, Name: name})
+	}
+	return queries
+}
+
+// holderOf names a pod or a Secret as the holder of secrets.
+func holderOf(resource object.Resource, o object.Object) object.Ref {
+	return resource.Ref(o.GetNamespace(), o.GetName())
 }
 
 // maskInline masks the passwords in the specs of the subject's pods, which takes no request.
@@ -90,7 +105,7 @@ func (c *Collector) maskInline(s subject) {
 	quoted, _ := s.quotedPods()
 	for _, pod := range quoted {
 		if found := pods.InlineSecrets(pod); len(found) > 0 {
-			c.secrets.AddUnlessIn(pods.PublicNames(pod), found...)
+			c.secrets.AddFrom(holderOf(object.Pods, pod), redact.PartOf(pods.PublicNames(pod)), found...)
 		}
 	}
 }
@@ -99,23 +114,11 @@ func (c *Collector) maskInline(s subject) {
 func (c *Collector) maskSecrets(ctx context.Context, subjects []subject) secretReads {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
-	var order []object.Query
-	users := map[object.Query][]secretSource{}
-	for i, s := range subjects {
-		for _, source := range s.secretSources() {
-			if users[source.query] == nil {
-				if i >= Targets && len(order) >= maxSecretReads {
-					continue
-				}
-				order = append(order, source.query)
-			}
-			users[source.query] = append(users[source.query], source)
-		}
-	}
+	order, users := usersOf(subjects)
 	reads := secretReads{}
 	var mu sync.Mutex
 	// Past the deadline each read must still be tried, for its error.
-	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), 16, len(order), func(i int) {
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), secretReaders, len(order), func(i int) {
 		defer c.survive()
 		found, err := c.readSecret(ctx, order[i])
 		mu.Lock()
@@ -126,6 +129,35 @@ func (c *Collector) maskSecrets(ctx context.Context, subjects []subject) secretR
 		reads[order[i]] = err
 	})
 	return reads
+}
+
+// usersOf returns what is to be read for the subjects, the most urgent first, and for whom.
+func usersOf(subjects []subject) (order []object.Query, users map[object.Query]*secretUsers) {
+	users = map[object.Query]*secretUsers{}
+	asked := map[*releaseSecrets]bool{}
+	for i, s := range subjects {
+		each := func(queries []object.Query, add func(*secretUsers)) {
+			for _, q := range queries {
+				if users[q] == nil && (i < Targets || len(order) < maxSecretReads) {
+					order, users[q] = append(order, q), &secretUsers{}
+				}
+				if users[q] != nil {
+					add(users[q])
+				}
+			}
+		}
+		quoted, quotes := s.quotedPods()
+		for _, pod := range quoted {
+			each(secretsOf(pod), func(u *secretUsers) { u.pods = append(u.pods, pod) })
+		}
+		for _, release := range s.Releases {
+			if quotes && !asked[release] {
+				asked[release] = true
+				each(release.sources(), func(u *secretUsers) { u.releases = append(u.releases, release.Release) })
+			}
+		}
+	}
+	return order, users
 }
 
 // readSecret returns nil for one that does not exist. A user who may not get it may still be allowed to list it.
@@ -152,51 +184,58 @@ func (c *Collector) readSecret(ctx context.Context, q object.Query) (object.Obje
 	return nil, fmt.Errorf("%s could not be read: %w", q.Ref(q.Namespace, q.Name), err)
 }
 
-func (c *Collector) mask(found object.Object, users []secretSource) {
-	var names []string
-	told := map[Release]bool{}
-	for _, user := range users {
-		if user.pod != nil {
-			names = append(names, pods.PublicNames(user.pod)...)
-		} else if !told[user.release] {
-			told[user.release] = true
-			user.release.MaskSource(c.secrets, found)
-		}
+func (c *Collector) mask(found object.Object, users *secretUsers) {
+	for _, release := range users.releases {
+		release.MaskSource(c.secrets, found)
 	}
-	if secret, is := found.(*corev1.Secret); is && names != nil {
-		for key, value := range secret.Data {
-			c.secrets.AddUnlessIn(names, redact.InSecret(key, string(value))...)
-		}
-		for key, value := range secret.StringData { // only a saved file has it
-			c.secrets.AddUnlessIn(names, redact.InSecret(key, value)...)
-		}
+	secret, is := found.(*corev1.Secret)
+	if !is || len(users.pods) == 0 {
+		return
 	}
+	var names, values []string
+	for _, pod := range users.pods {
+		names = append(names, pods.PublicNames(pod)...)
+	}
+	for key, value := range secret.Data {
+		values = append(values, redact.InSecret(key, string(value))...)
+	}
+	for key, value := range secret.StringData { // only a saved file has it
+		values = append(values, redact.InSecret(key, value)...)
+	}
+	c.secrets.AddFrom(holderOf(object.Secrets, secret), redact.PartOf(names), values...)
 }
 
 // check reports whether the subject's containers must not be quoted, and the error, if a Secret could not be read.
 // One who may never read a Secret still gets their words, masked by shape.
 func (reads secretReads) check(s subject) (withheld bool, failure error) {
-	for _, source := range s.secretSources() {
-		switch err, asked := reads[source.query]; {
-		case !asked:
-			return true, nil
-		case apierrors.IsForbidden(err):
-			failure = err
-		case err != nil:
-			return true, err
+	for _, list := range s.secretSources() {
+		for _, q := range list {
+			switch err, asked := reads[q]; {
+			case !asked:
+				return true, nil
+			case apierrors.IsForbidden(err):
+				failure = err
+			case err != nil:
+				return true, err
+			}
 		}
 	}
 	return false, failure
 }
 
 func subjectsOf(results []*outcome.Result) []subject {
-	subjects := make([]subject, len(results))
+	subjects, releases := make([]subject, len(results)), map[Release]*releaseSecrets{}
 	for i, r := range results {
 		subjects[i].Verdict = r.Verdict
 		for ; r != nil; r = r.Whole {
-			if release, is := r.Listing.Details.(Release); is {
-				subjects[i].Releases = append(subjects[i].Releases, release)
+			release, is := r.Listing.Details.(Release)
+			if !is {
+				continue
 			}
+			if releases[release] == nil {
+				releases[release] = &releaseSecrets{release, sync.OnceValue(release.SecretSources)}
+			}
+			subjects[i].Releases = append(subjects[i].Releases, releases[release])
 		}
 	}
 	return subjects

@@ -38,7 +38,8 @@ type finder struct {
 	lists sync.Map
 }
 
-// Find fills in the Config of the workloads among the results.
+// Find fills in the Config of the workloads among the results. It returns when ctx ends at the latest, although the
+// manifests of a release may then still be being parsed.
 func Find(ctx context.Context, source Source, o outcome.Outcome) {
 	limit := patience
 	if o.TimedOut {
@@ -48,18 +49,38 @@ func Find(ctx context.Context, source Source, o outcome.Outcome) {
 	defer cancel()
 	all := outcome.Flatten(o.Results)
 	f := &finder{ctx: ctx, source: source, configs: configsOf(all)}
-	workqueue.ParallelizeUntil(ctx, 16, len(all), func(i int) {
-		r := all[i]
-		ready, failing := r.State == verdict.Ready, failingPod(r)
-		if (ready && len(f.configs) == 0) || (!ready && failing == nil) {
+	found := make(chan func(), len(all))
+	go func() {
+		defer close(found)
+		workqueue.ParallelizeUntil(ctx, 16, len(all), func(i int) {
+			config := f.configOf(all[i])
+			found <- func() { all[i].Config = config }
+		})
+	}()
+	for {
+		select {
+		case set, more := <-found:
+			if !more {
+				return
+			}
+			set()
+		case <-ctx.Done():
 			return
 		}
-		if w, is := workloadOf(r); is && ready {
-			r.Config = f.staleIn(w)
-		} else if is {
-			r.Config.Changed = f.changedBefore(w, failing)
-		}
-	})
+	}
+}
+
+func (f *finder) configOf(r *outcome.Result) (config outcome.Config) {
+	ready, failing := r.State == verdict.Ready, failingPod(r)
+	if (ready && len(f.configs) == 0) || (!ready && failing == nil) {
+		return config
+	}
+	if w, is := workloadOf(r); is && ready {
+		config = f.staleIn(w)
+	} else if is {
+		config.Changed = f.changedBefore(w, failing)
+	}
+	return config
 }
 
 // staleIn returns what the pods of a ready workload have read at their start, and has changed since.

@@ -79,6 +79,9 @@ func versionOf(o object.Object) string { return string(o.GetUID()) + "/" + o.Get
 func (h *history) body(view object.View, e Entry) (*Record, object.ReadResult, error) {
 	if known := cmp.Or(h.decoded[e.Revision], h.earlier[e.Revision]); known != nil && known.version == versionOf(e) {
 		h.decoded[e.Revision] = known
+		if known.record != nil {
+			known.record.maskAs(h.secrets, e)
+		}
 		return known.record, object.ReadResult{State: object.Loaded}, known.err
 	}
 	seen := view.Read(
@@ -107,7 +110,7 @@ func (h *history) decode(o object.Object) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	record.Mask(h.secrets)
+	record.maskAs(h.secrets, o)
 	return record, nil
 }
 

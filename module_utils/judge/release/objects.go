@@ -33,6 +33,9 @@ type parsed struct {
 	err       error
 	hasItems  bool
 	templates []template
+	secrets   []map[string]any
+	public    func(string) bool
+	masked    bool
 }
 
 func (r *Record) items() ([]manifest.Item, error) {

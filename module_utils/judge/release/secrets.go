@@ -19,7 +19,22 @@ import (
 
 // Mask adds what the record holds that must not reach output: the secrets among its values and
 // the chart's defaults, and the data of the Secrets in its manifest and hooks.
-func (r *Record) Mask(secrets *redact.Secrets) {
+func (r *Record) Mask(secrets *redact.Secrets) { secrets.AddUnless(r.public(), r.secretValues()...) }
+
+// holder names a record or a Secret of a release, as the holder of secrets.
+type holder struct{ namespace, name string }
+
+func holderOf(o object.Object) holder { return holder{o.GetNamespace(), o.GetName()} }
+
+// maskAs is Mask for the record that an object holds. It does nothing twice.
+func (r *Record) maskAs(secrets *redact.Secrets, stored object.Object) {
+	if !r.parsed.masked || !secrets.Holds(holderOf(stored)) {
+		secrets.AddFrom(holderOf(stored), r.public(), r.secretValues()...)
+	}
+	r.parsed.masked = true
+}
+
+func (r *Record) secretValues() []string {
 	found := slices.Concat(redact.InValues(r.Config), redact.InDefaults(r.Chart.Values))
 	for _, secret := range r.secretObjects() {
 		data, _ := secret["data"].(map[string]any)
@@ -35,7 +50,7 @@ func (r *Record) Mask(secrets *redact.Secrets) {
 			found = append(found, redact.InSecret(key, value)...)
 		}
 	}
-	secrets.AddUnless(r.public(), found...)
+	return found
 }
 
 // MaskValues adds values that are meant for the record's release.
@@ -78,20 +93,32 @@ func (d *Details) MaskSource(secrets *redact.Secrets, source object.Object) {
 		data["release"] = []byte(source.Data["release"])
 	}
 	if record, err := Decode(data["release"]); err == nil {
-		record.Mask(secrets)
+		record.maskAs(secrets, source)
 		return
 	}
 	var found []string
 	for key, value := range data {
 		found = append(found, redact.InSecret(key, string(value))...)
 	}
-	secrets.AddUnless(d.Latest.public(), found...)
+	secrets.AddFrom(holderOf(source), d.Latest.public(), found...)
 }
 
-func (r *Record) manifests() []string {
-	all := []string{r.Manifest}
+// SecretHolders returns the keys under which its records and its SecretSources are masked.
+func (d *Details) SecretHolders() (keys []any) {
+	for _, entry := range d.Entries {
+		keys = append(keys, holderOf(entry))
+	}
+	for _, q := range d.SecretSources() {
+		keys = append(keys, holder{q.Namespace, q.Name})
+	}
+	return keys
+}
+
+// documentTexts has the YAML documents of the manifest and of the hooks.
+func (r *Record) documentTexts() []string {
+	all := strings.Split(r.Manifest, "\n---")
 	for _, hook := range r.Hooks {
-		all = append(all, hook.Manifest)
+		all = append(all, strings.Split(hook.Manifest, "\n---")...)
 	}
 	return all
 }
@@ -100,7 +127,10 @@ var secretKind = lazy.Regexp(`kind["']?\s*:\s*["']?Secret(?:List)?\b`)
 
 // secretObjects parses only the documents that may hold a Secret, since it runs for every record.
 func (r *Record) secretObjects() []map[string]any {
-	var found []map[string]any
+	if r.parsed.secrets != nil {
+		return r.parsed.secrets
+	}
+	found := []map[string]any{}
 	var collect func(documents []any, kind any)
 	collect = func(documents []any, kind any) {
 		for _, document := range documents {
@@ -112,43 +142,53 @@ func (r *Record) secretObjects() []map[string]any {
 			}
 		}
 	}
-	for _, rendered := range r.manifests() {
-		for document := range strings.SplitSeq(rendered, "\n---") {
-			if strings.Contains(document, "Secret") && secretKind().MatchString(document) {
-				collect(manifest.Documents(document+"\n"), nil)
-			}
+	for _, document := range r.documentTexts() {
+		if strings.Contains(document, "Secret") && secretKind().MatchString(document) {
+			collect(manifest.Documents(document+"\n"), nil)
 		}
 	}
+	r.parsed.secrets = found
 	return found
 }
 
 // public returns a test for the values that are part of a name or an image of the release: a result cannot
-// name a cause without them. The manifests are parsed only once a text holds a value that is in one of them.
+// name a cause without them. A document is parsed only once a text holds a value that is in it.
 func (r *Record) public() func(string) bool {
+	if r.parsed.public != nil {
+		return r.parsed.public
+	}
 	names := []string{r.Name, r.Namespace, r.ChartName(), r.Chart.Metadata.AppVersion}
 	for _, hook := range r.Hooks {
 		names = append(names, hook.Name, fmt.Sprint(hook.Events))
 	}
-	manifests := r.manifests()
-	objects := sync.OnceValue(func() (names []string) {
-		for _, rendered := range manifests {
-			items, _ := manifest.ParseRendered(rendered) // without them, more is masked
-			for _, item := range items {
-				names = append(names, item.Kind.Name, item.Namespace, item.Name)
-				for container, image := range item.Images {
-					names = append(names, container, image)
-				}
+	unparsed, answers := r.documentTexts(), map[string]bool{}
+	var mu sync.Mutex
+	r.parsed.public = func(value string) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if answer, asked := answers[value]; asked {
+			return answer
+		}
+		public := redact.PartOf(names)(value)
+		for i := 0; i < len(unparsed) && !public; i++ {
+			if strings.Contains(unparsed[i], value) {
+				more := namesIn(unparsed[i])
+				names, unparsed[i], public = append(names, more...), "", redact.PartOf(more)(value)
 			}
 		}
-		return names
-	})
-	answers := map[string]bool{}
-	return func(value string) bool {
-		if _, asked := answers[value]; !asked {
-			holds := func(s string) bool { return strings.Contains(s, value) }
-			answers[value] = slices.ContainsFunc(names, holds) ||
-				(slices.ContainsFunc(manifests, holds) && slices.ContainsFunc(objects(), holds))
-		}
-		return answers[value]
+		answers[value] = public
+		return public
 	}
+	return r.parsed.public
+}
+
+func namesIn(document string) (names []string) {
+	items, _ := manifest.ParseRendered(document + "\n") // without them, more is masked
+	for _, item := range items {
+		names = append(names, item.Kind.Name, item.Namespace, item.Name)
+		for container, image := range item.Images {
+			names = append(names, container, image)
+		}
+	}
+	return names
 }

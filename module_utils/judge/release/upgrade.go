@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	helmv3 "helm.sh/helm/v3/pkg/release"
@@ -10,17 +11,19 @@ import (
 
 	"settled.k8s/module_utils/judge/manifest"
 	"settled.k8s/module_utils/model/object"
-	"settled.k8s/module_utils/text/lazy"
 )
 
-// readsAtStart matches a manifest whose pods may keep what a ConfigMap or a Secret once held.
-var readsAtStart = lazy.Regexp(`(?:configMap|secret)(?:Key)?Ref|subPath`)
+// readsAtStart reports whether the record's pods may keep what a ConfigMap or a Secret once held.
+func (r *Record) readsAtStart() bool {
+	fields := []string{"configMapRef", "configMapKeyRef", "secretRef", "secretKeyRef", "subPath"}
+	return slices.ContainsFunc(fields, func(field string) bool { return strings.Contains(r.Manifest, field) })
+}
 
 // readPrevious asks for the record that the latest has superseded, if its pods may still run on that one's data.
 // It comes after nothing, so that it is read side by side with the objects.
 func (t *Tracker) readPrevious(view object.View, d *Details) {
 	i := slices.IndexFunc(d.Entries, func(e Entry) bool { return e.Status == helmv3.StatusSuperseded })
-	if i < 1 || !t.Workloads || t.Want != WantDeployed || !readsAtStart().MatchString(d.Latest.Manifest) {
+	if i < 1 || !t.Workloads || t.Want != WantDeployed || !d.Latest.readsAtStart() {
 		return
 	}
 	d.previous = view.Read(object.Query{

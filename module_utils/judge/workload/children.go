@@ -10,6 +10,7 @@ import (
 	"settled.k8s/module_utils/judge/pods"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/packed"
 )
 
 // Pods is a workload's pods by what the rollout does with them.
@@ -35,7 +36,7 @@ func (p Pods) leaving() []*corev1.Pod {
 // ChildQuery asks for what a workload's selector matches.
 func ChildQuery(resource object.Resource, namespace, selector string) object.Query {
 	q := object.Query{Resource: resource, Namespace: namespace, Selector: selector}
-	if resource == object.Pods {
+	if resource == object.Pods || resource == object.ReplicaSets {
 		q.Detail = object.Outline
 	}
 	return q
@@ -61,6 +62,13 @@ func SelectorFor(set map[string]string) string { return labels.Set(set).String()
 // Owned returns the items of type T that owner controls.
 func Owned[T object.Object](seen object.ReadResult, owner object.Object) []T {
 	return slices.DeleteFunc(object.Items[T](seen), func(child T) bool { return !metav1.IsControlledBy(child, owner) })
+}
+
+// OwnedSets is Owned for ReplicaSets.
+func OwnedSets(seen object.ReadResult, owner object.Object) []*packed.ReplicaSet {
+	return slices.DeleteFunc(packed.ReplicaSets(seen), func(set *packed.ReplicaSet) bool {
+		return !metav1.IsControlledBy(set, owner)
+	})
 }
 
 // OwnPods reads the pods of a workload that has no revisions.

@@ -34,8 +34,12 @@ func (h *History) Edited(o object.Object) bool {
 	return h.changes > 0 || (h.template != nil && h.generation != o.GetGeneration())
 }
 
-// NoteOlder remembers that the named revision came before the current one.
-func (h *History) NoteOlder(name string) {
+// NoteOlder remembers that the named revision came before the current one. An endless watch asks of no undo.
+func NoteOlder(c *rule.Context, name string) {
+	if c.Endless {
+		return
+	}
+	h := HistoryOf(c)
 	if h.older == nil {
 		h.older = map[string]bool{}
 	}

@@ -53,8 +53,8 @@ func GaveUp(v verdict.Verdict, revision string, code reason.Code, what, why stri
 }
 
 // ReplicaSetRejection says why a ReplicaSet cannot create its pods, or returns "".
-func ReplicaSetRejection(set *appsv1.ReplicaSet) string {
-	for _, c := range set.Status.Conditions {
+func ReplicaSetRejection(status appsv1.ReplicaSetStatus) string {
+	for _, c := range status.Conditions {
 		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason != "FailedDelete" {
 			return c.Message
 		}

@@ -16,7 +16,7 @@ type Earlier struct {
 	Created time.Time
 	// Worked is set if this look has a sign that it did.
 	Worked bool
-	// Template is called for the chosen revision alone, since it may have to decode. It may return nil.
+	// Template is called only for a report, since it may have to decode.
 	Template func() *corev1.PodTemplateSpec
 }
 
@@ -60,13 +60,9 @@ func WithUpdate(c *rule.Context, v verdict.Verdict, s Status, r Revision, lineag
 	if !found || l.Template == nil {
 		return v
 	}
-	template := from.Template()
-	if template == nil {
-		return v
-	}
 	v.Rollout.Update = &verdict.Update{
 		Since: Revision{Noun: r.Noun, Number: from.Number}.String(), Number: from.Number, Worked: from.Worked,
-		Created: from.Created, From: template, To: l.Template,
+		Created: from.Created, From: from.Template(), To: l.Template,
 	}
 	if s.Observed || s.Outdated > 0 { // otherwise the change may only be one of scale
 		memory.update, memory.number = v.Rollout.Update, r.Number

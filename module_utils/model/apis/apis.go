@@ -26,7 +26,7 @@ type API struct {
 	// Types are the Go types of an object and of a list. Without them it is decoded as unstructured.
 	Types []runtime.Object
 	// Outline drops what no rule reads of an object that is only looked at as another's child.
-	Outline func(object.Object)
+	Outline func(object.Object) object.Object
 	// Intern gives the large parts of a typed object to package intern.
 	Intern func(object.Object)
 	// Bulky objects are too large, or too private, to be read whole without need. Private ones are never quoted.

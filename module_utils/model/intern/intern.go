@@ -11,13 +11,15 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// A pool that reaches this size begins again, so that an endless watch does not keep all that it ever saw.
-const poolSize = 1 << 15
+// A pool that reaches this size begins again, so that it does not keep what no mirror has any more. What repeats is
+// either common to all objects, or comes close together: a list has a workload's pods side by side.
+const poolSize = 256
 
 // pool has the first value that was seen under each key.
 type pool[K comparable, V any] struct {
@@ -77,7 +79,29 @@ var (
 	ports      pool[digest, []corev1.ContainerPort]
 	resources  pool[digest, corev1.ResourceRequirements]
 	probes     pool[digest, *corev1.Probe]
+	contexts   pool[digest, *corev1.SecurityContext]
+	sources    pool[digest, *corev1.EnvVarSource]
 )
+
+// words has the last string with each hash, so those that are common are mostly there.
+var words [1 << 12]atomic.Pointer[string]
+
+// text shares strings.
+func text[S ~string](all ...*S) {
+	for _, s := range all {
+		if *s == "" {
+			continue
+		}
+		slot := &words[maphash.String(seed, string(*s))%uint64(len(words))]
+		if known := slot.Load(); known != nil && *known == string(*s) {
+			*s = S(*known)
+		} else if len(*s) <= longestWord {
+			slot.Store(new(string(*s)))
+		}
+	}
+}
+
+const longestWord = 256
 
 // Map returns a map that is equal to labels or annotations.
 func Map(m map[string]string) map[string]string {
@@ -88,10 +112,49 @@ func Map(m map[string]string) map[string]string {
 	for key, value := range m {
 		sum += maphash.Comparable(seed, [2]string{key, value})
 	}
-	if first := stringMaps.first(sum, func() map[string]string { return m }); maps.Equal(first, m) {
+	fresh := func() map[string]string {
+		shared := make(map[string]string, len(m))
+		for key, value := range m {
+			text(&key, &value)
+			shared[key] = value
+		}
+		return shared
+	}
+	if first := stringMaps.first(sum, fresh); maps.Equal(first, m) {
 		return first
 	}
 	return m
+}
+
+// Metadata shares that of a typed object.
+func Metadata(o metav1.Object) {
+	namespace, owners := o.GetNamespace(), o.GetOwnerReferences()
+	text(&namespace)
+	o.SetNamespace(namespace)
+	o.SetLabels(Map(o.GetLabels()))
+	o.SetAnnotations(Map(o.GetAnnotations()))
+	for i := range owners {
+		text(&owners[i].APIVersion, &owners[i].Kind, &owners[i].Name)
+		text(&owners[i].UID)
+	}
+}
+
+// Pod shares a pod's spec, and the words of its status.
+func Pod(pod *corev1.Pod) {
+	PodSpec(&pod.Spec)
+	status := &pod.Status
+	status.Conditions = tight(status.Conditions)
+	status.ContainerStatuses = tight(status.ContainerStatuses)
+	for i := range status.Conditions {
+		c := &status.Conditions[i]
+		text(&c.Type)
+		text(&c.Reason, &c.Message)
+	}
+	for _, statuses := range [][]corev1.ContainerStatus{status.InitContainerStatuses, status.ContainerStatuses} {
+		for i := range statuses {
+			text(&statuses[i].Name, &statuses[i].Image, &statuses[i].ImageID)
+		}
+	}
 }
 
 // Workload shares a workload's selector, which may be nil, and its template.
@@ -105,38 +168,53 @@ func Workload(selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) 
 
 // PodSpec shares the large parts of a spec.
 func PodSpec(spec *corev1.PodSpec) {
-	spec.Containers, spec.InitContainers = containerList(spec.Containers), containerList(spec.InitContainers)
+	spec.Containers = list(&containers, spec.Containers, containerParts)
+	spec.InitContainers = list(&containers, spec.InitContainers, containerParts)
 	spec.NodeSelector = Map(spec.NodeSelector)
-	spec.Volumes = list(&volumes, spec.Volumes)
+	spec.Volumes = list(&volumes, spec.Volumes, func(v *corev1.Volume) { text(&v.Name) })
 }
 
-// list shares items. Its copy drops the room that decoding has left at their end.
-func list[T any, M message[T]](p *pool[digest, []T], items []T) []T {
+// tight drops the room that decoding has left at the end of a list.
+func tight[T any](items []T) []T {
+	if len(items) == cap(items) {
+		return items
+	}
+	return slices.Clip(slices.Clone(items))
+}
+
+// list shares items, or else the parts of each.
+func list[T any, M message[T]](p *pool[digest, []T], items []T, parts func(*T)) []T {
 	if len(items) == 0 {
 		return items
 	}
-	return p.first(digestOf[T, M](items...), func() []T { return slices.Clip(slices.Clone(items)) })
-}
-
-// containerList shares the whole list if it can, and else the parts: most revisions differ only in an image.
-func containerList(all []corev1.Container) []corev1.Container {
-	if len(all) == 0 {
-		return all
-	}
-	return containers.first(digestOf(all...), func() []corev1.Container {
-		for i := range all {
-			containerParts(&all[i])
+	return p.first(digestOf[T, M](items...), func() []T {
+		for i := range items {
+			parts(&items[i])
 		}
-		return slices.Clip(all)
+		return tight(items)
 	})
 }
 
+// pointer shares a value, which may be nil.
+func pointer[T any, M message[T]](p *pool[digest, *T], value *T) *T {
+	if value == nil {
+		return nil
+	}
+	return p.first(digestOf[T, M](*value), func() *T { return value })
+}
+
+// containerParts is for containers that differ, as most revisions' do only in an image.
 func containerParts(c *corev1.Container) {
-	c.Env, c.VolumeMounts, c.Ports = list(&variables, c.Env), list(&mounts, c.VolumeMounts), list(&ports, c.Ports)
+	text(&c.Name, &c.Image, &c.TerminationMessagePath)
+	c.Env = list(&variables, c.Env, func(v *corev1.EnvVar) {
+		text(&v.Name, &v.Value)
+		v.ValueFrom = pointer(&sources, v.ValueFrom)
+	})
+	c.VolumeMounts = list(&mounts, c.VolumeMounts, func(m *corev1.VolumeMount) { text(&m.Name, &m.MountPath) })
+	c.Ports = list(&ports, c.Ports, func(p *corev1.ContainerPort) { text(&p.Name) })
 	c.Resources = resources.first(digestOf(c.Resources), func() corev1.ResourceRequirements { return c.Resources })
+	c.SecurityContext = pointer(&contexts, c.SecurityContext)
 	for _, probe := range []**corev1.Probe{&c.ReadinessProbe, &c.LivenessProbe, &c.StartupProbe} {
-		if *probe != nil {
-			*probe = probes.first(digestOf(**probe), func() *corev1.Probe { return *probe })
-		}
+		*probe = pointer(&probes, *probe)
 	}
 }

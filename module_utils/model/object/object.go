@@ -3,6 +3,7 @@ package object
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"time"
 
@@ -16,6 +17,12 @@ import (
 type Object interface {
 	runtime.Object
 	metav1.Object
+}
+
+// Packed is an object that is held in a form of its own, to save memory.
+type Packed interface {
+	// Unpack returns it as the API's type.
+	Unpack() Object
 }
 
 // Resource is a kind as a server serves it.
@@ -114,8 +121,21 @@ func Fields(o Object) map[string]any {
 	if loose, ok := o.(*unstructured.Unstructured); ok {
 		return loose.Object
 	}
+	if packed, ok := o.(Packed); ok {
+		o = packed.Unpack()
+	}
 	// The conversion fails only for types that JSON cannot hold, and API types are none.
 	fields, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o)
+	return fields
+}
+
+// StatusFields returns the status of o as nested maps. It spares the conversion of a typed object's spec.
+func StatusFields(o Object) map[string]any {
+	if typed := reflect.ValueOf(o).Elem().FieldByName("Status"); typed.Kind() == reflect.Struct {
+		fields, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(typed.Addr().Interface()) // as in Fields
+		return fields
+	}
+	fields, _ := Fields(o)["status"].(map[string]any)
 	return fields
 }
 

@@ -20,10 +20,7 @@ type Status struct {
 }
 
 // Of returns the status of o, which is empty if it has none.
-func Of(o object.Object) Status {
-	fields, _ := object.Fields(o)["status"].(map[string]any)
-	return Status{fields, o.GetGeneration()}
-}
+func Of(o object.Object) Status { return Status{object.StatusFields(o), o.GetGeneration()} }
 
 // Behind reports whether the status describes an older generation.
 func (s Status) Behind() bool { return s.behind(s.Fields) }

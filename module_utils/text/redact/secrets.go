@@ -27,17 +27,21 @@ type Secrets struct {
 	known map[string]*secret
 	// byStart has the secrets by their first bytes, so that a search costs little however many there are.
 	byStart map[string][]*secret
+	// holders has those with a key, and idle those of them that are not in use, the longest unused first.
+	holders map[any]*holder
+	idle    []*holder
 }
 
 type secret struct {
 	text string
-	// always is set if nothing can make it public. Otherwise any one of public can.
-	always bool
-	public []func(string) bool
+	// always is set if nothing can make it public. Otherwise any one of its holders can.
+	always  bool
+	holders []*holder
 }
 
 func (s *secret) private() bool {
-	return s.always || !slices.ContainsFunc(s.public, func(public func(string) bool) bool { return public(s.text) })
+	public := func(from *holder) bool { return from.public != nil && from.public(s.text) }
+	return s.always || !slices.ContainsFunc(s.holders, public)
 }
 
 // Add registers secrets. Each line of a longer one counts too, since logs are cut by line.
@@ -48,10 +52,16 @@ func (s *Secrets) Add(secrets ...string) { s.AddUnless(nil, secrets...) }
 func (s *Secrets) AddUnless(public func(string) bool, secrets ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.add(&holder{public: public}, secrets)
+}
+
+func (s *Secrets) add(from *holder, secrets []string) {
 	if s.known == nil {
 		s.known, s.byStart = map[string]*secret{}, map[string][]*secret{}
 	}
-	added := map[*secret]bool{}
+	if from.secrets == nil {
+		from.secrets = map[*secret]bool{}
+	}
 	for _, whole := range secrets {
 		isFile := strings.Contains(strings.TrimSpace(whole), "\n")
 		for line := range strings.Lines(whole) {
@@ -60,10 +70,10 @@ func (s *Secrets) AddUnless(public func(string) bool, secrets ...string) {
 				continue
 			}
 			entry := s.entry(line)
-			if public == nil {
+			if from.public == nil {
 				entry.always = true
-			} else if !added[entry] {
-				entry.public, added[entry] = append(entry.public, public), true
+			} else if !from.secrets[entry] {
+				entry.holders, from.secrets[entry] = append(entry.holders, from), true
 			}
 		}
 	}
@@ -71,13 +81,19 @@ func (s *Secrets) AddUnless(public func(string) bool, secrets ...string) {
 
 // AddUnlessIn is Add, but for the strings that are part of one of the names.
 func (s *Secrets) AddUnlessIn(names []string, secrets ...string) {
-	s.AddUnless(func(secret string) bool {
+	s.AddUnless(PartOf(names), secrets...)
+}
+
+// PartOf returns a test for the strings that are part of one of the names.
+func PartOf(names []string) func(string) bool {
+	return func(secret string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, secret) })
-	}, secrets...)
+	}
 }
 
 func (s *Secrets) entry(line string) *secret {
 	if s.known[line] == nil {
+		line = strings.Clone(line) // it may be a piece of a large text
 		start := line[:shortestSecret]
 		s.known[line] = &secret{text: line}
 		s.byStart[start] = append(s.byStart[start], s.known[line])

@@ -54,7 +54,7 @@ func controllerRevision(
 	}
 	for _, each := range all {
 		if each.Revision < r.Number {
-			workload.HistoryOf(c).NoteOlder(each.Name)
+			workload.NoteOlder(c, each.Name)
 		}
 	}
 	r.Reused = func() bool { return current != nil && workload.HistoryOf(c).WasOlder(current.Name) }

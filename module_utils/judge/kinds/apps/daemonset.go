@@ -63,7 +63,7 @@ func daemonSet(c *rule.Context, set *appsv1.DaemonSet) verdict.Verdict {
 	if ok {
 		v = judgeDaemonSet(c, v, set, w, p)
 	}
-	return workload.WithUpdate(c, v, w, r, func() workload.Lineage { return daemonSetLineage(c, set, w, history, p) })
+	return workload.WithUpdate(c, v, w, r, func() workload.Lineage { return daemonSetLineage(set, w, history, p) })
 }
 
 func judgeDaemonSet(

@@ -18,6 +18,7 @@ import (
 	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/packed"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -46,8 +47,8 @@ const (
 // replicaSets are a Deployment's, by what the rollout does with them.
 type replicaSets struct {
 	state   object.ReadState
-	current *appsv1.ReplicaSet
-	old     []*appsv1.ReplicaSet
+	current *packed.ReplicaSet
+	old     []*packed.ReplicaSet
 }
 
 // A Deployment is ready when its status is for its generation, and counts exactly the desired
@@ -114,15 +115,26 @@ func revisionOf(o object.Object) int64 {
 	return number
 }
 
+// templateMatch is the ReplicaSet's template that was last found to be that of a generation of the Deployment.
+type templateMatch struct {
+	generation int64
+	template   packed.Template
+}
+
 // readReplicaSets tells the current ReplicaSet by its template, as the controller does.
 // The revision annotation still names the old one while a Deployment is paused or being recreated.
 func readReplicaSets(c *rule.Context, d *appsv1.Deployment, observed bool) replicaSets {
 	seen := workload.Children(c, object.ReplicaSets, workload.Selector(d.Spec.Selector))
-	all := workload.Owned[*appsv1.ReplicaSet](seen, d)
-	slices.SortFunc(all, func(a, b *appsv1.ReplicaSet) int { return int(revisionOf(b) - revisionOf(a)) })
-	i := slices.IndexFunc(
-		all, func(set *appsv1.ReplicaSet) bool { return sameButForHash(&set.Spec.Template, &d.Spec.Template) },
-	)
+	all := workload.OwnedSets(seen, d)
+	slices.SortFunc(all, func(a, b *packed.ReplicaSet) int { return int(revisionOf(b) - revisionOf(a)) })
+	match := rule.Remembered[templateMatch](c)
+	i := slices.IndexFunc(all, func(set *packed.ReplicaSet) bool {
+		this := templateMatch{d.Generation, set.Template}
+		if this != *match && sameButForHash(set.Template.Unpack(), &d.Spec.Template) {
+			*match = this
+		}
+		return this == *match
+	})
 	allUpdated := observed && d.Status.UpdatedReplicas > 0 && d.Status.UpdatedReplicas == d.Status.Replicas
 	if i < 0 && allUpdated && len(all) == 1 && revisionOf(all[0]) == revisionOf(d) {
 		i = 0 // an admission webhook has altered the only ReplicaSet's template
@@ -194,7 +206,7 @@ func deploymentRevision(c *rule.Context, d *appsv1.Deployment, w workload.Status
 	}
 	for _, set := range sets.old {
 		if revisionOf(set) < r.Number {
-			workload.HistoryOf(c).NoteOlder(set.Name)
+			workload.NoteOlder(c, set.Name)
 		}
 	}
 	r.Reused = func() bool {
@@ -210,7 +222,7 @@ func holdsBack(w workload.Status, sets replicaSets) bool {
 		return sets.state != object.Loading && (w.Outdated > 0 || w.Replicas.Updated == 0)
 	}
 	return slices.ContainsFunc(
-		sets.old, func(set *appsv1.ReplicaSet) bool { return workload.ReplicasOrOne(set.Spec.Replicas) > 0 },
+		sets.old, func(set *packed.ReplicaSet) bool { return workload.ReplicasOrOne(set.Replicas) > 0 },
 	)
 }
 
@@ -226,15 +238,16 @@ func deploymentCondition(d *appsv1.Deployment, kind appsv1.DeploymentConditionTy
 // deploymentRejection returns why pods cannot be created. The Deployment's own condition may be a copy of
 // an old ReplicaSet's.
 func deploymentRejection(d *appsv1.Deployment, sets replicaSets) string {
-	if sets.current != nil && workload.ReplicaSetRejection(sets.current) != "" {
-		return workload.ReplicaSetRejection(sets.current)
+	if sets.current != nil && workload.ReplicaSetRejection(sets.current.Status) != "" {
+		return workload.ReplicaSetRejection(sets.current.Status)
 	}
 	if progress := deploymentCondition(d, appsv1.DeploymentProgressing); progress.Reason == "ReplicaSetCreateError" {
 		return progress.Message
 	}
 	failure := deploymentCondition(d, appsv1.DeploymentReplicaFailure)
+	rejected := func(set *packed.ReplicaSet) bool { return workload.ReplicaSetRejection(set.Status) != "" }
 	if failure.Status != corev1.ConditionTrue || failure.Reason == "FailedDelete" ||
-		slices.ContainsFunc(sets.old, func(set *appsv1.ReplicaSet) bool { return workload.ReplicaSetRejection(set) != "" }) {
+		slices.ContainsFunc(sets.old, rejected) {
 		return ""
 	}
 	return failure.Message
@@ -243,10 +256,10 @@ func deploymentRejection(d *appsv1.Deployment, sets replicaSets) string {
 func deploymentHistory(view object.View, d object.Ref, selector string) (all []registry.Revision) {
 	q := workload.ChildQuery(object.ReplicaSets, d.Namespace, selector)
 	q.Quiet = true
-	for _, set := range object.Items[*appsv1.ReplicaSet](view.Read(q)) {
+	for _, set := range packed.ReplicaSets(view.Read(q)) {
 		if controlledByName(set, d) {
 			serves := set.Status.ReadyReplicas > 0
-			all = append(all, registry.Revision{Number: revisionOf(set), Template: &set.Spec.Template, Serves: serves})
+			all = append(all, registry.Revision{Number: revisionOf(set), Template: set.Template.Unpack(), Serves: serves})
 		}
 	}
 	return all

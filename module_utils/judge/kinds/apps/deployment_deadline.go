@@ -9,6 +9,7 @@ import (
 
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
+	"settled.k8s/module_utils/model/packed"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -38,7 +39,7 @@ func deadlineCondition(c *rule.Context, d *appsv1.Deployment, sets replicaSets) 
 	if d.Status.ObservedGeneration < d.Generation {
 		memory.sawItAhead = false
 	}
-	names := func(set *appsv1.ReplicaSet) bool { return strings.Contains(progress.Message, strconv.Quote(set.Name)) }
+	names := func(set *packed.ReplicaSet) bool { return strings.Contains(progress.Message, strconv.Quote(set.Name)) }
 	namesAnother := sets.current != nil && strings.HasPrefix(progress.Message, `ReplicaSet "`) && !names(sets.current)
 	switch {
 	case namesAnother || slices.ContainsFunc(sets.old, names):

@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"cmp"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -8,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"settled.k8s/module_utils/judge/pods"
-	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/workload"
 )
 
@@ -21,7 +21,7 @@ func deploymentLineage(d *appsv1.Deployment, sets replicaSets) workload.Lineage 
 		l.Finished = l.Finished && revisionOf(set) < revisionOf(sets.current) && set.Status.AvailableReplicas == 0
 		l.Earlier = append(l.Earlier, workload.Earlier{
 			Number: revisionOf(set), Created: set.CreationTimestamp.Time, Worked: set.Status.AvailableReplicas > 0,
-			Template: func() *corev1.PodTemplateSpec { return &set.Spec.Template },
+			Template: set.Template.Unpack,
 		})
 	}
 	l.Finished = l.Finished && revisionOf(sets.current) <= revisionOf(d)
@@ -29,7 +29,7 @@ func deploymentLineage(d *appsv1.Deployment, sets replicaSets) workload.Lineage 
 }
 
 func statefulSetLineage(
-	c *rule.Context, set *appsv1.StatefulSet, w workload.Status, history revisions, p workload.Pods,
+	set *appsv1.StatefulSet, w workload.Status, history revisions, p workload.Pods,
 ) workload.Lineage {
 	if !w.Observed { // updateRevision may be the last template's
 		for _, each := range history.all {
@@ -40,11 +40,11 @@ func statefulSetLineage(
 	}
 	serves := func(each *appsv1.ControllerRevision) bool { return hasReadyPod(each, p.Old, p.Held) }
 	if set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType { // currentRevision does not catch up
-		l := history.lineage(c, &set.Spec.Template, serves)
+		l := history.lineage(&set.Spec.Template, serves)
 		l.Finished = history.current != nil && (history.current.Name == set.Status.CurrentRevision || allReplaced(w, p))
 		return l
 	}
-	l := history.lineage(c, &set.Spec.Template, func(each *appsv1.ControllerRevision) bool {
+	l := history.lineage(&set.Spec.Template, func(each *appsv1.ControllerRevision) bool {
 		// The first revision is current from the start, and a later one only once all its pods are ready
 		// (kubernetes pkg/controller/statefulset, completeRollingUpdate).
 		promoted := slices.ContainsFunc(history.all, func(other *appsv1.ControllerRevision) bool {
@@ -59,9 +59,9 @@ func statefulSetLineage(
 }
 
 func daemonSetLineage(
-	c *rule.Context, set *appsv1.DaemonSet, w workload.Status, history revisions, p workload.Pods,
+	set *appsv1.DaemonSet, w workload.Status, history revisions, p workload.Pods,
 ) workload.Lineage {
-	l := history.lineage(c, &set.Spec.Template, func(each *appsv1.ControllerRevision) bool {
+	l := history.lineage(&set.Spec.Template, func(each *appsv1.ControllerRevision) bool {
 		return hasReadyPod(each, p.Old)
 	})
 	l.Finished = allReplaced(w, p)
@@ -85,27 +85,14 @@ func hasReadyPod(revision *appsv1.ControllerRevision, among ...[]*corev1.Pod) bo
 	})
 }
 
-// decodedRevision spares each look the decoding of the same patch. A revision's data cannot change.
-type decodedRevision struct {
-	name     string
-	template *corev1.PodTemplateSpec
-}
-
-func (r revisions) lineage(
-	c *rule.Context, template *corev1.PodTemplateSpec, worked func(*appsv1.ControllerRevision) bool,
-) workload.Lineage {
+func (r revisions) lineage(template *corev1.PodTemplateSpec, worked func(*appsv1.ControllerRevision) bool) workload.Lineage {
 	l := workload.Lineage{Template: template}
 	for _, each := range r.all {
 		if each == r.current {
 			continue
 		}
-		decode := func() *corev1.PodTemplateSpec {
-			last := rule.Remembered[decodedRevision](c)
-			if last.name != each.Name {
-				*last = decodedRevision{each.Name, revisionTemplate(each)}
-			}
-			return last.template
-		}
+		// Of a revision that cannot be decoded, no difference is known.
+		decode := func() *corev1.PodTemplateSpec { return cmp.Or(revisionTemplate(each), template) }
 		l.Earlier = append(l.Earlier, workload.Earlier{
 			Number: each.Revision, Created: each.CreationTimestamp.Time, Worked: worked(each), Template: decode,
 		})

@@ -10,6 +10,7 @@ import (
 	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/intern"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/packed"
 	"settled.k8s/module_utils/model/verdict"
 )
 
@@ -18,8 +19,8 @@ func init() {
 		API: apis.API{
 			Resource: object.ReplicaSets, ShortNames: []string{"rs"},
 			Types: []runtime.Object{&appsv1.ReplicaSet{}, &appsv1.ReplicaSetList{}}, FormerGroup: "extensions",
-			RunsPods: true,
-			Intern:   apis.Interning(func(set *appsv1.ReplicaSet) { intern.Workload(set.Spec.Selector, &set.Spec.Template) }),
+			RunsPods: true, Outline: packed.Pack,
+			Intern: apis.Interning(func(set *appsv1.ReplicaSet) { intern.Workload(set.Spec.Selector, &set.Spec.Template) }),
 		},
 		Rule: rule.For(replicaSet), ReadyWhen: "It has exactly the desired pods, all available",
 		Takes: registry.Options{Images: true}, Workload: registry.Workload{WhenOwned: registry.FailsOwner},
@@ -42,5 +43,5 @@ func replicaSet(c *rule.Context, set *appsv1.ReplicaSet) verdict.Verdict {
 	w = workload.Plain(c, w, status.ObservedGeneration)
 	v := c.Base
 	v.Rollout.Revision = revisionOf(set)
-	return workload.JudgePlain(c, v, w, workload.Selector(set.Spec.Selector), workload.ReplicaSetRejection(set))
+	return workload.JudgePlain(c, v, w, workload.Selector(set.Spec.Selector), workload.ReplicaSetRejection(set.Status))
 }

@@ -54,7 +54,7 @@ func statefulSet(c *rule.Context, set *appsv1.StatefulSet) verdict.Verdict {
 	if ok {
 		v = judgeStatefulSet(c, v, set, w, p, partition)
 	}
-	return workload.WithUpdate(c, v, w, r, func() workload.Lineage { return statefulSetLineage(c, set, w, history, p) })
+	return workload.WithUpdate(c, v, w, r, func() workload.Lineage { return statefulSetLineage(set, w, history, p) })
 }
 
 func judgeStatefulSet(

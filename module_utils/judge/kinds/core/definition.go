@@ -35,7 +35,7 @@ func definition(c *rule.Context, o object.Object) verdict.Verdict {
 }
 
 // outlineDefinition cuts each schema, which can take megabytes, down to the enums of the status's own fields.
-func outlineDefinition(o object.Object) {
+func outlineDefinition(o object.Object) object.Object {
 	spec, _ := object.Fields(o)["spec"].(map[string]any)
 	holders := []any{spec["validation"]} // apiextensions.k8s.io/v1beta1 has one for all versions
 	for _, version := range object.Maps(o, "spec", "versions") {
@@ -53,6 +53,7 @@ func outlineDefinition(o object.Object) {
 			}
 		}
 	}
+	return o
 }
 
 func properties(schema any) map[string]any {

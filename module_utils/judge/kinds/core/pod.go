@@ -25,7 +25,7 @@ func init() {
 	registry.Add(registry.Kind{
 		API: apis.API{
 			Resource: object.Pods, ShortNames: []string{"po"}, Types: []runtime.Object{&corev1.Pod{}, &corev1.PodList{}},
-			RunsPods: true, Outline: outline, Intern: apis.Interning(func(pod *corev1.Pod) { intern.PodSpec(&pod.Spec) }),
+			RunsPods: true, Outline: outline, Intern: apis.Interning(intern.Pod),
 			Ended: func(o object.Object) bool { return pods.Ended(asPod(o)) },
 		},
 		Rule: rule.For(workload.Pod), ReadyWhen: "It is `Ready` and not being resized, or has succeeded",
@@ -103,9 +103,10 @@ func laterSiblings(pod *corev1.Pod, owner types.UID, matching []object.Object) (
 	return later
 }
 
-func outline(o object.Object) {
+func outline(o object.Object) object.Object {
 	pod := asPod(o)
 	pod.ManagedFields, pod.Annotations = nil, nil
+	pod.Status.HostIPs, pod.Status.PodIPs = nil, nil
 	spec := pod.Spec
 	pod.Spec = corev1.PodSpec{
 		Containers: spec.Containers, InitContainers: spec.InitContainers, RestartPolicy: spec.RestartPolicy,
@@ -133,7 +134,9 @@ func outline(o object.Object) {
 	}
 	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses} {
 		for i := range statuses {
-			statuses[i].VolumeMounts, statuses[i].Resources, statuses[i].User = nil, nil, nil
+			each := &statuses[i]
+			each.VolumeMounts, each.Resources, each.AllocatedResources, each.User, each.ContainerID = nil, nil, nil, nil, ""
 		}
 	}
+	return o
 }

@@ -18,6 +18,7 @@ import (
 	"settled.k8s/module_utils/judge/workload"
 	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/packed"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/status"
 	"settled.k8s/module_utils/model/verdict"
@@ -140,7 +141,7 @@ func (r rollout) lineage(o object.Object, sets object.ReadResult, observed bool)
 		return l
 	}
 	l.Finished = r.stable() == r.Status.CurrentPodHash
-	for _, set := range workload.Owned[*appsv1.ReplicaSet](sets, o) {
+	for _, set := range workload.OwnedSets(sets, o) {
 		if set.Labels[argoHash] == r.Status.CurrentPodHash {
 			l.Template = authoredTemplate(set)
 			continue
@@ -158,12 +159,11 @@ func (r rollout) lineage(o object.Object, sets object.ReadResult, observed bool)
 
 // authoredTemplate returns a ReplicaSet's template without the metadata of its role, or the anti-affinity
 // that keeps it from the stable pods.
-func authoredTemplate(set *appsv1.ReplicaSet) *corev1.PodTemplateSpec {
-	template := &set.Spec.Template
+func authoredTemplate(set *packed.ReplicaSet) *corev1.PodTemplateSpec {
+	template := set.Template.Unpack()
 	if set.Annotations[argoEphemeral] == "" && template.Spec.Affinity == nil {
 		return template
 	}
-	template = template.DeepCopy()
 	var ephemeral metav1.ObjectMeta
 	_ = json.Unmarshal([]byte(set.Annotations[argoEphemeral]), &ephemeral) // without it, there is nothing to remove
 	for key := range ephemeral.Labels {
@@ -227,15 +227,15 @@ func (r rollout) pods(
 		return p, ""
 	}
 	p.State = seen.State
-	for _, set := range workload.Owned[*appsv1.ReplicaSet](sets, o) {
+	for _, set := range workload.OwnedSets(sets, o) {
 		if set.Labels[argoHash] == r.Status.CurrentPodHash {
-			p.Current, rejection = workload.Owned[*corev1.Pod](seen, set), workload.ReplicaSetRejection(set)
+			p.Current, rejection = workload.Owned[*corev1.Pod](seen, set), workload.ReplicaSetRejection(set.Status)
 			continue
 		}
 		p.Old = append(p.Old, workload.Owned[*corev1.Pod](seen, set)...)
 		number, _ := strconv.ParseInt(set.Annotations[argoRevision], 10, 64)
 		if latest, _ := strconv.ParseInt(o.GetAnnotations()[argoRevision], 10, 64); number < latest {
-			workload.HistoryOf(c).NoteOlder(set.Labels[argoHash])
+			workload.NoteOlder(c, set.Labels[argoHash])
 		}
 		if set.Status.ReadyReplicas > 0 {
 			p.StillServing = workload.Revision{Noun: "revision", Number: number}.String()
