@@ -1,6 +1,7 @@
 // Command bench measures the product beside its peers, and prints the tables of docs/benchmarks.md.
 // Its arguments choose among the parts speed, waits, latency, scale, growth, load, idle, truth, stalls and faults;
-// truth includes stalls. SETTLED_SHRINK=10 divides the largest sizes of growth and load by ten, for a quick look.
+// truth includes stalls. The parts realistic, overtime, follow and refusals run against a mock.
+// SETTLED_SHRINK=10 divides the largest sizes of growth and load by ten, for a quick look.
 // "make bench" runs it.
 package main
 
@@ -9,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -76,6 +78,9 @@ func shrunk(size int) int { return size / must(strconv.Atoi(cmp.Or(os.Getenv("SE
 func main() {
 	ctx := context.Background()
 	wanted := func(part string) bool { return len(os.Args) == 1 || slices.Contains(os.Args[1:], part) }
+	if !againstMocks(wanted) {
+		return
+	}
 	b := start(ctx, "--disable-admission-plugins=ServiceAccount")
 	defer b.stop()
 	check(os.Setenv("KUBECACHEDIR", b.Path("kubectl")))
@@ -109,6 +114,17 @@ func main() {
 	if wanted("load") {
 		b.load()
 	}
+}
+
+// againstMocks runs the wanted parts that need no cluster, and reports whether others are left.
+func againstMocks(wanted func(part string) bool) bool {
+	parts := map[string]func(){"realistic": realisticRollout, "overtime": overtime, "follow": following, "refusals": refusals}
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		if wanted(name) {
+			parts[name]()
+		}
+	}
+	return len(os.Args) == 1 || slices.ContainsFunc(os.Args[1:], func(part string) bool { return parts[part] == nil })
 }
 
 func lateness(ctx context.Context) {

@@ -2,11 +2,14 @@ package main
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -15,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/tests/cluster"
 	"settled.k8s/tests/kit"
 )
 
@@ -70,7 +74,7 @@ func (b bench) scale() {
 		row(
 			work, strconv.Itoa(proxy.Traffic().Watches),
 			fmt.Sprintf("%.2f MB", float64(proxy.Bytes.Load())/1e6),
-			short(result.Usage.UserTime()+result.Usage.SystemTime()), megabytes(), short(max(0, result.Ended.Sub(finished))),
+			cpuOf(result), megabytes(), short(max(0, result.Ended.Sub(finished))),
 		)
 	}
 	for _, count := range []int{500, 5000} {
@@ -91,6 +95,20 @@ func (b bench) scale() {
 
 var residentSet = regexp.MustCompile(`VmRSS:\s*(\d+)`)
 
+func residentBytes(process *os.Process) int {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid)))
+	return 1024 * must(strconv.Atoi(string(residentSet.FindSubmatch(status)[1])))
+}
+
+// peakMeter returns a wrapper for a program, and then the most memory that it has had.
+func peakMeter() (wrapper []string, bytes func() int) {
+	file := filepath.Join(os.TempDir(), "settled-peak-"+rand.Text())
+	return []string{cluster.Tool("debian", "usr", "bin", "time"), "--quiet", "-f", "%M", "-o", file}, func() int {
+		defer func() { check(os.Remove(file)) }()
+		return 1024 * must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(file))))))
+	}
+}
+
 // idle starts a wait on which nothing happens. The function that it returns reports on its first ten minutes.
 func (b bench) idle() func() {
 	s := b.stage()
@@ -103,9 +121,7 @@ func (b bench) idle() func() {
 		began := time.Now()
 		for _, minute := range []time.Duration{1, 5, 10} {
 			time.Sleep(time.Until(began.Add(minute * time.Minute)))
-			status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", run.Cmd.Process.Pid)))
-			kibibytes := must(strconv.Atoi(string(residentSet.FindSubmatch(status)[1])))
-			memory := fmt.Sprintf("%.1f MB", float64(kibibytes)*1024/1e6)
+			memory := volume(residentBytes(run.Cmd.Process))
 			rows = append(rows, []string{fmt.Sprintf("%d min", minute), strconv.Itoa(len(proxy.Requests())), memory})
 		}
 	}()
