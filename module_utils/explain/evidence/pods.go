@@ -13,10 +13,10 @@ import (
 // MaskPods masks the Secrets of pods whose words are to be kept, and those of the releases among the results.
 // It returns the pods of which that could not be done. The first ones come first where there are too many.
 func (c *Collector) MaskPods(ctx context.Context, results []*outcome.Result, pods []*corev1.Pod) map[types.UID]bool {
-	var releases []Release
+	var releases []*releaseSecrets
 	for _, r := range outcome.Flatten(results) {
 		if release, is := r.Listing.Details.(Release); is {
-			releases = append(releases, release)
+			releases = append(releases, shared(release))
 		}
 	}
 	var subjects []subject

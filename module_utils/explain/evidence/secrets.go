@@ -44,6 +44,10 @@ type releaseSecrets struct {
 	sources func() []object.Query
 }
 
+func shared(release Release) *releaseSecrets {
+	return &releaseSecrets{release, sync.OnceValue(release.SecretSources)}
+}
+
 // secretUsers are those whose containers may repeat what one object holds.
 type secretUsers struct {
 	pods     []*corev1.Pod
@@ -233,7 +237,7 @@ func subjectsOf(results []*outcome.Result) []subject {
 				continue
 			}
 			if releases[release] == nil {
-				releases[release] = &releaseSecrets{release, sync.OnceValue(release.SecretSources)}
+				releases[release] = shared(release)
 			}
 			subjects[i].Releases = append(subjects[i].Releases, releases[release])
 		}
