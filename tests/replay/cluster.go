@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -50,6 +51,8 @@ type Cluster struct {
 	Before func(verb string, q object.Query, at time.Duration) (delay time.Duration, _ error)
 	// Application answers the requests through the proxy. It is told how long the history has run.
 	Application func(r object.ProxyRequest, at time.Duration) (delay time.Duration, _ object.ProxyResponse)
+	// RoundTrip delays each read, and discovery until that has once been answered.
+	RoundTrip time.Duration
 	// Trouble befalls its reads and watches.
 	Trouble Trouble
 
@@ -59,6 +62,8 @@ type Cluster struct {
 	sent     int
 	asked    map[string]int
 	troubles Troubles
+
+	discovered atomic.Bool
 }
 
 // Watches is how a proxy treats watches.
@@ -114,7 +119,7 @@ func (c *Cluster) admit(ctx context.Context, verb string, q object.Query) (luck,
 		c.troubles.Errors++
 	}
 	c.mu.Unlock()
-	if err := cmp.Or(l.travel(ctx), failure); err != nil {
+	if err := cmp.Or(l.travel(ctx), pause(ctx, c.RoundTrip), failure); err != nil {
 		return l, err
 	}
 	if c.Before != nil {
@@ -212,7 +217,13 @@ func (c *Cluster) Get(ctx context.Context, q object.Query) (object.Object, error
 }
 
 // Resolve implements wait.Source.
-func (c *Cluster) Resolve(_ context.Context, kind object.Kind) (object.Resource, error) {
+func (c *Cluster) Resolve(ctx context.Context, kind object.Kind) (object.Resource, error) {
+	if c.RoundTrip > 0 && !c.discovered.Load() {
+		defer c.discovered.Store(true)
+		if err := pause(ctx, c.RoundTrip); err != nil {
+			return object.Resource{}, err
+		}
+	}
 	if slices.Contains(c.Forbidden, "discover "+kind.Name) {
 		return object.Resource{}, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("not allowed"))
 	}

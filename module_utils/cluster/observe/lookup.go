@@ -46,6 +46,27 @@ func (r *Reader) Discover(kind object.Kind) (object.Resource, object.ReadResult)
 	return l.resource, l.seen
 }
 
+// ReadAhead implements object.View.
+func (r *Reader) ReadAhead(q object.Query) {
+	r.guessed = q.Resource
+	r.use(q, true)
+}
+
+// checkGuess has all that the reader asked for on a wrong guess read again. It would be older than the object, and so
+// might lack a workload that the object's status speaks of. Nothing of a namespace is used for a cluster-wide kind.
+func (r *Reader) checkGuess(found object.Resource) {
+	guessed := r.guessed
+	r.guessed, found.HasStatus = object.Resource{}, false
+	if guessed.Kind == "" || !found.Namespaced || found == guessed {
+		return
+	}
+	for _, s := range r.subscriptions {
+		if s.mirror != nil {
+			r.hub.dissolve(s.mirror)
+		}
+	}
+}
+
 func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 	var booted bool
 	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, longestRetry) {
@@ -70,6 +91,7 @@ func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 				l.lost = err
 			}
 			for reader := range l.waiting {
+				reader.checkGuess(resource)
 				reader.wake()
 			}
 			clear(l.waiting)

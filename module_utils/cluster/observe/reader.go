@@ -62,6 +62,8 @@ type Reader struct {
 	subscriptions []*subscription
 	byQuery       map[object.Query]*subscription // only for the few readers with many subscriptions
 	freshness     Freshness
+	// guessed is the resource that it has read ahead, until discovery answers.
+	guessed object.Resource
 }
 
 // Need is how much a reader depends on news.
@@ -115,16 +117,24 @@ func (r *Reader) Members(q object.Query) object.ReadResult { return r.read(q, tr
 // ServerTime implements object.View.
 func (r *Reader) ServerTime() time.Time { return r.hub.server.ServerTime() }
 
-func (r *Reader) read(q object.Query, membersOnly bool) object.ReadResult {
+// use keeps the subscription to q for this look, and makes it if it is new.
+func (r *Reader) use(q object.Query, membersOnly bool) *subscription {
 	if !q.Namespaced {
 		q.Namespace = ""
 	}
+	q.HasStatus = false // it changes no request, and a guess cannot know it
 	s := r.find(q)
 	if s == nil {
 		s = r.subscribe(q)
 	}
 	s.membersOnly = membersOnly && (s.membersOnly || !s.used)
 	s.used = true
+	return s
+}
+
+func (r *Reader) read(q object.Query, membersOnly bool) object.ReadResult {
+	s := r.use(q, membersOnly)
+	q = s.query
 	if s.byExpectation && s.mirror != nil && s.mirror.state == object.Loaded && len(s.mirror.matching(s)) == 0 {
 		s.expected = nil
 		r.hub.detach(s)

@@ -22,7 +22,7 @@ import (
 
 // New returns the cluster of these objects, whatever their order. One that lacks its namespace is put in namespace.
 func New(objects []*unstructured.Unstructured, namespace string) (*Cluster, error) {
-	c := &Cluster{objects: map[object.Resource][]object.Object{}}
+	c := &Cluster{objects: map[schema.GroupVersionResource][]object.Object{}}
 	custom := customResources(objects)
 	latest := map[object.Resource]map[object.Ref]*unstructured.Unstructured{}
 	for _, o := range objects {
@@ -48,7 +48,7 @@ func New(objects []*unstructured.Unstructured, namespace string) (*Cluster, erro
 			if err != nil {
 				return nil, fmt.Errorf("%s %w", ref, err)
 			}
-			c.objects[resource] = append(c.objects[resource], decoded)
+			c.objects[resource.GroupVersionResource()] = append(c.objects[resource.GroupVersionResource()], decoded)
 		}
 	}
 	return c, nil

@@ -18,10 +18,10 @@ type identity struct {
 // Roots returns the objects for which no owner in the file speaks, but for events.
 func (c *Cluster) Roots() []object.Ref {
 	owners := map[identity]object.Object{}
-	for resource, objects := range c.objects {
+	for _, resource := range c.resources {
 		// A ConfigMap or a Node may own pods, but its verdict says nothing of them.
 		if kind := apis.Of(resource); kind.Custom() || kind.RunsPods || kind.SchedulesJobs {
-			for _, o := range objects {
+			for _, o := range c.objects[resource.GroupVersionResource()] {
 				owners[identity{resource.Kind, o.GetNamespace(), o.GetName(), o.GetUID()}] = o
 			}
 		}

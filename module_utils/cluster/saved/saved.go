@@ -28,7 +28,7 @@ import (
 // do without it.
 type Cluster struct {
 	resources []object.Resource
-	objects   map[object.Resource][]object.Object
+	objects   map[schema.GroupVersionResource][]object.Object
 	// stopped is the time once Rewind has set it.
 	stopped time.Time
 }
@@ -38,7 +38,7 @@ var errNotSaved = errors.New("it is not in the file")
 // Matching returns the objects that pass a test, kind by kind.
 func (c *Cluster) Matching(passes func(object.Resource, object.Object) bool) (refs []object.Ref) {
 	for _, resource := range c.resources {
-		for _, o := range c.objects[resource] {
+		for _, o := range c.objects[resource.GroupVersionResource()] {
 			if passes(resource, o) {
 				refs = append(refs, resource.Ref(o.GetNamespace(), o.GetName()))
 			}
@@ -49,7 +49,7 @@ func (c *Cluster) Matching(passes func(object.Resource, object.Object) bool) (re
 
 // List implements wait.Source.
 func (c *Cluster) List(_ context.Context, q object.Query) (*metainternalversion.List, error) {
-	objects, isSaved := c.objects[q.Resource]
+	objects, isSaved := c.objects[q.GroupVersionResource()]
 	if !isSaved {
 		return nil, apierrors.NewForbidden(q.GroupVersionResource().GroupResource(), q.Name, errNotSaved)
 	}
@@ -118,7 +118,8 @@ func (c *Cluster) ServerTime() time.Time { return cmp.Or(c.stopped, time.Now()) 
 // Rewind sets the clock to the file's last event. An event stops counting as a cause when it has not recurred for a
 // while, and in a file none can.
 func (c *Cluster) Rewind() {
-	for _, event := range object.Items[*corev1.Event](object.ReadResult{Items: c.objects[object.Events]}) {
+	saved := object.ReadResult{Items: c.objects[object.Events.GroupVersionResource()]}
+	for _, event := range object.Items[*corev1.Event](saved) {
 		if at := verdict.LastSeen(event); at.After(c.stopped) {
 			c.stopped = at
 		}

@@ -28,6 +28,7 @@ func Judge(c *rule.Context, o object.Object) verdict.Verdict {
 	decisive := r.decide()
 	if decisive.sense <= good {
 		if r.readUnfinished(c, decisive.sense == good) {
+			v.Hints.LikelyReady = decisive.sense == good
 			return v.Unread(object.ReadResult{})
 		}
 		decisive = r.decide()

@@ -97,7 +97,7 @@ func (f *Follower) ownedWorkloads(v verdict.Verdict) (products []product) {
 	if !FollowsOwners(f.Context) {
 		return nil
 	}
-	owners, ready := f.owners(), v.State == verdict.Ready
+	owners, ready := f.owners(), v.State == verdict.Ready || v.Hints.LikelyReady
 	for _, kind := range registry.Ownable() {
 		effect := kind.Workload.WhenOwned
 		// An owner that has no word of its own is not done before its Jobs are.

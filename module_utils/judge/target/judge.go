@@ -145,15 +145,20 @@ func (t Target) objectToFailWhen(c *rule.Context, o object.Object, v verdict.Ver
 }
 
 func (t Target) linkedGoal(resource object.Resource, o object.Object, judge rule.Func) links.Goal {
-	return Below(t.Policy, resource, o.GetNamespace(), o.GetName(), judge)
+	found := below(t.Policy, resource, o.GetNamespace(), o.GetName(), judge)
+	found.linked = true
+	return &tracker{Target: found}
 }
 
 // Below returns the goal for an object that another leads to. It has that one's patience, and no test that was
 // meant for that one. It is judged by its kind's rule if judge is nil.
 func Below(p rule.Policy, resource object.Resource, namespace, name string, judge rule.Func) links.Goal {
+	return &tracker{Target: below(p, resource, namespace, name, judge)}
+}
+
+func below(p rule.Policy, resource object.Resource, namespace, name string, judge rule.Func) Target {
 	// What an operator does to its own objects is no undo, and no deletion under the user's feet.
 	p.Endless, p.AwaitRecreation, p.Depth = true, true, p.Depth+1
 	options := rule.Options{Want: rule.Want{KeepObject: p.Explain}, Policy: p}
-	linked := Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Options: options, Rule: judge}
-	return &tracker{Target: linked}
+	return Target{Kind: resource.Spelling(), Namespace: namespace, Name: name, Options: options, Rule: judge}
 }

@@ -4,10 +4,12 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 
+	"settled.k8s/module_utils/judge/links"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/verdict"
 )
 
 // read returns the target's object. A list may come from a cache, or mishandle its selector, so an object that it
@@ -29,6 +31,19 @@ func (t Target) read(view object.View, resource object.Resource) object.ReadResu
 		return direct
 	}
 	return listed
+}
+
+// readDuringDiscovery saves a round trip where the kind's resource can be guessed. What is found by a selector or
+// by a link needs no guess: the server has just listed its kind.
+func (t Target) readDuringDiscovery(in verdict.Input) {
+	guess, ok := apis.Guess(t.Kind)
+	if !ok || t.selected || t.Depth > 0 {
+		return
+	}
+	in.ReadAhead(t.query(guess))
+	if !t.Any() {
+		links.ReadAhead(t.context(in, guess))
+	}
 }
 
 func (t Target) queryByName(resource object.Resource) object.Query {

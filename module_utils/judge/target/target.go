@@ -34,6 +34,8 @@ type Target struct {
 	selected         bool
 	// labels are those that a manifest gives it, as a selector.
 	labels string
+	// linked is set if a link found it. It is then asked for as links ask, so that the same read answers both.
+	linked bool
 }
 
 // Goal returns the wait for the target.
@@ -71,6 +73,9 @@ func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
 		return t.awaitAbsence(in)
 	}
 	resource, seen := in.Resolve(t.Kind)
+	if seen.State == object.Loading {
+		t.readDuringDiscovery(in)
+	}
 	if seen.State != object.Loaded {
 		return t.unresolved(in, seen)
 	}
@@ -118,6 +123,7 @@ func (t Target) query(resource object.Resource) object.Query {
 	if t.State != rule.Absent {
 		q.Labels = t.labels
 	}
+	q.Quiet, q.Optional = t.linked, t.linked
 	kind := registry.Of(resource)
 	explainsDeletion := t.State == rule.Absent && (kind.Lifecycle.Deleting != nil || kind.Lifecycle.Stopping != nil)
 	own, _ := t.UserRule(resource)

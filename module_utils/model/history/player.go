@@ -133,6 +133,9 @@ func (v *View) Read(q object.Query) object.ReadResult {
 // Members implements object.View.
 func (v *View) Members(q object.Query) object.ReadResult { return v.Read(q) }
 
+// ReadAhead implements object.View. A history has no round trips to save.
+func (v *View) ReadAhead(object.Query) {}
+
 // Resolve implements object.View.
 func (v *View) Resolve(kind object.Kind) (object.Resource, object.ReadResult) {
 	if known, is := apis.Known(kind); is {

@@ -114,6 +114,9 @@ type View interface {
 	Read(Query) ReadResult
 	// Members is Read for a caller that cares only which objects match, not what they hold.
 	Members(Query) ReadResult
+	// ReadAhead begins to read a resource that was guessed, while its kind is being resolved. Only a Read tells how
+	// that went.
+	ReadAhead(Query)
 	Resolve(Kind) (Resource, ReadResult)
 	// Discover is Resolve that asks the server even about a kind that is known.
 	Discover(Kind) (Resource, ReadResult)

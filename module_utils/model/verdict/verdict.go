@@ -154,6 +154,8 @@ type Hints struct {
 	Holdable bool
 	// Routine is set if it is busy with, or has failed in, a periodic look at something that has not changed.
 	Routine bool
+	// LikelyReady is set while a read is under way that will seldom object. What would only explain can wait for it.
+	LikelyReady bool
 	// PollWithin is set if a longer pause between two polls could miss what decides: a Job's end before its TTL
 	// removes it, or a dip during stable_for.
 	PollWithin time.Duration
