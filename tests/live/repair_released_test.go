@@ -13,11 +13,11 @@ import (
 	"settled.k8s/module_utils/judge/release"
 )
 
-// halfDone is a fixture: what a repair by release 1.0.0 had left when it was killed at each of its writes.
-// Each step is a merge patch to the one before. testdata/left-by-1.0.0/README.md has the format.
+// halfDone is a fixture: what a repair by an earlier release had left when it was killed at each of its writes.
+// Each step is a merge patch to the one before. testdata/left-by/README.md has the format.
 func halfDone(t *testing.T, name, namespace string) (steps []args) {
 	t.Helper()
-	text := strings.ReplaceAll(read(t, "testdata/left-by-1.0.0/"+name+".jsonl"), ownNamespace, namespace)
+	text := strings.ReplaceAll(read(t, "testdata/left-by/"+name+".jsonl"), ownNamespace, namespace)
 	for line := range strings.Lines(text) {
 		var step args
 		check(t, json.Unmarshal([]byte(line), &step))
@@ -50,12 +50,18 @@ func (s site) restore(state args, serverSide bool) {
 	}
 }
 
-func TestARepairLeftByRelease100IsFinished(t *testing.T) {
+func TestARepairLeftByAnEarlierReleaseIsFinished(t *testing.T) {
 	t.Parallel()
+	// The role helm_upgrade asks for no more than this by default.
+	resume := args{"state": "unlocked", "repair": "resume"}
 	for name, finish := range map[string]func(site){
-		"rollback-helm3":  func(s site) { s.finishRollback(helm3) },
-		"rollback-helm4":  func(s site) { s.finishRollback(helm4) },
-		"uninstall-helm3": site.finishUninstall,
+		"1.0.0/rollback-helm3":  func(s site) { s.finishRollback(helm3, rollbackRepair) },
+		"1.0.0/rollback-helm4":  func(s site) { s.finishRollback(helm4, rollbackRepair) },
+		"1.0.0/uninstall-helm3": site.finishUninstall,
+		"1.1.0/rollback-helm3":  func(s site) { s.finishRollback(helm3, resume) },
+		"1.1.0/rollback-helm4":  func(s site) { s.finishRollback(helm4, rollbackRepair) },
+		"1.1.0/uninstall-helm3": site.finishUninstall,
+		"1.1.0/undo-helm3":      site.finishUndo,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -68,9 +74,9 @@ func TestARepairLeftByRelease100IsFinished(t *testing.T) {
 	}
 }
 
-func (s site) finishRollback(program string) {
+func (s site) finishRollback(program string, options args) {
 	s.meddle(meddling{item: settingsItem, slots: slots{"app": "app"}})
-	if next := s.attempt(nil, rollbackRepair); next.Word() != "ready" || !next.Changed {
+	if next := s.attempt(nil, options); next.Word() != "ready" || !next.Changed {
 		s.t.Fatalf("not finished: %s", next.Raw)
 	}
 	s.mustHold(map[item]string{settingsItem: "v1", loginItem: "v1"})
@@ -82,6 +88,17 @@ func (s site) finishRollback(program string) {
 		s.t.Errorf("the records are not those of a finished rollback: %+v", end)
 	}
 	check(s.t, s.run(program, s.deploying("shop", []args{settingsItem.with(slots{"one": "v9"})})...))
+}
+
+func (s site) finishUndo() {
+	if next := s.attempt(nil, args{"on_failure": "rollback", "grace": 0}); next.Phase != "ready" || !next.Changed {
+		s.t.Fatalf("not finished: %s", next.Raw)
+	}
+	s.mustHold(map[item]string{settingsItem: "v2", webItem: "v2"})
+	_, good := s.record(2)
+	if end := s.ending(); end.status != "deployed" || end.manifest != good["manifest"] || end.unsettled != nil {
+		s.t.Errorf("the records are not those of a finished rollback: %+v", end)
+	}
 }
 
 func (s site) finishUninstall() {
