@@ -88,11 +88,12 @@ def _cached(key: str, make: Callable[[Path], None]) -> Binary:
 
 def _cache() -> Path:
     """Return a folder that only this user can write, and from which programs can run."""
-    home = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "settled-k8s"
+    # In a container, the user may have no home. The ~ then stays.
+    home = Path(os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or "~/.cache")) / "settled-k8s"
     shared = [Path(parent) / f"settled-k8s-{os.geteuid()}" for parent in ("/var/tmp", tempfile.gettempdir())]
     chosen = os.environ.get("SETTLED_CACHE")
     problems = []
-    for folder in [Path(chosen).expanduser().absolute()] if chosen else [home, *shared]:
+    for folder in [Path(chosen).expanduser().absolute()] if chosen else filter(Path.is_absolute, [home, *shared]):
         problem = _unfit(folder)
         if not problem:
             return folder
