@@ -102,12 +102,21 @@ type Timeout struct {
 func (t Timeout) Error() string { return t.Err.Error() }
 func (t Timeout) Unwrap() error { return t.Err }
 
+// NotYet is an error that a real run would outlast, and so does not fail a task in check mode.
+type NotYet struct{ Err error }
+
+func (n NotYet) Error() string { return n.Err.Error() }
+func (n NotYet) Unwrap() error { return n.Err }
+
 // Fail turns an error into a result.
 func Fail(err error, secrets *redact.Secrets) Failure {
 	code, _ := reason.Of(err)
 	answer := Answer{Failed: true, Msg: phrase.Head(secrets.Scrub(err.Error()), 2000), State: "failed", Reason: code}
 	if timeout, is := errors.AsType[Timeout](err); is {
 		answer.State, answer.TimedOut, answer.Elapsed = "progressing", true, timeout.After.Seconds()
+	}
+	if _, is := errors.AsType[NotYet](err); is {
+		answer.State, answer.Failed = "progressing", false
 	}
 	answer.SetReport(nil, Commands{})
 	return Failure{answer, []any{}}

@@ -21,9 +21,12 @@ func AwaitCluster(
 	ctx context.Context, call ansible.Call, connect func(ansible.Call) (*kube.Client, error),
 ) (client *kube.Client, err error) {
 	deadline := call.Started.Add(call.Values.Duration("timeout"))
-	if call.Values.Bool("wait_for_cluster") && call.Values.Bool("wait") {
+	switch awaited := call.Values.Bool("wait_for_cluster") && call.Values.Bool("wait"); {
+	case awaited && isDryRun(call):
+		client, err = retryUntil(ctx, call, time.Now(), connect)
+	case awaited:
 		client, err = retryUntil(ctx, call, deadline, connect)
-	} else {
+	default:
 		client, err = connectInSteps(call, connect)
 		if err == nil {
 			err = runPlugin(ctx, call, client)
@@ -35,6 +38,12 @@ func AwaitCluster(
 	call.Values["timeout"] = max(0, time.Until(deadline))
 	call.Begin(Judging)
 	return client, nil
+}
+
+// isDryRun reports whether check mode turns the call's wait into one look. The tasks before it have changed nothing,
+// so what it waits for will not come. The command's --dry-run has no such tasks, and only keeps it from writing.
+func isDryRun(call ansible.Call) bool {
+	return call.CheckMode && !call.Command && call.Values.Bool("wait")
 }
 
 // Judging is the step of a wait. That has its answer within 2 s of its timeout, unless it is busy with parsing.
@@ -66,7 +75,7 @@ func runPlugin(ctx context.Context, call ansible.Call, client *kube.Client) erro
 func retryUntil(
 	ctx context.Context, call ansible.Call, deadline time.Time, connect func(ansible.Call) (*kube.Client, error),
 ) (*kube.Client, error) {
-	timeout, shown := call.Values.Duration("timeout"), ""
+	shown := ""
 	attempts, cancel := context.WithDeadline(ctx, deadline.Add(2*time.Second))
 	defer cancel()
 	for {
@@ -85,7 +94,7 @@ func retryUntil(
 			return client, nil
 		}
 		if !time.Now().Before(deadline) {
-			return nil, timedOut(timeout, err)
+			return nil, notUp(call, err)
 		}
 		line := "waits for the cluster: " + Reporter(call).Line(err.Error())
 		if show := Progress(call); show != nil && line != shown {
@@ -100,10 +109,13 @@ func retryUntil(
 	}
 }
 
-func timedOut(timeout time.Duration, err error) error {
-	code := reason.Unreachable
+func notUp(call ansible.Call, err error) error {
+	code, timeout := reason.Unreachable, call.Values.Duration("timeout")
 	if known, _ := reason.Of(err); known == reason.Unauthorized {
 		code = known
+	}
+	if isDryRun(call) {
+		return ansible.NotYet{Err: code.Errorf("The cluster is not up: %s", err)}
 	}
 	return ansible.Timeout{After: timeout, Err: code.Errorf("Timed out after %s. The cluster is not up: %s", timeout, err)}
 }

@@ -32,9 +32,9 @@ func WithHeartbeat(call ansible.Call) (_ ansible.Call, stop func()) {
 // Reporter returns the writer of the call's results.
 func Reporter(call ansible.Call) report.Reporter {
 	reporter := report.Reporter{
-		Secrets: call.Secrets, Once: !call.Values.Bool("wait") && call.Follow == nil, NoWarnings: call.NoLog,
-		Tentative: call.Tentative,
+		Secrets: call.Secrets, NoWarnings: call.NoLog, Tentative: call.Tentative, DryRun: isDryRun(call),
 	}
+	reporter.Once = reporter.DryRun || (!call.Values.Bool("wait") && call.Follow == nil)
 	reporter.Kubectl = kubectl(call.Values)
 	reporter.Kubectl.Remote = call.Remote
 	return reporter

@@ -93,6 +93,8 @@ type Reporter struct {
 	Secrets *redact.Secrets
 	// Once is set for a single look, whose verdict does not fail the task.
 	Once bool
+	// DryRun is set if that look stands in for a wait, in check mode.
+	DryRun bool
 	// Tentative is set if the playbook may overrule a failure, so that a report must not say that the task has failed.
 	Tentative bool
 	// NoWarnings is set where they would be printed although the result is hidden.
@@ -121,16 +123,21 @@ func (rep Reporter) Result(o outcome.Outcome) Result {
 	if o.Err != nil {
 		result.Reason, _ = reason.Of(o.Err)
 		result.Failed, result.Msg = true, rep.Line(o.Err.Error())
-		result.LayOut()
-		return result
+		if rep.DryRun && result.Reason == reason.UnknownKind { // an earlier task may be what defines it
+			result.Failed, result.State = false, stateWord(verdict.Waiting)
+		}
+	} else {
+		groups := rep.grouped(all)
+		result.Reason, result.Msg = rep.summary(o, all, groups)
+		if len(groups) > 0 {
+			result.Layout = rep.layout(o, groups)
+		}
+		unanswerable := result.Reason == reason.Unreachable || result.Reason == reason.ReleaseUnreadable
+		result.Failed = o.State != verdict.Ready && (!rep.Once || unanswerable)
 	}
-	groups := rep.grouped(all)
-	result.Reason, result.Msg = rep.summary(o, all, groups)
-	if len(groups) > 0 {
-		result.Layout = rep.layout(o, groups)
+	if rep.DryRun && o.State != verdict.Ready && !result.Failed && !rep.NoWarnings {
+		result.Warnings = append(result.Warnings, rep.Line("Check mode does not wait. "+result.Msg))
 	}
-	unanswerable := result.Reason == reason.Unreachable || result.Reason == reason.ReleaseUnreadable
-	result.Failed = o.State != verdict.Ready && (!rep.Once || unanswerable)
 	result.LayOut()
 	return result
 }
