@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/redact"
 )
 
@@ -21,7 +20,7 @@ import (
 // differ still differ once they are masked, by a number: "********", "******** (2)".
 type masker struct {
 	secrets *redact.Secrets
-	// names are those of objects, containers and images, without which no cause can be told.
+	// names are those of objects, containers and images, and the labels, without which no cause can be told.
 	names    map[string]bool
 	scrubbed map[string]string
 	// standIns has the originals of each masked text, by their number.
@@ -36,10 +35,15 @@ var (
 	// identifying fields are kept as they are, since objects find each other by them.
 	identifying = strings.Fields(`apiVersion kind uid resourceVersion labels selector matchLabels matchExpressions
 		ownerReferences involvedObject`)
-	// freeForm fields hold whatever a user likes, so a password may be written out in them. So does a custom spec.
-	freeForm = strings.Fields("annotations env args command httpHeaders data")
+	// freeForm fields hold whatever a user likes, so a password may be written out in them. So do a ConfigMap's data
+	// and a custom resource's spec.
+	freeForm = strings.Fields("annotations env args command httpHeaders")
+	// These parts of a pod's spec are masked alike wherever it stands, so that a template still equals its copy.
+	ofPod = strings.Fields("containers initContainers volumes")
 	// Tools keep a copy of what they have applied in an annotation, and some pack it.
-	appliedCopy = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)last-applied|applied$|/original$`) })
+	appliedCopy = lazy.Regexp(`(?i)last-applied|applied$|/original$`)
+	// A line of a script: mysql --password hunter2.
+	flagAndValue = lazy.Regexp(`\s--?([\w-]+) +(?:"([^"$]+)"|'([^']+)'|([^\s"'$-]\S*))`)
 )
 
 // zone is where in an object a value is.
@@ -78,6 +82,9 @@ func (m *masker) learn(key string, value any) {
 	switch value := value.(type) {
 	case map[string]any:
 		for inner, item := range value {
+			if label, isText := item.(string); isText && key == "labels" {
+				m.names[label] = true
+			}
 			m.learn(keyIn(value, inner), item)
 		}
 	case []any:
@@ -93,6 +100,11 @@ func (m *masker) learn(key string, value any) {
 			m.add(m.secrets, redact.InSecret(key, value))
 		case strings.ContainsAny(value, ":="):
 			m.add(m.secrets, redact.InDefaults(value))
+		}
+		for _, flag := range flagAndValue().FindAllStringSubmatch(value, -1) {
+			if redact.IsSecretKey(flag[1]) {
+				m.add(m.secrets, redact.InSecret(flag[1], flag[2]+flag[3]+flag[4]))
+			}
 		}
 	}
 }
@@ -120,7 +132,11 @@ func (m *masker) copy(key string, value any, in zone) any {
 		}
 		masked := make(map[string]any, len(value))
 		for _, inner := range slices.Sorted(maps.Keys(value)) {
-			masked[inner] = m.field(key, keyIn(value, inner), value[inner], in)
+			within := in
+			if value["containers"] != nil && slices.Contains(ofPod, inner) {
+				within = zone{reported: in.reported}
+			}
+			masked[inner] = m.field(key, keyIn(value, inner), value[inner], within)
 		}
 		return masked
 	case []any:
@@ -142,7 +158,9 @@ func (m *masker) copy(key string, value any, in zone) any {
 
 func (m *masker) field(parent, key string, value any, in zone) any {
 	named := parent == "metadata" && (key == "name" || key == "namespace" || key == "generateName")
-	switch {
+	switch _, isMap := value.(map[string]any); {
+	case isMap && (key == "labels" || key == "matchLabels"):
+		return value
 	case in.written != nil:
 	case named || slices.Contains(identifying, key):
 		return value
@@ -173,11 +191,14 @@ func (m *masker) text(key, text string, in zone) string {
 		}
 		return m.standIn(text, masked)
 	}
+	if masked, is := m.assignment(key, text); is {
+		return masked
+	}
 	if redact.IsSecretKey(key) || appliedCopy().MatchString(key) {
 		return m.whole(text)
 	}
-	var document map[string]any
-	if strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &document) == nil {
+	var document any
+	if strings.ContainsAny(text[:1], "{[") && json.Unmarshal([]byte(text), &document) == nil {
 		before, _ := json.Marshal(document) // both came from JSON
 		if after, _ := json.Marshal(m.copy("", document, m.enter(document))); string(after) != string(before) {
 			return string(after)

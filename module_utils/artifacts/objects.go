@@ -66,7 +66,7 @@ func secretData(fields map[string]any) map[string]any {
 // object returns a masked copy of a whole object.
 func (m *masker) object(fields map[string]any) map[string]any {
 	if fields["kind"] == "Secret" {
-		return m.withRelease(m.secret(fields), fields)
+		return m.withChartValues(m.withRelease(m.secret(fields), fields), fields)
 	}
 	apiVersion, _ := fields["apiVersion"].(string)
 	kind, _ := fields["kind"].(string)
@@ -78,13 +78,13 @@ func (m *masker) object(fields map[string]any) map[string]any {
 		case key == "status" || key == "message":
 			masked[key] = m.copy(key, value, zone{reported: true})
 		case key == "binaryData" || (key == "data" && storedRelease(fields) != nil):
-		case key == "metadata" || slices.Contains(identifying, key) || typed:
+		case key == "metadata" || slices.Contains(identifying, key) || (typed && kind != "ConfigMap"):
 			masked[key] = m.field("", key, value, zone{})
 		default:
 			masked[key] = m.copy(key, value, m.enter(value))
 		}
 	}
-	return m.withRelease(masked, fields)
+	return m.withChartValues(m.withRelease(masked, fields), fields)
 }
 
 // secret keeps a Secret's keys, and none of its values. An annotation may repeat those, so only this product's stay.

@@ -8,6 +8,7 @@ import (
 	"settled.k8s/module_utils/cluster/observe"
 	"settled.k8s/module_utils/explain/evidence"
 	"settled.k8s/module_utils/explain/stale"
+	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
@@ -52,6 +53,8 @@ type Options struct {
 	// and also while nothing changes.
 	Observe      func(outcome.Outcome)
 	ObserveEvery time.Duration
+	// JobLogs, if set, chooses the goals whose Jobs and hooks get their logs read, whatever the answer.
+	JobLogs func(object.Ref) bool
 	// Record gives an outcome that is not ready its history. Namespace is that of the targets which name none.
 	Record    bool
 	Namespace string
@@ -104,6 +107,9 @@ func Run(ctx context.Context, source Source, goals []verdict.Goal, options Optio
 	}
 	if err == nil && !l.VerdictsOnly {
 		stale.Find(ctx, source, o)
+	}
+	if err == nil && l.JobLogs != nil {
+		l.addJobLogs(ctx, &o)
 	}
 	if recorder != nil && o.State != verdict.Ready {
 		o.History = recorder.finish(ctx, l, o)

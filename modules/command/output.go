@@ -25,7 +25,7 @@ func answerOf(result any) answer {
 	case helmrelease.Result:
 		return result
 	case rollout.Result:
-		return answer{Result: result.Result}
+		return answer{Result: result.Result, Logs: result.Logs}
 	case rollout.Explained:
 		return answer{Result: result.Result}
 	case saving.Explained:
@@ -84,6 +84,9 @@ func (p printer) result(result any) answer {
 	if p.logs {
 		p.print(p.stdout, redact.Clean(logs(a)))
 	}
+	for _, each := range a.Logs {
+		p.print(p.stdout, indentedLog(each.Pod, each.Container, each.Log))
+	}
 	if saved, _ := result.(saving.Result); saved.Path != "" {
 		p.print(p.stderr, "The evidence is in "+saved.Path+"\n")
 	}
@@ -111,13 +114,16 @@ func headline(a answer) string {
 	return word + ": " + a.Msg + "\n"
 }
 
+func indentedLog(pod, container, log string) string {
+	return fmt.Sprintf("\nLog of pod %s, container %s:\n  %s\n", pod, container, strings.ReplaceAll(log, "\n", "\n  "))
+}
+
 func logs(a answer) string {
 	var b strings.Builder
 	for _, target := range a.Targets {
 		for _, f := range target.Findings {
 			if f.Log != "" {
-				indented := strings.ReplaceAll(f.Log, "\n", "\n  ")
-				fmt.Fprintf(&b, "\nLog of pod %s, container %s:\n  %s\n", f.Pod, f.Container, indented)
+				b.WriteString(indentedLog(f.Pod, f.Container, f.Log))
 			}
 		}
 	}

@@ -37,7 +37,7 @@ func Module() ansible.Module {
 		},
 		Options:  slices.Concat(perRelease, []ansible.Option{releases}, options.Waiting("15m"), options.Connection()),
 		Examples: examples,
-		Returns:  slices.Concat(options.Returns(), releaseReturns(), []ansible.Return{releasesReturn}),
+		Returns:  slices.Concat(options.Returns(), releaseReturns(), []ansible.Return{releasesReturn, options.LogsReturn}),
 	}
 	m.Run = saving.Around(m, run, nil)
 	return m
@@ -110,8 +110,9 @@ func releaseOptions() []ansible.Option {
 		},
 		{
 			Name: "include", Type: ansible.List, Elements: ansible.String,
-			Choices: []string{"values", "manifest", "notes", "hooks", "history"},
-			Doc:     "What to add to `status`. The first four may hold secrets, and `history` reads every record.",
+			Choices: []string{"values", "manifest", "notes", "hooks", "history", "logs"},
+			Doc: "What to add to `status`. The first four may hold secrets, and `history` reads every record. " +
+				"`logs` returns those of the release's Jobs and hooks, masked, on success too.",
 		},
 	}
 }

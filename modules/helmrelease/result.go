@@ -24,8 +24,9 @@ type Result struct {
 	Standing
 	Releases []Release `json:"releases"`
 	// CheckMode tells a role what ansible_check_mode cannot: that variable ignores the keyword check_mode.
-	CheckMode bool   `json:"check_mode"`
-	Diff      []diff `json:"diff,omitempty"`
+	CheckMode bool            `json:"check_mode"`
+	Diff      []diff          `json:"diff,omitempty"`
+	Logs      []report.JobLog `json:"logs,omitzero"`
 }
 
 // Standing is where one release stands.
@@ -63,7 +64,7 @@ type writer struct {
 
 func (w writer) result(waited outcome.Outcome) Result {
 	waited.Elapsed = time.Since(w.started)
-	result := Result{CheckMode: w.call.CheckMode}
+	result := Result{CheckMode: w.call.CheckMode, Logs: w.JobLogs(waited)}
 	var notes []string
 	var fault reason.Code
 	worstRank, unplanned := [2]int{-1}, false

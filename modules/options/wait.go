@@ -43,6 +43,7 @@ func Wait(call ansible.Call, reporter report.Reporter, result func(outcome.Outco
 		Timeout: v.Duration("timeout"), Once: reporter.Once, LogLines: v.Int("log_lines"), Secrets: call.Secrets,
 	}
 	options.Record = Saves(call) && (!options.Once || call.Command) // a module's single look does not fail by its verdict
+	options.JobLogs = wantsLogs(v)
 	// All that follows has a limit of its own, and must not cost the task an answer that it has already.
 	options.Answered = call.EndSteps
 	switch show := Progress(call); {

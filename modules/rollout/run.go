@@ -22,6 +22,7 @@ import (
 type Result struct {
 	report.Result
 	*Resources
+	Logs []report.JobLog `json:"logs,omitzero"`
 }
 
 // Resources is what include adds.
@@ -32,10 +33,14 @@ type Resources struct {
 
 var resourceReturns = []ansible.Return{
 	{
-		Name: "resources", Type: "list", When: "with include",
+		Name: "resources", Type: "list", When: "with resources in include",
 		Doc: "The objects that exist, whole, in the order of `targets`. Together they may have up to 16 MiB.",
 	},
-	{Name: "api_found", Type: "bool", When: "with include", Doc: "Whether the server has the kind of every target."},
+	{
+		Name: "api_found", Type: "bool", When: "with resources in include",
+		Doc: "Whether the server has the kind of every target.",
+	},
+	options.LogsReturn,
 }
 
 func run(ctx context.Context, call ansible.Call) (any, *history.History, error) {
@@ -52,7 +57,7 @@ func run(ctx context.Context, call ansible.Call) (any, *history.History, error) 
 	reporter := options.Reporter(call)
 	result := func(o outcome.Outcome) Result {
 		o.Warnings, o.Elapsed = append(o.Warnings, client.Warnings...), time.Since(call.Started)
-		return Result{Result: reporter.Result(o)}
+		return Result{Result: reporter.Result(o), Logs: reporter.JobLogs(o)}
 	}
 	how := options.Wait(call, reporter, func(o outcome.Outcome) any { return result(o) })
 	how.Namespace = client.Namespace
@@ -65,7 +70,9 @@ func run(ctx context.Context, call ansible.Call) (any, *history.History, error) 
 	return answer, waited.History, nil
 }
 
-func includesResources(call ansible.Call) bool { return len(call.Values.Strings("include")) > 0 }
+func includesResources(call ansible.Call) bool {
+	return slices.ContainsFunc(call.Values.Strings("include"), func(what string) bool { return what != "logs" })
+}
 
 // addResources fails a task that would have succeeded if they cannot be had. A failure keeps its own reason.
 func (r *Result) addResources(ctx context.Context, call ansible.Call, client *kube.Client, waited outcome.Outcome) {

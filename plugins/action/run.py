@@ -76,7 +76,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         local = self._connection.transport == "local"
         arguments = {**arguments, REMOTE_ARGUMENT: not self._in_place(), TENTATIVE_ARGUMENT: console.may_be_overruled(self._task)}
         where = artifacts.directory(arguments, self._environment(), self._loader.get_basedir())
-        if where:
+        if where and (local or not self._task.async_val):  # no action sees the result of an async task
             arguments[artifacts.OPTION] = where
         try:
             if local:

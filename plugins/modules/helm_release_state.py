@@ -108,8 +108,10 @@ options:
     - notes
     - hooks
     - history
+    - logs
     description: What to add to C(status). The first four may hold secrets, and C(history)
-      reads every record.
+      reads every record. C(logs) returns those of the release's Jobs and hooks, masked,
+      on success too.
     elements: str
     type: list
   kubeconfig:
@@ -373,6 +375,37 @@ last_good_revision:
     broken, or null.
   returned: always
   type: int
+logs:
+  contains:
+    container:
+      description: The container.
+      returned: always
+      type: str
+    kind:
+      description: C(Job) or C(Pod).
+      returned: always
+      type: str
+    log:
+      description: Its last C(log_lines), masked, up to 16 KiB.
+      returned: always
+      type: str
+    name:
+      description: The name of the Job or the hook.
+      returned: always
+      type: str
+    namespace:
+      description: Its namespace.
+      returned: always
+      type: str
+    pod:
+      description: The pod.
+      returned: always
+      type: str
+  description: 'The log of each container of the Jobs, hooks and run-once pods, as
+    far as their pods still exist: up to 10 pods of each, the newest last, and 100
+    containers in all. A warning says what is left out.'
+  returned: with logs in include
+  type: list
 msg:
   description: The answer and its cause, for people.
   returned: always
@@ -715,7 +748,8 @@ ARGUMENT_SPEC = {
             "manifest",
             "notes",
             "hooks",
-            "history"
+            "history",
+            "logs"
         ],
         "elements": "str",
         "type": "list"

@@ -414,7 +414,7 @@ EXAMPLES = r"""
 RETURN = r"""
 api_found:
   description: Whether the server has the kind of every target.
-  returned: with include
+  returned: with resources in include
   type: bool
 artifacts:
   description: The path of the folder that has the evidence.
@@ -438,6 +438,37 @@ elapsed:
   description: The seconds that the answer took.
   returned: always
   type: float
+logs:
+  contains:
+    container:
+      description: The container.
+      returned: always
+      type: str
+    kind:
+      description: C(Job) or C(Pod).
+      returned: always
+      type: str
+    log:
+      description: Its last C(log_lines), masked, up to 16 KiB.
+      returned: always
+      type: str
+    name:
+      description: The name of the Job or the hook.
+      returned: always
+      type: str
+    namespace:
+      description: Its namespace.
+      returned: always
+      type: str
+    pod:
+      description: The pod.
+      returned: always
+      type: str
+  description: 'The log of each container of the Jobs, hooks and run-once pods, as
+    far as their pods still exist: up to 10 pods of each, the newest last, and 100
+    containers in all. A warning says what is left out.'
+  returned: with logs in include
+  type: list
 msg:
   description: The answer and its cause, for people.
   returned: always
@@ -453,7 +484,7 @@ report:
 resources:
   description: The objects that exist, whole, in the order of C(targets). Together
     they may have up to 16 MiB.
-  returned: with include
+  returned: with resources in include
   type: list
 state:
   description: C(ready), C(progressing) or C(failed).

@@ -70,9 +70,11 @@ func play(t *testing.T, cluster *replay.Cluster, options wait.Options, goals ...
 }
 
 // playPinned is play with the console on, as it is in a playbook. All that is shown and returned must be as in the
-// test's golden file.
+// test's golden file, and the evidence of a failure must replay.
 func playPinned(t *testing.T, cluster *replay.Cluster, options wait.Options, goals ...verdict.Goal) (a answer) {
 	t.Helper()
+	options.Record = true
+	sameGoals := unused(goals)
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
 		reporter := report.Reporter{Secrets: &redact.Secrets{}, Once: options.Once}
@@ -86,5 +88,6 @@ func playPinned(t *testing.T, cluster *replay.Cluster, options wait.Options, goa
 		a.Result = reporter.Result(a.outcome)
 	})
 	pin(t, a)
+	judgeAgain(t, a, options, sameGoals)
 	return a
 }

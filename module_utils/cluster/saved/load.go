@@ -40,6 +40,7 @@ func New(objects []*unstructured.Unstructured, namespace string) (*Cluster, erro
 			return nil, fmt.Errorf("%s is there twice, and no resourceVersion says which is newer; keep one", ref)
 		}
 	}
+	c.now = savedAt(objects)
 	slices.SortFunc(c.resources, func(a, b object.Resource) int { return cmp.Compare(a.String(), b.String()) })
 	for _, resource := range c.resources {
 		byName := func(a, b object.Ref) int { return cmp.Compare(a.String(), b.String()) }

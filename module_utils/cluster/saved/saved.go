@@ -29,8 +29,8 @@ import (
 type Cluster struct {
 	resources []object.Resource
 	objects   map[schema.GroupVersionResource][]object.Object
-	// stopped is the time once Rewind has set it.
-	stopped time.Time
+	// now is the file's own time, so that its answer does not depend on the day on which it is read.
+	now time.Time
 }
 
 var errNotSaved = errors.New("it is not in the file")
@@ -113,17 +113,19 @@ func (c *Cluster) Log(context.Context, object.Ref, *corev1.PodLogOptions) (io.Re
 func (c *Cluster) Serving(context.Context) bool { return true }
 
 // ServerTime implements wait.Source.
-func (c *Cluster) ServerTime() time.Time { return cmp.Or(c.stopped, time.Now()) }
+func (c *Cluster) ServerTime() time.Time { return cmp.Or(c.now, time.Now()) }
 
-// Rewind sets the clock to the file's last event. An event stops counting as a cause when it has not recurred for a
-// while, and in a file none can.
+// Rewind sets the clock to the file's last event, for finding causes. An event stops counting as one when it has not
+// recurred for a while, and the events may have been saved before the objects.
 func (c *Cluster) Rewind() {
+	var last time.Time
 	saved := object.ReadResult{Items: c.objects[object.Events.GroupVersionResource()]}
 	for _, event := range object.Items[*corev1.Event](saved) {
-		if at := verdict.LastSeen(event); at.After(c.stopped) {
-			c.stopped = at
+		if at := verdict.LastSeen(event); at.After(last) {
+			last = at
 		}
 	}
+	c.now = cmp.Or(last, c.now)
 }
 
 // Address implements wait.Source.

@@ -62,8 +62,8 @@ type Collector struct {
 
 	mu   sync.Mutex
 	kept map[verdict.ContainerID]*keptLog
-	// refusals name the rights that were missed, and bugs the panics that were survived.
-	refusals, bugs []string
+	// refusals name the rights that were missed, and omissions what else has cost evidence.
+	refusals, omissions []string
 }
 
 // NewCollector returns a collector that reads at most logLines of each log, and adds to secrets what it must not show.
@@ -154,7 +154,7 @@ func (c *Collector) Warnings() []string {
 	refusals := c.Refusals()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return append(refusals, c.bugs...)
+	return append(refusals, c.omissions...)
 }
 
 func (c *Collector) note(notes *[]string, format string, args ...any) {
@@ -174,6 +174,6 @@ func (c *Collector) noteRefusal(err error, right, namespace string) {
 // survive keeps a panic in one of the collector's goroutines from costing the verdict.
 func (c *Collector) survive() {
 	if cause := recover(); cause != nil {
-		c.note(&c.bugs, "some evidence is missing, because of a bug: panic: %v", cause)
+		c.note(&c.omissions, "some evidence is missing, because of a bug: panic: %v", cause)
 	}
 }

@@ -25,6 +25,8 @@ type Outcome struct {
 	Warnings []string
 	// Refusals are those of the warnings that say what could not be read for lack of a right.
 	Refusals []string
+	// JobLogs is nil unless they were asked for.
+	JobLogs []JobLog
 	// History is set if it was asked for, and the answer is not Ready.
 	History *history.History
 }
@@ -106,6 +108,13 @@ type Log struct {
 	Recent, Tail string
 	// TerminationMessage is its termination message.
 	TerminationMessage string
+}
+
+// JobLog is the log of one container of a Job or a hook.
+type JobLog struct {
+	Of        object.Ref
+	Container verdict.ContainerID
+	Log
 }
 
 // Logs has those of a verdict's findings.

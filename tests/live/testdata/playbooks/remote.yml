@@ -27,11 +27,18 @@
       settled.k8s.rollout_status:
         name: deploy/shown-name
         timeout: 12
+        artifacts_dir: evidence
       become: true
       become_user: guest
       become_method: ansible.builtin.su
       register: waited
       failed_when: waited.reason != 'NotFound'
+
+    - name: Find its evidence on the controller, where that user could not have written
+      ansible.builtin.assert:
+        that:
+          - waited.artifacts is match(playbook_dir ~ '/evidence/[^/]*-remote-deployment-shown-name-')
+          - "'NotFound' in lookup('ansible.builtin.file', waited.artifacts ~ '/report.txt')"
 
     - name: Wait in the background
       settled.k8s.rollout_status:
