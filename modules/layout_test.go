@@ -18,6 +18,7 @@ var mayImport = map[string]string{
 	"wait":      "text model cluster explain",
 	"artifacts": "text model judge",
 	"repair":    "text model cluster judge wait",
+	"upgrade":   "text model cluster judge wait repair",
 }
 
 // These do their work in init, so every task would pay for them. A linter sees only direct imports.

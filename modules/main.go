@@ -25,6 +25,7 @@ import (
 	"settled.k8s/modules/catalog"
 	_ "settled.k8s/modules/collector"
 	"settled.k8s/modules/command"
+	"settled.k8s/modules/helmrelease"
 	"settled.k8s/modules/rolehelper"
 )
 
@@ -54,6 +55,9 @@ func main() {
 }
 
 func moduleNamed(name string) *ansible.Module {
+	if name == helmrelease.UpgradeName {
+		return new(helmrelease.UpgradeModule())
+	}
 	for _, module := range catalog.Modules() {
 		if name == module.Name || strings.HasSuffix(name, "."+module.Name) {
 			return &module

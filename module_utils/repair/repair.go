@@ -3,6 +3,7 @@
 package repair
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -61,6 +62,8 @@ func (r *Release) note(format string, args ...any) {
 type Task struct {
 	Client   *kube.Client
 	Releases []*Release
+	// Source, if set, is what the waits read. What a write rests on is always read from Client.
+	Source wait.Source
 	// Wait says how to wait. Its timeout is the task's.
 	Wait      wait.Options
 	CheckMode bool
@@ -95,7 +98,7 @@ func (t *Task) wait(ctx context.Context, releases []*Release) outcome.Outcome {
 			options.Decided = func(results []*outcome.Result) bool { return decided(releases, results) }
 		}
 	}
-	return wait.Run(ctx, t.Client, goals, options)
+	return wait.Run(ctx, cmp.Or[wait.Source](t.Source, t.Client), goals, options)
 }
 
 // decided reports whether a failure may end the wait. A stuck release is repaired at once, and the wait

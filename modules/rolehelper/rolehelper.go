@@ -16,7 +16,7 @@ type Helper func(request io.Reader) (any, error)
 // Named returns a helper, or nil.
 func Named(name string) Helper {
 	return map[string]Helper{
-		"_mask_values": decoding(mask), "_merge_values": decoding(merge), "_save_artifacts": decoding(save),
+		"_mask_values": decoding(mask), "_save_artifacts": decoding(save),
 	}[name]
 }
 

@@ -97,7 +97,7 @@ func TestHelmUpgradePassesOnOptions(t *testing.T) {
 			s := newSpace(t)
 			output := s.optionsPlaybook(ansible, "helm_set_values.yml")
 			hidesCanaries(t, "the playbook", output)
-			contains(t, output, "rescued=4")
+			contains(t, output, "rescued=3")
 			s.same(s.kubectl("get", "configmap", "part-part", "-o=jsonpath={.data.build}"), "20240101")
 		})
 	}

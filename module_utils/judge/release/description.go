@@ -19,12 +19,26 @@ var failedInPreHook = lazy.Regexp(
 	`^(Upgrade|Release|Rollback) "[^"]*" failed: (pre-(upgrade|rollback) hooks failed|failed pre-install)`,
 )
 
+// isInstall reports whether the revision was made by an install, which alone begins first_deployed anew.
+func (r *Record) isInstall() bool {
+	return r.Version == 1 || (!r.Info.FirstDeployed.IsZero() && r.Info.FirstDeployed.Equal(r.Info.LastDeployed))
+}
+
+// whyFailed is Helm's description. Of a signal that says only "context canceled", so the hook is named instead.
+func (r *Record) whyFailed() string {
+	hooks := r.RanHooks()
+	at := slices.IndexFunc(hooks, func(h Hook) bool { return !h.Succeeded() })
+	if at < 0 || !strings.HasSuffix(r.Info.Description, `" failed: context canceled`) {
+		return r.Info.Description
+	}
+	return "Helm was stopped while it waited for " + r.describe(hooks[at])
+}
+
 // IsRollback reports whether the revision was made by a rollback.
 func (r *Record) IsRollback() bool {
 	info := r.Info
-	// A wait that fails is described alike in a rollback and in an install. Only an install begins first_deployed anew.
-	installed := r.Version == 1 || (!info.FirstDeployed.IsZero() && info.FirstDeployed.Equal(info.LastDeployed))
-	failedInWait := strings.HasPrefix(info.Description, `Release "`) && !installed
+	// A wait that fails is described alike in a rollback and in an install.
+	failedInWait := strings.HasPrefix(info.Description, `Release "`) && !r.isInstall()
 	// Whoever unlocks a release, a repair or Flux, names the status that it had.
 	unlocked := info.Status != helmv3.StatusDeployed &&
 		strings.Contains(info.Description, helmv3.StatusPendingRollback.String())

@@ -92,9 +92,13 @@ func (t *Tracker) Unfollow() { t.followed = 0 }
 // Key implements verdict.Goal.
 func (t *Tracker) Key() string { return "release/" + t.Namespace + "/" + t.Name }
 
+func (t *Tracker) ref() object.Ref {
+	return object.Ref{Kind: Kind, Namespace: t.Namespace, Name: t.Name}
+}
+
 // Judge implements verdict.Goal.
 func (t *Tracker) Judge(in verdict.Input) verdict.Verdict {
-	v, d, ok := t.Read(in, verdict.About(object.Ref{Kind: Kind, Namespace: t.Namespace, Name: t.Name}), "")
+	v, d, ok := t.Read(in, verdict.About(t.ref()), "")
 	if !ok {
 		return v
 	}
@@ -225,5 +229,5 @@ func (t *Tracker) Failed(in verdict.Input, v verdict.Verdict, d *Details) verdic
 	if status := d.Latest.Info.Status; status != helmv3.StatusFailed {
 		return v.Fail(reason.ReleaseFailed, "%s is %s, and no later one is deployed", d.Label(), status)
 	}
-	return v.Fail(reason.ReleaseFailed, "%s has failed", d.Label()).Because(d.Latest.Info.Description)
+	return v.Fail(reason.ReleaseFailed, "%s has failed", d.Label()).Because(d.Latest.whyFailed())
 }

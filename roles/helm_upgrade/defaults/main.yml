@@ -14,3 +14,4 @@ helm_upgrade_kubeconfig: ""
 helm_upgrade_context: ""
 helm_upgrade_timeout: 15m
 helm_upgrade_grace: 60
+helm_upgrade_artifacts_dir: ""

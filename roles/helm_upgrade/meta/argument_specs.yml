@@ -3,7 +3,8 @@ argument_specs:
   main:
     short_description: Upgrade a Helm release once it is unlocked, and wait for that revision
     description:
-      - Needs the collection kubernetes.core and the helm program. Installs the release if it is absent.
+      - Needs the helm program, version 3 or 4. Installs the release if it is absent.
+      - Runs Helm if the chart or the values have changed, or the last revision has failed, and watches its hooks.
       - The results are left in C(helm_upgrade_unlocked) and C(helm_upgrade_result).
     examples: |
       - name: Upgrade the shop
@@ -26,7 +27,7 @@ argument_specs:
       helm_upgrade_chart_ref:
         type: str
         required: true
-        description: The chart, as kubernetes.core.helm takes it.
+        description: The chart, as Helm takes it, such as a folder, an archive, C(repo/name) or a URL.
       helm_upgrade_chart_version:
         type: str
         description: The chart's version. Without it, the latest.
@@ -52,7 +53,7 @@ argument_specs:
       helm_upgrade_set_values:
         type: list
         elements: dict
-        description: Values as for Helm's C(--set). They reach Helm in a private file. Needs kubernetes.core 2.4.
+        description: Values as for Helm's C(--set). They reach Helm in a private file.
         options:
           value:
             type: str
@@ -66,13 +67,13 @@ argument_specs:
       helm_upgrade_post_renderer:
         type: str
         description:
-          A program that changes the rendered manifests. With Helm 4, a plugin's name. Needs kubernetes.core 2.4.
+          A program that changes the rendered manifests. With Helm 4, a plugin's name.
       helm_upgrade_skip_crds:
         type: bool
-        description: Do not install the chart's C(crds) folder. Needs kubernetes.core 1.2.
+        description: Do not install the chart's C(crds) folder.
       helm_upgrade_dependency_update:
         type: bool
-        description: Fetch the dependencies of a chart that is a folder. Needs kubernetes.core 2.4.
+        description: Fetch the dependencies of a chart that is a folder.
       helm_upgrade_update_repo_cache:
         type: bool
         description: Run C(helm repo update) first.
@@ -82,40 +83,41 @@ argument_specs:
       helm_upgrade_hook_timeout:
         type: str
         description:
-          How long Helm waits for each hook, such as C(10m). It is the module's C(timeout). Needs kubernetes.core 2.3.
+          How long Helm waits for each hook, such as C(10m). Without it, a hook that is running has
+          C(helm_upgrade_timeout) or 5 minutes, whichever is more, and one that gets nowhere has whichever is less.
       helm_upgrade_force:
         type: bool
         description: Upgrade even if nothing has changed, and replace objects instead of patching them.
       helm_upgrade_history_max:
         type: int
-        description: How many revisions Helm keeps. 0 keeps all. Needs kubernetes.core 2.2.
+        description: How many revisions Helm keeps. 0 keeps all.
       helm_upgrade_reuse_values:
         type: bool
-        description: Merge the values into those of the last revision. Needs kubernetes.core 3.0.
+        description: Merge the values into those of the last revision.
       helm_upgrade_reset_then_reuse_values:
         type: bool
-        description: Likewise, but with the new chart's defaults. Needs kubernetes.core 6.0.
+        description: Likewise, but with the new chart's defaults.
       helm_upgrade_reset_values:
         type: bool
-        description: Forget the last revision's values. True unless they are to be reused. Needs kubernetes.core 3.0.
+        description: Forget the last revision's values. True unless they are to be reused.
       helm_upgrade_insecure_skip_tls_verify:
         type: bool
-        description: Do not check the certificate of the chart's server. Needs kubernetes.core 5.3.
+        description: Do not check the certificate of the chart's server.
       helm_upgrade_plain_http:
         type: bool
-        description: Reach an OCI registry without TLS. Needs kubernetes.core 6.1.
+        description: Reach an OCI registry without TLS.
       helm_upgrade_take_ownership:
         type: bool
-        description: Adopt objects that exist and are not the release's. Needs kubernetes.core 6.1.
+        description: Adopt objects that exist and are not the release's.
       helm_upgrade_skip_schema_validation:
         type: bool
-        description: Do not check the values against the chart's schema. Needs kubernetes.core 6.2.
+        description: Do not check the values against the chart's schema.
       helm_upgrade_server_side:
         type: str
-        description: Whether Helm 4 applies on the server, as C(auto), C(true) or C(false). Needs kubernetes.core 6.5.
+        description: Whether Helm 4 applies on the server, as C(auto), C(true) or C(false).
       helm_upgrade_force_conflicts:
         type: bool
-        description: Let Helm 4 take fields from other managers. Needs kubernetes.core 6.5.
+        description: Let Helm 4 take fields from other managers.
       helm_upgrade_repair:
         type: str
         choices: [never, resume, rollback, mark_failed]
@@ -139,7 +141,7 @@ argument_specs:
       helm_upgrade_no_log:
         type: bool
         default: true
-        description: Hides the result of kubernetes.core.helm, which holds the values.
+        description: If false, the result has Helm's C(command) and C(stdout) under C(helm). A chart's notes may show its values.
       helm_upgrade_kubeconfig:
         type: raw
         description: A kubeconfig, as a path or a dict. Other connection options come from C(module_defaults) or the environment.
@@ -153,4 +155,13 @@ argument_specs:
       helm_upgrade_grace:
         type: raw
         default: 60
-        description: How long a fault that could heal may last.
+        description: How long a fault that could heal may last, in a hook or a workload.
+      helm_upgrade_artifacts_dir:
+        type: str
+        default: ""
+        description: Where on the controller a failed wait saves its evidence. Without it, C(SETTLED_ARTIFACTS_DIR).
+      helm_upgrade_include:
+        type: list
+        elements: str
+        description:
+          What to add to the result, as in helm_release_state. C(logs) has those of the hooks that Helm has deleted too.

@@ -48,12 +48,13 @@
                 helm_upgrade_name: hooked
                 helm_upgrade_disable_hook: false
                 helm_upgrade_hook_timeout: 1s
+                helm_upgrade_no_log: false
           rescue:
             - name: Check that Helm gave up before its own five minutes
               ansible.builtin.assert:
                 that:
                   - helm_upgrade_result.reason == 'ReleaseFailed'
-                  - "'--timeout 1s' in _helm_upgrade_helm.command"
+                  - "'--timeout=1s' in helm_upgrade_result.helm.command"
 
     - name: Install from a repository whose index is not cached
       ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
@@ -81,12 +82,13 @@
     - name: Upgrade with no values, and without a reset
       ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
       vars:
+        helm_upgrade_include: [values]
         helm_upgrade_name: registry
         helm_upgrade_chart_ref: "{{ test_dir }}/part"
         helm_upgrade_reset_values: false
 
-    - name: Check that the values are kept
-      ansible.builtin.assert: {that: _helm_upgrade_helm is changed and _helm_upgrade_helm.status.release_values.kept}
+    - name: Check that the values are kept, so that nothing has changed
+      ansible.builtin.assert: {that: helm_upgrade_result is not changed and helm_upgrade_result.status.release_values.kept}
 
     - name: Upgrade although nothing has changed
       ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}

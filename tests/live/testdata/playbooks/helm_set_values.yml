@@ -1,5 +1,5 @@
 ---
-- name: The role shows nothing of set_values, and does not let them be passed over
+- name: The role shows nothing of set_values
   hosts: all
   gather_facts: false
   vars:
@@ -48,22 +48,15 @@
       block:
         - name: Install
           ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
+          vars:
+            helm_upgrade_no_log: false
 
     - name: Check that the role's unset variable did not hide it
-      ansible.builtin.assert: {that: "'--skip-crds' in _helm_upgrade_helm.command"}
-
-    - name: Add only a value from a file
-      block:
-        - name: Upgrade
-          ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
-          vars:
-            helm_upgrade_set_values: [{value: "note={{ test_dir }}/note", value_type: file}]
-      rescue:
-        - name: Check the cause
-          ansible.builtin.assert: {that: "'helm-diff' in ansible_failed_result.msg"}
+      ansible.builtin.assert: {that: "'--skip-crds' in helm_upgrade_result.helm.command"}
 
     - name: Set values over a file's
       vars:
+        helm_upgrade_no_log: false
         helm_upgrade_values_files: ["{{ test_dir }}/hosts.yml"]
         helm_upgrade_set_values:
           - value: password={{ test_word }},build=20240101,hosts[1].name=c,labels.'a\.b'=20240101
@@ -72,23 +65,25 @@
         - name: Upgrade
           ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
 
-        - name: Look for the private file
-          ansible.builtin.stat: {path: "{{ _helm_upgrade_private_file.path }}"}
-          register: test_file
+        - name: Read the values
+          settled.k8s.helm_release_state: {name: part, namespace: "{{ test_namespace }}", include: [values]}
+          no_log: true
+          register: test_release
 
         - name: Check what Helm got, and how
           ansible.builtin.assert:
             that:
-              - _helm_upgrade_helm is changed and not test_file.stat.exists
-              - test_word not in _helm_upgrade_helm.command
+              - helm_upgrade_result is changed
+              - helm_upgrade_result.helm.command | select('match', '--values=') | first | split('=') | last is not exists
+              - test_word not in helm_upgrade_result.helm.command | join
               - got.password == test_word and got.tag == '1234e56' and got.text | length == 8
               - got.hosts | map(attribute='name') | join == 'ac' and got.labels['a.b'] == 20240101
           vars:
-            got: "{{ _helm_upgrade_helm.status.release_values }}"
+            got: "{{ test_release.status.release_values }}"
 
         - name: Run again, in check mode
           check_mode: true
           ansible.builtin.import_role: {name: settled.k8s.helm_upgrade}
 
         - name: Check that nothing changed
-          ansible.builtin.assert: {that: _helm_upgrade_helm is not changed}
+          ansible.builtin.assert: {that: helm_upgrade_result is not changed}
