@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 
 	"settled.k8s/module_utils/judge/kinds/k3s"
@@ -96,7 +95,8 @@ func TestReleasesLessOftenSeen(t *testing.T) {
 	hooked := func(phase string) story {
 		return installed.then(story{0: {
 			record(2, "pending-upgrade", "", 0, hooks(hook)),
-			strings.Replace(pod("check", "Job/none", "", "app:1", up(0, 0)), "Running", phase, 1),
+			edited(pod("check", "Job/none", "", "app:1", up(0, 0)),
+				"Running", phase, "metadata: {", "metadata: {creationTimestamp: '"+stamp(0)+"', "),
 		}})
 	}
 	const withSecret = "{apiVersion: v1, kind: Secret, metadata: {name: db}}"
