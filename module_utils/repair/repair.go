@@ -67,6 +67,8 @@ type Task struct {
 	// Wait says how to wait. Its timeout is the task's.
 	Wait      wait.Options
 	CheckMode bool
+	// DryRun is set if check mode has made a wait one look. on_failure then says what it would do if a fault lasted.
+	DryRun bool
 	Secrets   *redact.Secrets
 	// Progress, if set, is told of a write before it is made.
 	Progress func(string)

@@ -44,10 +44,10 @@ func evidence(result *outcome.Result, timedOut bool) reason.Code {
 
 // undoFailures rolls back the releases that have failed and ask for it, under a second timeout.
 func (t *Task) undoFailures(ctx context.Context, waited outcome.Outcome) {
-	if t.Wait.Once || waited.State == verdict.Ready || t.anyFault() {
+	if (t.Wait.Once && !t.DryRun) || waited.State == verdict.Ready || t.anyFault() {
 		return
 	}
-	timedOut := !time.Now().Before(t.deadline)
+	timedOut := t.DryRun || !time.Now().Before(t.deadline)
 	t.deadline = time.Now().Add(t.Wait.Timeout)
 	var undone []*Release
 	for i, r := range t.Releases {
@@ -77,6 +77,8 @@ func (t *Task) undo(ctx context.Context, r *Release, judged *outcome.Result, tim
 	switch {
 	case !meant || worst.State == verdict.Ready || r.Plan != nil && t.CheckMode:
 		return false
+	case t.DryRun && worst.State == verdict.Waiting && !worst.Reason.Fault():
+		return false // one look cannot tell a slow rollout from a stuck one
 	case fault == "":
 		r.note("not rolled back, because %s is no evidence against the revision", worst.Reason)
 		return false

@@ -47,6 +47,7 @@ func runAround(
 	}
 	w := writer{call: call, Reporter: options.Reporter(call), requests: requests, started: call.Started}
 	w.Unlisted = func(r *outcome.Result) bool { return r.Subject.Kind == release.Kind && r.Subject.APIVersion == "" }
+	task.DryRun = w.DryRun
 	task.Wait = options.Wait(call, w.Reporter, func(o outcome.Outcome) any { return w.result(o) })
 	task.Wait.Namespace = client.Namespace
 	waited, err := do(&task)

@@ -12,7 +12,7 @@ func Waiting(timeout any) []ansible.Option {
 	return []ansible.Option{
 		{
 			Name: "wait", Type: ansible.Bool, Default: true,
-			Doc: "If false, look once and report. The verdict then does not fail the task.",
+			Doc: "If false, look once and report. The verdict then does not fail the task. Check mode does the same.",
 		},
 		{
 			Name: "timeout", Aliases: []string{"wait_timeout"}, Type: ansible.Duration, Default: timeout,

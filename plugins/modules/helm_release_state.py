@@ -286,7 +286,7 @@ options:
   wait:
     default: true
     description: If false, look once and report. The verdict then does not fail the
-      task.
+      task. Check mode does the same.
     type: bool
   wait_for_cluster:
     default: false

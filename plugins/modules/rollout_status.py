@@ -342,7 +342,7 @@ options:
   wait:
     default: true
     description: If false, look once and report. The verdict then does not fail the
-      task.
+      task. Check mode does the same.
     type: bool
   wait_condition:
     description: A condition, or a list. One from an older generation does not count.

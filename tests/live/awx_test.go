@@ -23,11 +23,11 @@ func TestAsAJobOfAWX(t *testing.T) {
 	t.Parallel()
 	needOwnNode(t)
 	s, dir := newSpace(t), t.TempDir()
-	s.apply(kit.Workload("Deployment", "bad", badImage, ""))
+	s.apply(kit.Workload("Deployment", "held", good, "paused: true"))
 	play := tasks(
 		t, dir, "localhost", "settled.k8s."+serviceAccountTask,
 		"{settled.k8s.helm_release_state: {name: shop, state: absent}}",
-		"{settled.k8s.rollout_status: {name: deploy/bad, namespace: "+s.Namespace+", grace: 0}, ignore_errors: true}",
+		"{settled.k8s.rollout_status: {name: deploy/held, namespace: "+s.Namespace+"}, ignore_errors: true}",
 		"shell: test ! -w $ANSIBLE_COLLECTIONS_PATH/ansible_collections/settled/k8s && test -x /var/tmp/settled-k8s-1000650000/*[0-9a-f]",
 	)
 	ca := config.CAFile
@@ -48,7 +48,7 @@ func TestAsAJobOfAWX(t *testing.T) {
 				collections, home, cluster.Tool(ansible, "bin", "ansible-playbook"), play, "-i", "localhost,", "-c", "local",
 				"-e", "test_namespace="+s.Namespace, "-e", "ansible_python_interpreter="+cluster.Tool(ansible, "bin", "python3"),
 			)
-			contains(t, output, "ok=4 ", "ignored=1", "(ImagePullFailed): deployment/bad")
+			contains(t, output, "ok=4 ", "ignored=1", "(Paused): deployment/held")
 			lacks(t, output, config.BearerToken)
 		}
 	}

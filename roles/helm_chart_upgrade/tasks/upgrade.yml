@@ -58,5 +58,6 @@
     artifacts_dir: "{{ helm_chart_upgrade_artifacts_dir | default(omit, true) }}"
   when:
     - helm_chart_upgrade_result is not skipped
+    - helm_chart_upgrade_result.status is not none # in check mode, Helm may have yet to run
     - helm_chart_upgrade_verify | length > 0
   register: helm_chart_upgrade_verified

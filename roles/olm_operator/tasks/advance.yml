@@ -20,5 +20,5 @@
     _olm_operator_until: "{{ _olm_operator_decided }}"
 
 - name: Take the step that OLM has planned
-  when: not _olm_operator_reached
+  when: _olm_operator_offered and not _olm_operator_reached # in check mode, there may be no plan yet
   ansible.builtin.include_tasks: approve.yml

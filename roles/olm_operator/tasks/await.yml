@@ -19,4 +19,4 @@
 
 - name: Note how far it is
   ansible.builtin.set_fact:
-    _olm_operator_status: "{{ olm_operator_result.resources[0].status }}"
+    _olm_operator_status: "{{ olm_operator_result.resources[0].status | default({}) }}"
