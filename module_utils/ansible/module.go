@@ -52,6 +52,7 @@ type Call struct {
 	Started time.Time
 
 	watchdog *watchdog
+	memo     memo
 }
 
 // Answer has the keys that every result begins with.
@@ -143,6 +144,7 @@ func (m Module) execute(ctx context.Context, arguments map[string]any, call Call
 	}
 	expired := make(chan error, 1)
 	call.watchdog = newWatchdog(m.Options, arguments, call, expired)
+	call.memo = memo{}
 	defer call.watchdog.watch(nil)
 	call.Begin(Reading("the options"))
 	answer := make(chan any, 1)

@@ -27,6 +27,9 @@ type request struct {
 }
 
 func readRequests(call ansible.Call) ([]*request, error) {
+	if err := options.CheckSize(call, "releases"); err != nil {
+		return nil, err
+	}
 	return options.Entries(
 		call.Values,
 		"releases",

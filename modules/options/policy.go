@@ -104,7 +104,7 @@ func Policy(call ansible.Call, v ansible.Values) (rule.Policy, error) {
 		call.Begin(ansible.Reading("rules"))
 		defer call.Begin(ansible.Reading("the options"))
 	}
-	policy.Rules, err = userRules(v["rules"])
+	policy.Rules, err = userRules(call, v["rules"])
 	return policy, err
 }
 

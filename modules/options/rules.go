@@ -1,10 +1,8 @@
 package options
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -19,28 +17,32 @@ import (
 
 const maxRuleValues = 200_000
 
-// compiledRules keeps what many targets have inherited from being read and compiled for each.
-var compiledRules sync.Map
-
-func userRules(given any) (map[schema.GroupKind]rule.UserRule, error) {
+func userRules(call ansible.Call, given any) (map[schema.GroupKind]rule.UserRule, error) {
 	if given == nil {
 		return nil, nil
 	}
-	key, _ := json.Marshal(given) // it came from JSON
-	known, _ := compiledRules.Load(string(key))
-	if rules, isKnown := known.(map[schema.GroupKind]rule.UserRule); isKnown {
-		return rules, nil
-	}
-	specs, err := readRules(given)
-	var rules map[schema.GroupKind]rule.UserRule
-	if err == nil {
-		rules, err = datarule.UserRules(specs)
-	}
+	rules, err := ansible.Once(call, "rules", given, func() (map[schema.GroupKind]rule.UserRule, error) {
+		specs, err := readSpecs(call, given)
+		if err != nil {
+			return nil, err
+		}
+		return datarule.UserRules(specs)
+	})
 	if err != nil {
 		return nil, reason.InvalidArguments.Errorf("rules: %w", err)
 	}
-	compiledRules.Store(string(key), rules)
 	return rules, nil
+}
+
+// readSpecs keeps its error too, since a file such as a pipe cannot be read twice.
+func readSpecs(call ansible.Call, given any) ([]datarule.Spec, error) {
+	read, _ := ansible.Once(call, "text of rules", given, func() (func() ([]datarule.Spec, error), error) {
+		call.Begin(ansible.Reading("rules"))
+		defer call.Begin(ansible.Reading("the options"))
+		specs, err := readRules(given)
+		return func() ([]datarule.Spec, error) { return specs, err }, nil
+	})
+	return read()
 }
 
 func readRules(given any) ([]datarule.Spec, error) {

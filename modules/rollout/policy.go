@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/judge/datarule"
@@ -34,11 +33,11 @@ func readPolicy(call ansible.Call, v ansible.Values) (rule.Options, error) {
 	if err != nil {
 		return policy, err
 	}
-	policy.ReadyWhen, err = readExpression(v, "ready_when", datarule.ReadyWhen)
+	policy.ReadyWhen, err = readExpression(call, v, "ready_when", datarule.ReadyWhen)
 	if err != nil {
 		return policy, err
 	}
-	policy.FailWhen, err = readExpression(v, "fail_when", datarule.FailWhen)
+	policy.FailWhen, err = readExpression(call, v, "fail_when", datarule.FailWhen)
 	if err != nil {
 		return policy, err
 	}
@@ -58,7 +57,9 @@ func readPolicy(call ansible.Call, v ansible.Values) (rule.Options, error) {
 		if (e.Blank("equals") || e.Blank("matches")) && !e.Has("equals") && !e.Has("matches") {
 			return policy, fmt.Errorf("expect[%d]: equals or matches is empty; for any value, give only the path", i)
 		}
-		expectation, err := expect.New(e.String("path"), e["equals"], e.String("matches"))
+		expectation, err := ansible.Once(call, "expect", e, func() (expect.Expectation, error) {
+			return expect.New(e.String("path"), e["equals"], e.String("matches"))
+		})
 		if err != nil {
 			return policy, fmt.Errorf("expect[%d]: %w", i, err)
 		}
@@ -88,23 +89,16 @@ func checkState(p rule.Options) error {
 	return nil
 }
 
-// compiled keeps what many targets have inherited from being compiled for each.
-var compiled sync.Map
-
-func readExpression(v ansible.Values, option string, compile func(string) (rule.Func, error)) (rule.Func, error) {
+func readExpression(
+	call ansible.Call, v ansible.Values, option string, compile func(string) (rule.Func, error),
+) (rule.Func, error) {
 	if !v.Has(option) {
 		return nil, nil
 	}
-	key := [2]string{option, v.String(option)}
-	known, _ := compiled.Load(key)
-	if judge, isKnown := known.(rule.Func); isKnown {
-		return judge, nil
-	}
-	judge, err := compile(v.String(option))
+	judge, err := ansible.Once(call, option, v[option], func() (rule.Func, error) { return compile(v.String(option)) })
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", option, err)
 	}
-	compiled.Store(key, judge)
 	return judge, nil
 }
 

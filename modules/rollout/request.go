@@ -39,6 +39,9 @@ const (
 )
 
 func readRequests(call ansible.Call) ([]request, error) {
+	if err := options.CheckSize(call, "targets"); err != nil {
+		return nil, err
+	}
 	var objects, tests int
 	read := func(entry ansible.Values) (request, error) {
 		v := inherit(entry, call.Values)

@@ -70,6 +70,22 @@ type Spec struct {
 	links map[string][]map[string]string
 }
 
+// Expressions returns the text of all that Compile and CompileLinks would compile.
+func (s Spec) Expressions() (all []string) {
+	add := func(words map[string]string, compilers map[string]compiler) {
+		for key := range compilers {
+			if words[key] != "" {
+				all = append(all, words[key])
+			}
+		}
+	}
+	add(s.expressions, ruleExpressions())
+	for _, words := range slices.Concat(s.links[sources], s.links[products]) {
+		add(words, linkExpressions)
+	}
+	return all
+}
+
 var errNoList = errors.New("expected a list of rules, each with apiVersion, kind and current")
 
 // Parse reads YAML in which each document is a list of rules, or one rule.

@@ -27,6 +27,14 @@ type compiled struct {
 
 type compiler func(string) (*expression.Expression, error)
 
+func ruleExpressions() map[string]compiler {
+	compilers := map[string]compiler{"message": expression.CompileText, "warning": expression.CompileText}
+	for _, key := range append(tests, routine) {
+		compilers[key] = expression.CompileTest
+	}
+	return compilers
+}
+
 // compileAll compiles those of the words that there is a compiler for.
 func compileAll(words map[string]string, compilers map[string]compiler) (map[string]*expression.Expression, error) {
 	all := map[string]*expression.Expression{}
@@ -51,11 +59,7 @@ func (s Spec) HasLinks() bool { return s.links != nil }
 
 // Compile returns the rule, or nil if it does not judge. judge says whose it is: the user's, or built in.
 func (s Spec) Compile(judge verdict.Authority) (rule.Func, error) {
-	compilers := map[string]compiler{"message": expression.CompileText, "warning": expression.CompileText}
-	for _, key := range append(tests, routine) {
-		compilers[key] = expression.CompileTest
-	}
-	expressions, err := compileAll(s.expressions, compilers)
+	expressions, err := compileAll(s.expressions, ruleExpressions())
 	if err != nil || !s.Judges() {
 		return nil, err
 	}

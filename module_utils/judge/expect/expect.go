@@ -45,16 +45,21 @@ func (c Condition) check(o object.Object) (complaint, why string) {
 
 // Expectation is a value that a field must have. Every value that the path selects must, and there must be one.
 type Expectation struct {
-	source  string
-	path    *jsonpath.JSONPath
-	equals  any
-	matches *regexp.Regexp
+	// source is the path, and wanted the value or the pattern, as far as a message has room for them.
+	source, wanted string
+	path           *jsonpath.JSONPath
+	equals         any
+	matches        *regexp.Regexp
 }
+
+// Each of thousands of targets may quote one expectation.
+const longestQuote = 400
 
 // New takes a JSONPath with or without its braces and first dot, and a value or a pattern.
 // With neither, the field must be set and not empty.
 func New(path string, equals any, pattern string) (Expectation, error) {
-	e := Expectation{source: path, path: jsonpath.New("expect").AllowMissingKeys(true), equals: equals}
+	e := Expectation{source: phrase.Head(path, longestQuote), path: jsonpath.New("expect").AllowMissingKeys(true), equals: equals}
+	e.wanted = phrase.Head(cmp.Or(pattern, spell(equals)), longestQuote)
 	if equals != nil && pattern != "" {
 		return e, fmt.Errorf("give either equals or matches for %s", path)
 	}
@@ -118,9 +123,9 @@ func (e Expectation) complaint(got any, private bool) string {
 	case private:
 		return e.source + " is not as expected"
 	case e.matches != nil:
-		return fmt.Sprintf("%s is %q, which does not match %s", e.source, phrase.Head(spell(got), 200), e.matches)
+		return fmt.Sprintf("%s is %q, which does not match %s", e.source, phrase.Head(spell(got), 200), e.wanted)
 	}
-	return fmt.Sprintf("%s is %q, not %q", e.source, phrase.Head(spell(got), 200), spell(e.equals))
+	return fmt.Sprintf("%s is %q, not %q", e.source, phrase.Head(spell(got), 200), e.wanted)
 }
 
 // spell writes text as it is, and all else as JSON.

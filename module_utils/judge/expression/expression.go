@@ -88,6 +88,27 @@ func compile(source string, want *cel.Type) (*Expression, error) {
 	return &Expression{program, source, paths}, nil
 }
 
+// Patterns returns the regular expressions that are compiled with an expression.
+func Patterns(source string) (patterns []string) {
+	if !strings.Contains(source, "matches") {
+		return nil
+	}
+	env, err := environment()
+	if err != nil {
+		return nil
+	}
+	parsed, issues := env.Parse(source)
+	if issues.Err() != nil {
+		return nil
+	}
+	for _, call := range ast.MatchDescendants(ast.NavigateAST(parsed.NativeRep()), ast.FunctionMatcher("matches")) {
+		if arguments := call.AsCall().Args(); len(arguments) > 0 && arguments[len(arguments)-1].Kind() == ast.LiteralKind {
+			patterns = append(patterns, fmt.Sprint(arguments[len(arguments)-1].AsLiteral()))
+		}
+	}
+	return patterns
+}
+
 func located(issues *cel.Issues) error {
 	first := issues.Errors()[0]
 	message := strings.TrimSuffix(first.Message, " (in container '')")
