@@ -29,7 +29,7 @@ ARGS :=
 FUZZTIME := 1m
 # How many live tests run at once. Most of their time is spent waiting.
 PARALLEL := 10
-UNIT := ./modules/... ./module_utils/... ./tests/rules/... ./tests/replay/... ./tests/faults/... ./tests/cluster/... ./tests/compat/...
+UNIT := ./modules/... ./module_utils/... ./tests/rules/... ./tests/replay/... ./tests/faults/... ./tests/fleet/... ./tests/cluster/... ./tests/compat/...
 SEARCHES := TestOperatorTraces|Trouble|NeverAFalseAnswer|NoSaved|OrderOfASaved
 # The race detector needs cgo, and so a C compiler.
 RACE_CC := $(shell command -v cc || echo '$(SETTLED_TOOLS)/cc/bin/gcc')

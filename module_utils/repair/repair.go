@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	helmv3 "helm.sh/helm/v3/pkg/release"
-
 	"settled.k8s/module_utils/cluster/kube"
 	"settled.k8s/module_utils/judge/kinds/k3s"
 	"settled.k8s/module_utils/judge/release"
@@ -68,8 +66,8 @@ type Task struct {
 	Wait      wait.Options
 	CheckMode bool
 	// DryRun is set if check mode has made a wait one look. on_failure then says what it would do if a fault lasted.
-	DryRun bool
-	Secrets   *redact.Secrets
+	DryRun  bool
+	Secrets *redact.Secrets
 	// Progress, if set, is told of a write before it is made.
 	Progress func(string)
 
@@ -194,36 +192,4 @@ func (t *Task) retry(r *Release) bool {
 
 func (t *Task) anyFault() bool {
 	return slices.ContainsFunc(t.Releases, func(r *Release) bool { return r.Fault != "" })
-}
-
-// assess looks at the deployed releases whose workloads the wait did not find ready, or was not about.
-// Without that, a revision whose pods never ran would pass for ready and good.
-func (t *Task) assess(ctx context.Context, waited outcome.Outcome) {
-	var goals []verdict.Goal
-	var assessed []*Release
-	for i, r := range t.Releases {
-		result := waited.Results[i]
-		if r.AfterUndo != nil {
-			result = r.AfterUndo
-		}
-		d, worst := DetailsOf(result), outcome.Worst(result)
-		proven := r.Want == release.WantDeployed && worst.State == verdict.Ready
-		if d.Latest == nil || d.Latest.Info.Status != helmv3.StatusDeployed || !r.Workloads || proven ||
-			worst.Reason == reason.Unreachable {
-			continue
-		}
-		latest := r.Target
-		latest.Storage, latest.Want, latest.Version = d.Storage, release.WantDeployed, release.Version{}
-		latest.WithFallback, latest.WithHistory = true, false
-		goals, assessed = append(goals, latest.Goal()), append(assessed, r)
-	}
-	if len(goals) == 0 {
-		return
-	}
-	t.deadline = time.Now() // the answer is in, and this only adds to it
-	for i, result := range t.look(ctx, goals...).Results {
-		if DetailsOf(result).Latest != nil && outcome.Worst(result).Reason != reason.Unreachable {
-			assessed[i].Assessed = result
-		}
-	}
 }

@@ -16,7 +16,9 @@ import (
 )
 
 const (
-	// With the evidence's own two seconds, and one for stale configuration, a wait ends within five of its timeout.
+	// Overtime is how long past its timeout a wait may end: a last look, the evidence's own two seconds, and what
+	// is left for stale configuration. The rest of five seconds is for writing the result.
+	Overtime = 4500 * time.Millisecond
 	lastLook = 2 * time.Second
 	// A failure waits this long for the other targets to be read, so that the result has them all.
 	stragglers = time.Second
@@ -49,6 +51,8 @@ type Options struct {
 	Answered func()
 	// VerdictsOnly is set where nobody will read why a goal is still waiting.
 	VerdictsOnly bool
+	// Unexplained is set where nobody will read why one has failed either.
+	Unexplained bool
 	// Observe is shown the state after each change. With ObserveEvery, it is shown no more often than that,
 	// and also while nothing changes.
 	Observe      func(outcome.Outcome)
@@ -102,11 +106,15 @@ func Run(ctx context.Context, source Source, goals []verdict.Goal, options Optio
 		l.Answered()
 	}
 	o := l.outcome(time.Now(), err)
-	if err == nil {
+	l.hub.Halt()
+	if err == nil && !l.Unexplained {
 		l.explain(ctx, &o)
 	}
-	if err == nil && !l.VerdictsOnly {
-		stale.Find(ctx, source, o)
+	if err == nil && !l.Unexplained && !l.VerdictsOnly {
+		// It matters least, and so makes up for any time that the other steps have lost.
+		left, cancel := context.WithDeadline(ctx, o.Deadline.Add(Overtime))
+		defer cancel()
+		stale.Find(left, source, o)
 	}
 	if err == nil && l.JobLogs != nil {
 		l.addJobLogs(ctx, &o)

@@ -15,6 +15,8 @@ const (
 	usualPercent = 100
 	// The collector works harder to keep the runtime's memory within this size.
 	budget = 112 << 20
+	// The limit counts the runtime's own tables and stacks too.
+	overhead = 16 << 20
 )
 
 func init() {
@@ -39,4 +41,4 @@ func adjust() {
 
 // limitFor rises with the live heap. Under a fixed limit, the collector would run without pause once the objects had
 // outgrown it.
-func limitFor(live int64) int64 { return max(budget, live+live/2) }
+func limitFor(live int64) int64 { return max(budget, live+live/4+overhead) }

@@ -23,7 +23,7 @@ func TestTheLimitFollowsTheLiveHeap(t *testing.T) {
 		return false
 	}
 	held := make([]byte, 2*budget)
-	if !reaches(func(limit int64) bool { return limit >= 3*budget && limit < 4*budget }) {
+	if !reaches(func(limit int64) bool { return limit >= 5*budget/2 && limit < 3*budget }) {
 		t.Errorf("the limit is %d beside a large heap", debug.SetMemoryLimit(-1))
 	}
 	runtime.KeepAlive(held)

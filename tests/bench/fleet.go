@@ -17,6 +17,7 @@ import (
 // fleetOf returns a mock that has the apps in one state, and the arguments that lead to them.
 func fleetOf(apps []fleet.App, state func(fleet.App) []fleet.Change) (*fleet.Server, args) {
 	server := fleet.Start()
+	server.Apply(fleet.Node())
 	for _, app := range apps {
 		server.Apply(state(app)...)
 	}
@@ -25,11 +26,22 @@ func fleetOf(apps []fleet.App, state func(fleet.App) []fleet.Change) (*fleet.Ser
 
 func apps(count int) []fleet.App { return fleet.Apps("shop", count, time.Now().Add(-time.Hour)) }
 
-func cpuOf(result kit.Result) string { return short(result.Usage.UserTime() + result.Usage.SystemTime()) }
+func cpuOf(result kit.Result) string {
+	return short(result.Usage.UserTime() + result.Usage.SystemTime())
+}
 
-// realisticRollout lets the Deployments finish one after another, 500 a second.
 func realisticRollout() {
+	table("Against a mock", "CPU", "Peak memory", "From the last write to the exit")
+	rollOut(false)
+	rollOut(true)
+}
+
+// rollOut lets the Deployments finish one after another, 500 a second.
+func rollOut(large bool) {
 	all := apps(shrunk(5000))
+	for i := range all {
+		all[i].Large = large
+	}
 	server, reach := fleetOf(all, fleet.App.Rolling)
 	defer server.Stop()
 	wrapper, bytes := peakMeter()
@@ -43,8 +55,8 @@ func realisticRollout() {
 	}
 	finished := time.Now()
 	result := must(run.Wait("ready"))
-	table("Against a mock", "CPU", "Peak memory", "From the last write to the exit")
-	work := fmt.Sprintf("%d rolling Deployments with realistic templates", len(all))
+	containers := map[bool]int{false: 2, true: 4}[large]
+	work := fmt.Sprintf("%d rolling Deployments of %d containers, with 3 old ReplicaSets each", len(all), containers)
 	row(work, cpuOf(result), volume(bytes()), short(max(0, result.Ended.Sub(finished))))
 }
 

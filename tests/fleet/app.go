@@ -32,13 +32,15 @@ type App struct {
 	Namespace, Name string
 	// Born is when all of it was created.
 	Born time.Time
+	// Large gives it twice the containers and variables.
+	Large bool
 }
 
 // Apps returns that many in one namespace.
 func Apps(namespace string, count int, born time.Time) []App {
 	apps := make([]App, count)
 	for i := range apps {
-		apps[i] = App{namespace, fmt.Sprintf("service-%04d", i), born}
+		apps[i] = App{Namespace: namespace, Name: fmt.Sprintf("service-%04d", i), Born: born}
 	}
 	return apps
 }
@@ -80,7 +82,7 @@ func (a App) all(change watch.EventType, state podState) []Change {
 }
 
 // Password is the data of the app's Secret.
-func (a App) Password() string { return "pw" + hash(a.Name, "secret")[:10] }
+func (a App) Password() string { return "pw" + hash(a.Namespace, a.Name, "secret")[:10] }
 
 func (a App) secret() *corev1.Secret {
 	return &corev1.Secret{ObjectMeta: a.meta("Secret", a.Name), Data: map[string][]byte{"password": []byte(a.Password())}}
@@ -132,7 +134,7 @@ func (a App) deployment(pods int32) *appsv1.Deployment {
 	d.ObjectMeta = a.meta("Deployment", a.Name)
 	d.Annotations = map[string]string{
 		corev1.LastAppliedConfigAnnotation: string(applied), "deployment.kubernetes.io/revision": strconv.Itoa(current),
-		"meta.helm.sh/release-name": "fleet", "meta.helm.sh/release-namespace": a.Namespace,
+		"meta.helm.sh/release-name": "fleet", "meta.helm.sh/release-namespace": "shop",
 	}
 	condition := func(kind appsv1.DeploymentConditionType, reason, message string) appsv1.DeploymentCondition {
 		return appsv1.DeploymentCondition{
@@ -173,7 +175,7 @@ func (a App) replicaSet(revision int, replicas, ready int32) *appsv1.ReplicaSet 
 	set.Annotations = map[string]string{
 		"deployment.kubernetes.io/revision": strconv.Itoa(revision), "deployment.kubernetes.io/desired-replicas": "1",
 		"deployment.kubernetes.io/max-replicas": "2",
-		"meta.helm.sh/release-name":             "fleet", "meta.helm.sh/release-namespace": a.Namespace,
+		"meta.helm.sh/release-name":             "fleet", "meta.helm.sh/release-namespace": "shop",
 	}
 	return set
 }

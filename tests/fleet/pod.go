@@ -2,6 +2,9 @@ package fleet
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"settled.k8s/module_utils/model/object"
 )
 
 // podState is that of a pod's first container. The others serve.
@@ -13,13 +16,22 @@ const (
 	crashing
 )
 
+const nodeName = "worker"
+
+// Node creates the one that runs all the pods.
+func Node() Change {
+	node := &corev1.Node{}
+	node.Name, node.Status.Conditions = nodeName, []corev1.NodeCondition{{Type: corev1.NodeReady, Status: "True"}}
+	return Change{watch.Added, object.Nodes, node}
+}
+
 // pod has what admission, the scheduler and the kubelet add to a template.
 func (a App) pod(revision int, state podState) *corev1.Pod {
 	template, owner, suffix := a.template(revision), a.setName(revision), hash(a.Name, revision, "pod")[:5]
 	pod := &corev1.Pod{ObjectMeta: a.meta("Pod", owner+"-"+suffix), Spec: template.Spec}
 	pod.GenerateName, pod.OwnerReferences = owner+"-", a.ownedBy("ReplicaSet", owner)
 	pod.Labels, pod.Annotations = a.hashed(template.Labels, revision), template.Annotations
-	pod.Spec.NodeName = "node-" + suffix[:2]
+	pod.Spec.NodeName = nodeName
 	addToken(&pod.Spec, "kube-api-access-"+suffix)
 	for _, taint := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
 		pod.Spec.Tolerations = append(pod.Spec.Tolerations, corev1.Toleration{
@@ -32,7 +44,9 @@ func (a App) pod(revision int, state podState) *corev1.Pod {
 		PodIP: "10.1.0.1", PodIPs: []corev1.PodIP{{IP: "10.1.0.1"}},
 		InitContainerStatuses: statuses(pod, pod.Spec.InitContainers), ContainerStatuses: statuses(pod, pod.Spec.Containers),
 	}
-	pod.Status.InitContainerStatuses[0].State = ended(pod, 0, "Completed", "")
+	for i := range pod.Status.InitContainerStatuses {
+		pod.Status.InitContainerStatuses[i].State = ended(pod, 0, "Completed", "")
+	}
 	app := &pod.Status.ContainerStatuses[0]
 	app.Ready = state == serving
 	if state == crashing {

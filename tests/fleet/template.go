@@ -23,23 +23,18 @@ func (a App) labels() map[string]string {
 	return all
 }
 
-// template has an init container and three others, with 31 variables and 4 volumes between them. Each container is
-// the app's own. A revision changes two images, a variable and a checksum.
+// template has two containers with 14 variables, and 4 volumes. Both containers are the app's own. A revision changes
+// the image and a checksum.
 func (a App) template(revision int) corev1.PodTemplateSpec {
 	image := fmt.Sprintf("registry.example.test/shop/%s:1.%d.0", a.Name, revision)
-	migrate, app := a.container("migrate", image, 0, 3), a.container("app", image, 8080, 18)
-	migrate.Command = []string{"/app/bin/migrate", "--database", a.Name, "--wait"}
-	app.Env = append(app.Env, corev1.EnvVar{Name: "RELEASE", Value: fmt.Sprintf("1.%d.0", revision)})
 	mode := new(int32(0o644))
-	return corev1.PodTemplateSpec{
+	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: a.labels(), Annotations: map[string]string{
 			"checksum/config": hash(a.Name, revision), "prometheus.io/scrape": "true", "prometheus.io/port": "9102",
 		}},
 		Spec: corev1.PodSpec{
-			InitContainers: []corev1.Container{migrate},
 			Containers: []corev1.Container{
-				app, a.container("proxy", "registry.example.test/mesh/proxy:1.31.2", 15001, 6),
-				a.container("metrics", "registry.example.test/monitoring/exporter:0.26.1", 9102, 3),
+				a.container("app", image, 8080, 11), a.container("proxy", "registry.example.test/mesh/proxy:1.31.2", 15001, 3),
 			},
 			Volumes: []corev1.Volume{
 				{Name: "config", VolumeSource: corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
@@ -58,15 +53,28 @@ func (a App) template(revision int) corev1.PodTemplateSpec {
 			SecurityContext:               &corev1.PodSecurityContext{RunAsNonRoot: new(true), FSGroup: new(int64(1000))},
 			ImagePullSecrets:              []corev1.LocalObjectReference{{Name: "registry"}},
 			Tolerations:                   []corev1.Toleration{{Key: "dedicated", Value: "shop", Effect: "NoSchedule"}},
-			Affinity: &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-				PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
-					Weight: 100, PodAffinityTerm: corev1.PodAffinityTerm{
-						TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: a.selector()},
-					},
-				}},
-			}},
 		},
 	}
+	if a.Large {
+		a.enlarge(&template.Spec, revision)
+	}
+	return template
+}
+
+// enlarge makes it four containers with 31 variables, of which a revision changes one, and adds an affinity.
+func (a App) enlarge(spec *corev1.PodSpec, revision int) {
+	app := &spec.Containers[0]
+	app.Env = append(a.variables(app.Name, 18), corev1.EnvVar{Name: "RELEASE", Value: fmt.Sprint(revision)})
+	spec.Containers[1].Env = a.variables("proxy", 6)
+	spec.InitContainers = []corev1.Container{a.container("migrate", app.Image, 0, 3)}
+	spec.Containers = append(spec.Containers, a.container("metrics", "registry.example.test/exporter:0.26.1", 9102, 3))
+	spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
+			Weight: 100, PodAffinityTerm: corev1.PodAffinityTerm{
+				TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: a.selector()},
+			},
+		}},
+	}}
 }
 
 // container serves if it has a port.

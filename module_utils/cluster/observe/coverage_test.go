@@ -10,7 +10,7 @@ import (
 
 func asking(labelled, after string) *subscription {
 	required, _ := labels.ConvertSelectorToLabelsMap(labelled)
-	return &subscription{query: object.Query{After: after}, required: required}
+	return &subscription{query: object.Query{After: after}, parsedSelector: parsedSelector{required: required}}
 }
 
 func TestTheCoverageOfAGroup(t *testing.T) {

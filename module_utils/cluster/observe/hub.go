@@ -26,9 +26,10 @@ type Hub struct {
 	// vacant has the scopes that may have no mirror.
 	vacant map[object.Query]struct{}
 	// pending are waiting for Serve.
-	pending []*subscription
-	batch   batch
-	lookups map[object.Kind]*lookup
+	pending   []*subscription
+	batch     batch
+	lookups   map[object.Kind]*lookup
+	selectors map[string]parsedSelector
 	// proxyPolls has the request of each reader that asks an application.
 	proxyPolls map[*Reader]*proxyPoll
 

@@ -14,12 +14,17 @@ import (
 // A kind that was found while a preferred group was down, or whose lookup was refused, is looked up again this often.
 const resolveAgainEvery = 10 * time.Second
 
+// Each answer wakes those who wait for a kind, and they ask again. A lookup that none has asked for this long ends.
+const abandonedAfter = time.Minute
+
 // lookup is the discovery of one kind.
 type lookup struct {
 	resource object.Resource
 	seen     object.ReadResult
 	lost     error
 	waiting  map[*Reader]struct{}
+	askedAt  time.Time
+	stop     context.CancelFunc
 }
 
 // Resolve implements object.View. A kind that is not served is asked for again, as its CRD may be on the way.
@@ -35,10 +40,12 @@ func (r *Reader) Discover(kind object.Kind) (object.Resource, object.ReadResult)
 	hub := r.hub
 	l := hub.lookups[kind]
 	if l == nil {
-		l = &lookup{waiting: map[*Reader]struct{}{}}
+		ctx, stop := context.WithCancel(hub.ctx)
+		l = &lookup{waiting: map[*Reader]struct{}{}, stop: stop}
 		hub.lookups[kind] = l
-		hub.spawn(func() { hub.discover(hub.ctx, kind, l) })
+		hub.spawn(func() { hub.discover(ctx, kind, l) })
 	}
+	l.askedAt = time.Now()
 	if l.seen.State != object.Loaded || l.seen.Err != nil {
 		l.waiting[r] = struct{}{}
 	}
@@ -77,6 +84,11 @@ func (h *Hub) discover(ctx context.Context, kind object.Kind, l *lookup) {
 		booted = apierrors.IsForbidden(err) && h.server.Serving(ctx)
 		code, final := reason.Of(err)
 		h.post(ctx, func() {
+			if err != nil && len(l.waiting) == 0 && time.Since(l.askedAt) > abandonedAfter {
+				l.stop()
+				delete(h.lookups, kind)
+				return
+			}
 			l.lost = nil
 			switch {
 			case resource.Kind != "":

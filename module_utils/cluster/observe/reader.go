@@ -6,23 +6,21 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
 
 	"settled.k8s/module_utils/model/object"
-	"settled.k8s/module_utils/model/reason"
 )
 
 // subscription is one reader's standing interest in one query.
 type subscription struct {
-	reader      *Reader
-	query       object.Query
-	selector    labels.Selector
+	reader *Reader
+	query  object.Query
+	parsedSelector
 	tags        []tag // every matching object has each of these
 	membersOnly bool
 	used        bool
 
-	// required are the labels that its selector asks for, and expected those that its object should have.
-	required, expected labels.Set
+	// expected are the labels that its object should have.
+	expected labels.Set
 	// byExpectation is set if its mirror has only objects with the expected labels, and so cannot prove an absence.
 	byExpectation bool
 
@@ -179,12 +177,7 @@ func (r *Reader) find(q object.Query) *subscription {
 }
 
 func (r *Reader) subscribe(q object.Query) *subscription {
-	selector, err := labels.Parse(q.Selector)
-	if err != nil {
-		r.hub.fail(reason.InvalidArguments.Errorf("label selector %q: %w", q.Selector, err))
-		selector = labels.Nothing()
-	}
-	s := &subscription{reader: r, query: q, selector: selector, required: equalities(selector)}
+	s := &subscription{reader: r, query: q, parsedSelector: r.hub.parse(q.Selector)}
 	s.tags = tagsFor(q, s.required)
 	if q.Labels != "" {
 		s.expected, _ = labels.ConvertSelectorToLabelsMap(q.Labels) // it has checked those that it returns
@@ -200,22 +193,6 @@ func (r *Reader) subscribe(q object.Query) *subscription {
 	}
 	r.hub.subscribe(s)
 	return s
-}
-
-// equalities returns the labels that a selector allows only one value of.
-func equalities(selector labels.Selector) (required labels.Set) {
-	requirements, _ := selector.Requirements()
-	for _, requirement := range requirements {
-		values, operator := requirement.ValuesUnsorted(), requirement.Operator()
-		if len(values) == 1 &&
-			(operator == selection.Equals || operator == selection.DoubleEquals || operator == selection.In) {
-			if required == nil {
-				required = labels.Set{}
-			}
-			required[requirement.Key()] = values[0]
-		}
-	}
-	return required
 }
 
 func tagsFor(q object.Query, required labels.Set) []tag {

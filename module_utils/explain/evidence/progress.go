@@ -52,7 +52,7 @@ func (c *Collector) Shown(ctx context.Context, results []*outcome.Result, explai
 		}
 	}
 	cleared, first := &c.clearance, guarded[:min(len(guarded), Targets)]
-	isNew := func(i int) bool { return !cleared.words[words[i]] }
+	isNew := func(i int) bool { return !cleared.words[words[i]] || cleared.reads.lacks(subjects[i]) }
 	if slices.ContainsFunc(first, isNew) && !time.Now().Before(cleared.silentUntil) && cleared.limiter.Allow() {
 		var speakers []subject
 		cleared.words = map[string]bool{}
@@ -70,6 +70,12 @@ func (c *Collector) Shown(ctx context.Context, results []*outcome.Result, explai
 		}
 	}
 	return all
+}
+
+// lacks reports whether a source of the subject has not been asked for, such as the record of a revision since.
+func (reads secretReads) lacks(s subject) bool {
+	withheld, err := reads.check(s)
+	return withheld && err == nil
 }
 
 func (reads secretReads) withholds(s subject) bool {
@@ -99,11 +105,7 @@ func (c *Collector) Release(results []*outcome.Result) {
 	}
 	c.secrets.Release(inUse)
 	// The same words may come again from another pod. What they rest on is then read again, as it may be forgotten.
-	for q := range c.clearance.reads {
-		if !needed[q] {
-			c.clearance.words, c.clearance.reads = nil, nil
-		}
-	}
+	maps.DeleteFunc(c.clearance.reads, func(q object.Query, _ error) bool { return !needed[q] })
 }
 
 // containerWords has all that a verdict's containers may have said. It is empty for one that is merely on its way.

@@ -130,8 +130,8 @@ func (k Kubectl) undo(r *outcome.Result) []string {
 		return nil
 	}
 	// With the same template, new pods would meet what these have met.
-	if update := r.Rollout.Update; change.OnlyRestarted(update.From, update.To) ||
-		(len(r.Config.Changed) > 0 && len(change.Between(update.From, update.To)) == 0) {
+	if update := r.Rollout.Update; change.OnlyRestarted(update.From(), update.To) ||
+		(len(r.Config.Changed) > 0 && len(change.Between(update.From(), update.To)) == 0) {
 		return nil
 	}
 	subject := subjectOf(r)

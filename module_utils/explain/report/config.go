@@ -53,8 +53,8 @@ func differences(r *outcome.Result) (all []string) {
 		all = append(all, "data of "+name)
 	}
 	update := r.Rollout.Update
-	if update == nil || (len(all) > 0 && change.OnlyRestarted(update.From, update.To)) {
+	if update == nil || (len(all) > 0 && change.OnlyRestarted(update.From(), update.To)) {
 		return all
 	}
-	return append(all, change.Between(update.From, update.To)...)
+	return append(all, change.Between(update.From(), update.To)...)
 }

@@ -62,7 +62,7 @@ func WithUpdate(c *rule.Context, v verdict.Verdict, s Status, r Revision, lineag
 	}
 	v.Rollout.Update = &verdict.Update{
 		Since: Revision{Noun: r.Noun, Number: from.Number}.String(), Number: from.Number, Worked: from.Worked,
-		Created: from.Created, From: from.Template(), To: l.Template,
+		Created: from.Created, From: from.Template, To: l.Template,
 	}
 	if s.Observed || s.Outdated > 0 { // otherwise the change may only be one of scale
 		memory.update, memory.number = v.Rollout.Update, r.Number

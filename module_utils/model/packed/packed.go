@@ -17,7 +17,7 @@ import (
 	"settled.k8s/module_utils/model/object"
 )
 
-// ReplicaSet is the outline of one. It lacks only the selector and minReadySeconds, which are its owner's.
+// ReplicaSet is the outline of one. It lacks its managedFields, and the selector and minReadySeconds of its owner.
 type ReplicaSet struct {
 	metav1.TypeMeta
 	metav1.ObjectMeta
@@ -32,7 +32,9 @@ func Pack(o object.Object) object.Object {
 	if !is {
 		return o
 	}
-	return &ReplicaSet{set.TypeMeta, set.ObjectMeta, set.Spec.Replicas, pack(&set.Spec.Template), set.Status}
+	outline := &ReplicaSet{set.TypeMeta, set.ObjectMeta, set.Spec.Replicas, pack(&set.Spec.Template), set.Status}
+	outline.ManagedFields = nil
+	return outline
 }
 
 // ReplicaSets returns those among the items. A file's have not been packed yet.

@@ -123,8 +123,10 @@ type Update struct {
 	// Created is when that revision was made.
 	Created time.Time
 	// Worked is set if that revision is known to have worked. Otherwise it is merely the one before.
-	Worked   bool
-	From, To *corev1.PodTemplateSpec
+	Worked bool
+	// From may have to decode.
+	From func() *corev1.PodTemplateSpec
+	To   *corev1.PodTemplateSpec
 }
 
 // Replicas counts a workload's pods, of all revisions but for Updated.

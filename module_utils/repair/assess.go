@@ -1,0 +1,85 @@
+package repair
+
+import (
+	"context"
+	"time"
+
+	helmv3 "helm.sh/helm/v3/pkg/release"
+
+	"settled.k8s/module_utils/judge/release"
+	"settled.k8s/module_utils/model/outcome"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/wait"
+)
+
+// The answer is in, and an assessment only adds to it. It gets this long, and less if the wait itself has run late.
+const assessmentTime = 3 * time.Second
+
+// assess looks at the deployed releases whose workloads the wait did not find ready, or was not about.
+// Without that, a revision whose pods never ran would pass for ready and good.
+func (t *Task) assess(ctx context.Context, waited outcome.Outcome) {
+	var goals []verdict.Goal
+	var assessed []*Release
+	limit := time.Until(waited.Deadline.Add(wait.Overtime + assessmentTime))
+	for i, r := range t.Releases {
+		result, timedOut := waited.Results[i], waited.TimedOut
+		if r.AfterUndo != nil {
+			result, timedOut = r.AfterUndo, false
+		}
+		if r.Plan != nil {
+			limit = assessmentTime // a write has more time than the wait
+		}
+		if goal := r.assessment(result, timedOut); goal != nil {
+			goals, assessed = append(goals, goal), append(assessed, r)
+		}
+	}
+	if len(goals) == 0 {
+		return
+	}
+	// The parsing of a large manifest cannot be interrupted, so the look may have to be left behind.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	looked := make(chan []*outcome.Result, 1)
+	panicked := make(chan any, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				panicked <- cause
+			}
+		}()
+		looked <- wait.Run(ctx, t.Client, goals, wait.Options{Once: true, Unexplained: true, Timeout: shortestLook}).Results
+	}()
+	select {
+	case cause := <-panicked:
+		panic(cause) // in the goroutine whose panic becomes a result
+	case results := <-looked:
+		for i, result := range results {
+			if DetailsOf(result).Latest != nil && outcome.Worst(result).Reason != reason.Unreachable {
+				assessed[i].Assessed = result
+			}
+		}
+	case <-time.After(min(limit, assessmentTime)):
+		for _, r := range assessed {
+			r.Warnings = append(r.Warnings, "there was no time to check last_good_revision against the pods")
+		}
+	}
+}
+
+// assessment returns the goal that tells what a wait's result leaves open, or nil.
+func (r *Release) assessment(result *outcome.Result, timedOut bool) verdict.Goal {
+	d, worst := DetailsOf(result), outcome.Worst(result)
+	proven := r.Want == release.WantDeployed && worst.State == verdict.Ready
+	if d.Latest == nil || d.Latest.Info.Status != helmv3.StatusDeployed || !r.Workloads || proven ||
+		worst.Reason == reason.Unreachable {
+		return nil
+	}
+	latest := r.Target
+	latest.Storage, latest.Want, latest.Version = d.Storage, release.WantDeployed, release.Version{}
+	latest.WithFallback, latest.WithHistory = true, false
+	judged := r.Want == release.WantDeployed && !r.HelmChart && d.Counts && len(result.Below) > 0
+	if judged && (timedOut || d.Phase(worst.Verdict) == "degraded") {
+		latest.Want = release.WantUnlocked // the wait has just judged its objects, and only its history is left
+	}
+	return latest.Goal()
+}
