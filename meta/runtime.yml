@@ -9,6 +9,7 @@ action_groups:
           - kubernetes.core.helm
     - rollout_status
     - helm_release_state
+    - k8s
   # The roles set their connection variables here. As task arguments, even omitted ones would hide the user's defaults.
   roles:
     - metadata:
@@ -21,3 +22,5 @@ plugin_routing:
       action_plugin: settled.k8s.run
     helm_release_state:
       action_plugin: settled.k8s.run
+    k8s:
+      action_plugin: settled.k8s.write_and_wait

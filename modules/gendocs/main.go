@@ -24,8 +24,8 @@ func main() {
 
 // generate returns the content of each file.
 func generate(roles map[string]role) map[string]string {
-	files := map[string]string{"docs/kinds.md": kindsPage()}
-	for _, module := range catalog.Modules() {
+	files := map[string]string{"docs/kinds.md": kindsPage(), "plugins/plugin_utils/k8s_options.py": k8sOptions()}
+	for _, module := range catalog.Documented() {
 		files["plugins/modules/"+module.Name+".py"] = python(module)
 		files["docs/"+module.Name+".md"] = markdown(module)
 	}

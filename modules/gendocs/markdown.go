@@ -19,11 +19,20 @@ func markdown(m ansible.Module) string {
 		"## Examples\n\n```yaml\n%s```\n\n## Options\n\n| Option | Type | Default | Meaning |\n|---|---|---|---|\n",
 		m.Examples,
 	)
-	optionRows(&page, m.Options, "")
-	page.WriteString(
-		"\n## Result\n\nAn error, such as a bad option, has only the keys up to `targets`.\n\n| Key | Type | " +
-			"Meaning |\n|---|---|---|\n",
-	)
+	var borrowed []string
+	for _, option := range m.Options {
+		if option.Doc == "" {
+			borrowed = append(borrowed, option.Name)
+		} else {
+			optionRows(&page, []ansible.Option{option}, "")
+		}
+	}
+	onError := "An error, such as a bad option, has only the keys up to `targets`."
+	if m.Run == nil {
+		fmt.Fprintf(&page, "\nFor the others, see `ansible-doc kubernetes.core.k8s`: `%s`.\n", strings.Join(borrowed, "`, `"))
+		onError = "A write that fails returns the error of `kubernetes.core.k8s`."
+	}
+	fmt.Fprintf(&page, "\n## Result\n\n%s\n\n| Key | Type | Meaning |\n|---|---|---|\n", onError)
 	returnRows(&page, m.Returns, "")
 	return page.String()
 }

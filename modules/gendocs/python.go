@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 
@@ -47,7 +48,7 @@ func python(m ansible.Module) string {
 	for _, paragraph := range m.Description {
 		description = append(description, markup(paragraph))
 	}
-	documentation := toYAML(map[string]any{
+	about := map[string]any{
 		"module": m.Name, "short_description": m.Summary, "description": description, "version_added": "1.0.0",
 		"author": []string{"The settled.k8s authors"}, "options": specs(m.Options, true),
 		"attributes": map[string]any{
@@ -56,9 +57,12 @@ func python(m ansible.Module) string {
 				"support": "full", "description": "Needs Python 3.7 or later on the host, which nothing else does.",
 			},
 		},
-	})
+	}
+	if m.Run == nil {
+		maps.Copy(about, aboutK8s)
+	}
 	return fmt.Sprintf(
-		pythonModule, documentation, m.Examples, toYAML(returns(m.Returns)), pythonDict(specs(m.Options, false)), m.Name,
+		pythonModule, toYAML(about), m.Examples, toYAML(returns(m.Returns)), pythonDict(specs(m.Options, false)), m.Name,
 	)
 }
 
@@ -115,7 +119,7 @@ func specs(options []ansible.Option, documented bool) map[string]any {
 
 func describe(option ansible.Option) string {
 	if option.Env == nil {
-		return option.Doc
+		return cmp.Or(option.Doc, passedOn)
 	}
 	return fmt.Sprintf("%s Also from `%s`.", option.Doc, strings.Join(option.Env, "` or `"))
 }

@@ -110,6 +110,7 @@ func connect(call ansible.Call, asHelm bool) (*kube.Client, error) {
 		},
 		PersistConfig: v.Bool("persist_config") && !call.CheckMode, FileFirst: call.Command, Helm: asHelm,
 		ImpersonateUser: v.String("impersonate_user"), ImpersonateGroups: v.Strings("impersonate_groups"),
+		AsPython: v.Bool("as_written"),
 	}
 	if v.Has("validate_certs") {
 		c.ValidateCerts = new(v.Bool("validate_certs"))

@@ -116,7 +116,7 @@ func (r *request) readManifest(v ansible.Values, option string) (err error) {
 	if r.Revision != 0 || v.Has("kind") {
 		return fmt.Errorf("kind and revision do not go with %s; use exclude to leave objects out", option)
 	}
-	r.MatchImages = v.Bool("match_images")
+	r.MatchImages, r.AsWritten = v.Bool("match_images"), v.Bool("as_written")
 	if option == "definition" {
 		r.items, err = manifest.From(v["definition"], r.State == rule.Absent)
 	} else {

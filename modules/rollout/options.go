@@ -126,6 +126,11 @@ func taskOptions() []ansible.Option {
 			Name: "hidden_fields", Type: ansible.List, Elements: ansible.String, Whole: true,
 			Doc: "Paths to leave out of `resources`, such as `metadata.managedFields`.",
 		},
+		{
+			Name: "as_written", Type: ansible.Bool, Default: false,
+			Doc: "`definition` is the result of a `kubernetes.core.k8s` task. Only the objects with its UIDs count, and " +
+				"none as it was before that write. Of several kubeconfig files the last names the context, as it does there.",
+		},
 		{Name: "wait_sleep", Type: ansible.Duration, Doc: "Ignored, so that a `k8s_info` task needs no other change."},
 	}
 }

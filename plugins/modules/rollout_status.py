@@ -42,6 +42,12 @@ options:
       path starts at the playbook. Never under C(no_log). Under C(async), or from
       a bare C(library/), it is on the host that runs the task. Also from C(SETTLED_ARTIFACTS_DIR).
     type: path
+  as_written:
+    default: false
+    description: C(definition) is the result of a C(kubernetes.core.k8s) task. Only
+      the objects with its UIDs count, and none as it was before that write. Of several
+      kubeconfig files the last names the context, as it does there.
+    type: bool
   backends:
     default: true
     description: Look at what a Service, an Ingress, a route, a webhook, a CRD or
@@ -628,6 +634,10 @@ ARGUMENT_SPEC = {
     },
     "artifacts_dir": {
         "type": "path"
+    },
+    "as_written": {
+        "default": False,
+        "type": "bool"
     },
     "backends": {
         "default": True,

@@ -41,6 +41,22 @@ func (b bench) waits() {
 		until(value, "found.resources[0].data.host is defined"),
 	))
 	b.promptWaits(s)
+	b.writes()
+}
+
+// writes measures a write and its wait, where the objects are so already.
+func (b bench) writes() {
+	s := b.stage()
+	web := kit.Workload("Deployment", "web", kit.PodSpec(1, kit.Serve), "")
+	const config = "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {host: shop.test}}\n"
+	const service = "---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 8080}]}}"
+	measure := func(work, definition string) {
+		task := args{"definition": definition, "namespace": s.Namespace, "wait": true}
+		compare(work, b.tasks(15, args{"settled.k8s.k8s": task}, args{"kubernetes.core.k8s": task}))
+	}
+	table("A write and its wait, already so", "settled.k8s", "`kubernetes.core.k8s` with `wait`")
+	measure("A Deployment", web)
+	measure("A ConfigMap, a Deployment and a Service", config+web+service)
 }
 
 const (

@@ -114,11 +114,13 @@ func today(t *testing.T) (lines []string) {
 	results := map[string]reflect.Type{
 		"rollout_status": reflect.TypeFor[rollout.Result](), "helm_release_state": reflect.TypeFor[helmrelease.Result](),
 	}
-	for _, module := range catalog.Modules() {
+	for _, module := range catalog.Documented() {
 		lines = slices.Concat(
 			lines, options(module.Name+" option ", module.Options), documented(module.Name+" result ", module.Returns),
-			encoded(module.Name+" result ", results[module.Name]),
 		)
+	}
+	for name, result := range results {
+		lines = append(lines, encoded(name+" result ", result)...)
 	}
 	add := func(prefix string, words []string) {
 		for _, word := range words {

@@ -27,6 +27,28 @@ exec "$1" -D -e -f /dev/null -h "$0/key" -o "AuthorizedKeysFile=$0/key.pub" -o S
   -o "ListenAddress=127.0.0.1:$2" -o "Subsystem=sftp internal-sftp"
 `
 
+// startSSH returns an inventory of the hosts localhost and remote, and the environment that Ansible needs for it.
+func (s space) startSSH(dir, ansible string) (inventory string, env []string) {
+	t := s.t
+	t.Helper()
+	port, err := cluster.FreePort()
+	check(t, err)
+	command(t, nil, cluster.Tool("ssh", "bin", "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", dir+"/key")
+	background(t, "unshare", "--mount", "sh", "-ec", sshHost, dir, cluster.Tool("ssh", "bin", "sshd"), fmt.Sprint(port))
+	s.until("sshd listens", func() bool {
+		connection, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port))
+		return err == nil && connection.Close() == nil
+	})
+	const hosts = "localhost ansible_connection=local\nremote ansible_host=127.0.0.1 ansible_port=%d ansible_user=root " +
+		"ansible_ssh_private_key_file=%s/key ansible_python_interpreter=%s\n"
+	inventory = write(t, dir+"/hosts", fmt.Sprintf(hosts, port, dir, cluster.Tool(ansible, "bin", "python3")))
+	return inventory, []string{
+		"ANSIBLE_REMOTE_TMP=/mnt/noexec/ansible", "ANSIBLE_TIMEOUT=120",
+		"ANSIBLE_SSH_CONTROL_PATH=" + scratch + "/ssh-" + fmt.Sprint(port),
+		"ANSIBLE_SSH_COMMON_ARGS=-F /dev/null -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null",
+	}
+}
+
 func TestOverSSH(t *testing.T) {
 	t.Parallel()
 	needOwnNode(t)
@@ -36,22 +58,8 @@ func TestOverSSH(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			s, dir := space{s.Stage, t}, t.TempDir()
-			port, err := cluster.FreePort()
-			check(t, err)
-			command(t, nil, cluster.Tool("ssh", "bin", "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", dir+"/key")
-			background(t, "unshare", "--mount", "sh", "-ec", sshHost, dir, cluster.Tool("ssh", "bin", "sshd"), fmt.Sprint(port))
-			s.until("sshd listens", func() bool {
-				connection, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port))
-				return err == nil && connection.Close() == nil
-			})
-			const hosts = "localhost ansible_connection=local\nremote ansible_host=127.0.0.1 ansible_port=%d ansible_user=root " +
-				"ansible_ssh_private_key_file=%s/key ansible_python_interpreter=%s\n"
-			inventory := write(t, dir+"/hosts", fmt.Sprintf(hosts, port, dir, cluster.Tool(ansible, "bin", "python3")))
-			env := append(
-				asUser(t), "ANSIBLE_REMOTE_TMP=/mnt/noexec/ansible", "ANSIBLE_TIMEOUT=120",
-				"ANSIBLE_SSH_CONTROL_PATH="+scratch+"/ssh-"+fmt.Sprint(port),
-				"ANSIBLE_SSH_COMMON_ARGS=-F /dev/null -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null",
-			)
+			inventory, env := s.startSSH(dir, ansible)
+			env = append(asUser(t), env...)
 			output := s.playbook(ansible, write(t, dir+"/remote.yml", read(t, "testdata/playbooks/remote.yml")), env, "-i", inventory, "-vvvv")
 			contains(
 				t, output, "[remote] deployment/shown-name: does not exist", "[remote] failed (NotFound): Timed out", "\n  Next:    kubectl ",

@@ -32,6 +32,9 @@ type Connection struct {
 	FileFirst bool
 	// Helm takes Helm's order, which is kubectl's, and its HELM_* variables for what is unset.
 	Helm bool
+	// AsPython reads a kubeconfig as kubernetes.core's Python client does, where that differs from kubectl: of several
+	// files the last names the current context, and a user's "as" is ignored.
+	AsPython bool
 }
 
 const namespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"

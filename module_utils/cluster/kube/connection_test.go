@@ -45,6 +45,7 @@ func TestWhereTheConnectionComesFrom(t *testing.T) {
 		"https://windows.test windows-token windows": {Kubeconfig: "~/missing:~/windows:~/.kube/config"},
 		"https://given.test:6443 key default":        {Host: "given.test:6443/", APIKey: "Bearer key", Kubeconfig: "~/broken"},
 		"https://given.test usual-token usual":       {Host: "https://given.test", Kubeconfig: "~/windows:~/.kube/config", Context: "usual"},
+		"https://usual.test python usual":            {Kubeconfig: "~/windows:~/.kube/config:~/missing", APIKey: "python", AsPython: true},
 		"https://inline.test inline-token inline":    {KubeconfigText: kubeconfig("inline")},
 	} {
 		config, namespace, err := connection.config()

@@ -121,6 +121,9 @@ func (c Connection) readKubeconfig() (*rest.Config, string, error) {
 	if _, err := serverURL(config.Host); err != nil && c.Host == "" {
 		return nil, "", err
 	}
+	if c.AsPython {
+		config.Impersonate = rest.ImpersonationConfig{}
+	}
 	if access == nil {
 		config.AuthConfigPersister = memoryOnly{}
 	}
@@ -157,7 +160,9 @@ func (c Connection) load(paths []string) (*api.Config, error) {
 		maps.Copy(merged.Clusters, file.Clusters)
 		maps.Copy(merged.AuthInfos, file.AuthInfos)
 		maps.Copy(merged.Contexts, file.Contexts)
-		merged.CurrentContext = cmp.Or(file.CurrentContext, merged.CurrentContext)
+		if file.CurrentContext != "" && (!c.AsPython || merged.CurrentContext == "") {
+			merged.CurrentContext = file.CurrentContext
+		}
 	}
 	if !found {
 		return nil, reason.InvalidArguments.Errorf(

@@ -6,8 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"maps"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -129,9 +127,7 @@ func (r *reader) keep(o *unstructured.Unstructured) error {
 	if o.GetKind() == object.Secrets.Kind && !r.SecretData {
 		dropSecretData(o)
 	}
-	for _, path := range r.Hidden {
-		hide(o.Object, path)
-	}
+	hide(o.Object, r.Hidden)
 	data, _ := json.Marshal(o.Object) // it came from JSON
 	r.whole[id], r.bytes = o.Object, r.bytes+len(data)
 	if r.bytes > MaxBytes {
@@ -161,39 +157,4 @@ func dropSecretData(o *unstructured.Unstructured) {
 		return appliedCopies().MatchString(key) || holdsCopy || repeats
 	})
 	o.SetAnnotations(annotations)
-}
-
-var pathStep = lazy.Regexp(`\[([^\]]*)\]|([^.\[\]]+)`)
-
-// ParsePath splits a path of hidden_fields, such as metadata.annotations[example.test/key] or spec.ports[0].
-func ParsePath(path string) (steps []string) {
-	for _, match := range pathStep().FindAllStringSubmatch(path, -1) {
-		steps = append(steps, match[1]+match[2])
-	}
-	return steps
-}
-
-// hide returns value without what is at the path.
-func hide(value any, path []string) any {
-	if len(path) == 0 {
-		return value
-	}
-	switch value := value.(type) {
-	case map[string]any:
-		if inner, has := value[path[0]]; has && len(path) > 1 {
-			value[path[0]] = hide(inner, path[1:])
-		} else {
-			delete(value, path[0])
-		}
-	case []any:
-		i, err := strconv.Atoi(path[0])
-		if err != nil || i < 0 || i >= len(value) {
-			return value
-		}
-		if len(path) == 1 {
-			return slices.Delete(value, i, i+1)
-		}
-		value[i] = hide(value[i], path[1:])
-	}
-	return value
 }

@@ -3,11 +3,13 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/judge/rule"
@@ -33,6 +35,8 @@ type Item struct {
 	Hook Hook
 	// Owners are set for an object that was saved from a cluster.
 	Owners []metav1.OwnerReference
+	// Stored is the version that was saved, or that a task has written.
+	Stored object.Stored
 }
 
 // ErrNotApplied is for the result of a task that made nothing, because it was skipped or ran in check mode.
@@ -144,7 +148,7 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 		Namespace: word(fields, "metadata", "namespace"), Name: name,
 	}
 	item.GenerateName, item.Hook = generateName, hook
-	item.Owners = (&unstructured.Unstructured{Object: fields}).GetOwnerReferences()
+	item.Owners, item.Stored = (&unstructured.Unstructured{Object: fields}).GetOwnerReferences(), storedOf(fields)
 	item.Labels, _ = field(fields, "metadata", "labels").(map[string]any)
 	if known := registry.Spelled(item.Kind); known.Takes.Images {
 		item.Images, item.Template = Images(fields), rule.TemplateOf(fields)
@@ -157,6 +161,14 @@ func (c *collector) addDict(fields map[string]any, where string, depth int) erro
 	}
 	c.items = append(c.items, item)
 	return nil
+}
+
+func storedOf(fields map[string]any) object.Stored {
+	generation, _ := strconv.ParseFloat(word(fields, "metadata", "generation"), 64) // many kinds have none
+	return object.Stored{
+		UID: types.UID(word(fields, "metadata", "uid")), Generation: int64(generation),
+		ResourceVersion: word(fields, "metadata", "resourceVersion"),
+	}
 }
 
 // addResult unwraps what kubernetes.core.k8s and k8s_info register, with or without a loop.

@@ -32,7 +32,7 @@ func (t *tracker) awaitAbsence(in verdict.Input) verdict.Verdict {
 		return t.kindIsGone(v, seen, t.wasServed)
 	case seen.State != object.Loaded:
 		return v.Unread(seen)
-	case o == nil:
+	case o == nil || t.hasReplacedWritten(o):
 		v.Listing.Gone = true
 		return v.Pass("is gone")
 	default:

@@ -21,6 +21,8 @@ type Manifest struct {
 	Target
 	// MatchImages makes each workload wait for the images that the manifest gives it.
 	MatchImages bool
+	// AsWritten holds each object to the UID and the version that the manifest gives it.
+	AsWritten bool
 	// AddedLabels are those that whoever applied the manifest gave every object.
 	AddedLabels map[string]string
 }
@@ -116,6 +118,9 @@ func (m Manifest) target(item manifest.Item) (Target, bool) {
 	t := m.Target
 	t.Kind, t.Namespace, t.Name = item.Kind, cmp.Or(item.Namespace, m.Namespace), item.Name
 	t.Images, t.labels = m.imagesFor(item), m.labelsOf(item)
+	if m.AsWritten {
+		t.Written = item.Stored
+	}
 	return t, item.Name != "" && !registry.Excluded(m.Exclude, resource, item.Name)
 }
 

@@ -28,6 +28,8 @@ type Target struct {
 	Rule rule.Func
 	// After is that of its query, for an object that another was seen to write.
 	After string
+	// Written, if it has a UID, is what a task has just written or deleted. Nothing older is judged.
+	Written object.Stored
 
 	// selector and fields are what the object was found by, so that it needs no stream of its own.
 	selector, fields string
@@ -97,8 +99,10 @@ func (t *tracker) Judge(in verdict.Input) verdict.Verdict {
 		return t.unserved(c, kind)
 	case seen.State != object.Loaded:
 		return c.Base.Unread(seen)
+	case o != nil && !t.isWritten(o):
+		return t.notWritten(c, o)
 	case o == nil || o.GetDeletionTimestamp() != nil:
-		return t.absent(c, o, seen.Gone)
+		return t.absent(c, o, t.sinceWrite(seen.Gone))
 	}
 	return t.present(c, o)
 }

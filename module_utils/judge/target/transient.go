@@ -71,7 +71,8 @@ func (t *transient) Judge(in verdict.Input) verdict.Verdict {
 // counts, and not even that one if it had other images than were asked for.
 func (t *transient) lastRun(seen object.ReadResult) []*corev1.Event {
 	events := slices.DeleteFunc(object.Items[*corev1.Event](seen), func(event *corev1.Event) bool {
-		return event.InvolvedObject.Kind != object.Jobs.Kind || event.InvolvedObject.Name != t.Name
+		job := event.InvolvedObject
+		return job.Kind != object.Jobs.Kind || job.Name != t.Name || job.UID != cmp.Or(t.Written.UID, job.UID)
 	})
 	if len(events) == 0 {
 		return nil
