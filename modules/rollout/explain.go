@@ -31,11 +31,12 @@ func Explain() ansible.Module {
 	m.Name, m.Summary, m.Run = "explain", "Say which rule judges an object, and on what evidence", explain
 	unused := []string{
 		"definition", "match_images", "as_written", "on_delete", "include", "hidden_fields", "wait", "wait_sleep", "wait_for_cluster",
-		"progress",
+		"progress", "artifacts_dir",
 	}
 	m.Options = slices.DeleteFunc(m.Options, func(o ansible.Option) bool { return slices.Contains(unused, o.Name) })
 	src := slices.IndexFunc(m.Options, func(o ansible.Option) bool { return o.Name == "src" })
-	m.Options[src].Doc = "Judge the objects saved in this file, or in - for standard input. No cluster is asked."
+	m.Options[src].Doc = "Judge the objects saved in this file, or in - for standard input, or replay a folder of " +
+		"evidence. No cluster is asked."
 	return m
 }
 

@@ -21,7 +21,6 @@ import (
 	"settled.k8s/module_utils/text/lazy"
 	"settled.k8s/module_utils/text/phrase"
 	"settled.k8s/module_utils/text/redact"
-	"settled.k8s/module_utils/text/textfile"
 	"settled.k8s/modules/options"
 )
 
@@ -147,7 +146,7 @@ func readSource(path string) ([]byte, error) {
 	if strings.Contains(path, "://") && !redact.IsContent(path) {
 		return nil, errors.New("a URL is not fetched; pass its content as definition, with the url lookup")
 	}
-	data, err := textfile.ReadInput(path, manifest.MaxBytes)
+	data, err := options.ReadInput(path, manifest.MaxBytes)
 	if errors.Is(err, syscall.EISDIR) {
 		const wayOut = "give each file as a target, or pass the output of `kubectl kustomize` or `helm template`"
 		return nil, fmt.Errorf("%w; %s", err, wayOut)

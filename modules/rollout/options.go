@@ -119,8 +119,10 @@ func targetOptions() []ansible.Option {
 func taskOptions() []ansible.Option {
 	return []ansible.Option{
 		{
-			Name: "include", Type: ansible.List, Elements: ansible.String, Choices: []string{"resources", "secret_data"},
-			Doc: "`resources` returns the objects, as `k8s_info` does. A Secret's data needs `secret_data` as well.",
+			Name: "include", Type: ansible.List, Elements: ansible.String,
+			Choices: []string{"resources", "secret_data", "logs"},
+			Doc: "`resources` returns the objects, as `k8s_info` does. A Secret's data needs `secret_data` as well. " +
+				"`logs` returns those of each Job's containers, masked, on success too.",
 		},
 		{
 			Name: "hidden_fields", Type: ansible.List, Elements: ansible.String, Whole: true,

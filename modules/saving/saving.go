@@ -38,7 +38,7 @@ func Around(m ansible.Module, run Run, manifest Manifest) func(context.Context, 
 		}
 		// The command's exit code says that a single look has failed, where a module's result does not.
 		answer, _ := result.(interface{ IsFailure() bool })
-		if !answer.IsFailure() && waited == nil {
+		if !answer.IsFailure() && (waited == nil || !call.Command) {
 			return result, nil
 		}
 		call.EndSteps()

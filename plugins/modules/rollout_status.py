@@ -172,8 +172,10 @@ options:
     choices:
     - resources
     - secret_data
+    - logs
     description: C(resources) returns the objects, as C(k8s_info) does. A Secret's
-      data needs C(secret_data) as well.
+      data needs C(secret_data) as well. C(logs) returns those of each Job's containers,
+      masked, on success too.
     elements: str
     type: list
   kind:
@@ -756,7 +758,8 @@ ARGUMENT_SPEC = {
     "include": {
         "choices": [
             "resources",
-            "secret_data"
+            "secret_data",
+            "logs"
         ],
         "elements": "str",
         "type": "list"
