@@ -1,8 +1,10 @@
 package evidence
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"strings"
 
@@ -15,8 +17,8 @@ import (
 )
 
 const (
-	// A log is read up to readBytes, in case its last lines are huge, and the end of that is kept.
-	readBytes = 4 << 20
+	// Of a log whose last lines are huge, at least the last heldBytes are held while it is read.
+	heldBytes = 1 << 20
 	keptBytes = 64 << 10
 	keptLogs  = Targets * findingsPerTarget
 	// This many lines are searched for the telling one, since a stack trace is far longer than log_lines.
@@ -137,8 +139,7 @@ func (c *Collector) tail(ctx context.Context, f verdict.Finding, previous bool, 
 		return ""
 	}
 	defer func() { _ = stream.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(stream, readBytes)) // a part is better than nothing
-	log := string(data)
+	log := endOf(stream)
 	// The kubelet answers 200 with this when it has removed the container.
 	if strings.HasPrefix(log, "unable to retrieve container logs") {
 		return ""
@@ -146,15 +147,25 @@ func (c *Collector) tail(ctx context.Context, f verdict.Finding, previous bool, 
 	return log
 }
 
+// endOf reads all of a log, since the API cannot limit it to its last bytes. If it breaks off, a part is better than
+// nothing, but a piece of a word would not be recognised as a secret.
+func endOf(stream io.Reader) string {
+	var held bytes.Buffer
+	for {
+		_, err := io.CopyN(&held, stream, heldBytes)
+		if errors.Is(err, io.EOF) {
+			return held.String()
+		}
+		if err != nil {
+			return string(held.Bytes()[:max(0, bytes.LastIndexAny(held.Bytes(), " \n"))])
+		}
+		held.Next(held.Len() - heldBytes)
+	}
+}
+
 // keptPart returns the end of a log. It cuts between lines, or else between words, because
 // a piece of a secret would not be recognised when the log is scrubbed.
 func keptPart(log string, limit int) string {
-	if len(log) == readBytes {
-		end := strings.LastIndexAny(log, " \n")
-		if end > len(log)-limit {
-			log = log[:end]
-		}
-	}
 	log = strings.TrimRight(log, " \r\n")
 	if len(log) <= limit {
 		return log

@@ -6,18 +6,35 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/logline"
 )
 
 func TestALongLogIsNotCutInsideAWord(t *testing.T) {
 	for _, unit := range []string{"swordfish1\n", "swordfish1 "} {
-		words := strings.Fields(keptPart(strings.Repeat(unit, readBytes)[:readBytes], keptBytes))
+		brokenOff := io.MultiReader(strings.NewReader(strings.Repeat(unit, heldBytes)+"sword"), iotest.ErrReader(io.ErrClosedPipe))
+		words := strings.Fields(keptPart(endOf(brokenOff), keptBytes))
 		if first, last := words[0], words[len(words)-1]; first != "swordfish1" || last != first {
 			t.Errorf("it runs from %q to %q", first, last)
+		}
+	}
+}
+
+func TestTheEndOfAHugeLogIsRead(t *testing.T) {
+	const last = "FATAL: no disk"
+	for name, log := range map[string]string{
+		"many long lines": strings.Repeat(strings.Repeat("x", 32<<10)+"\n", 290),
+		"one line":        strings.Repeat("word ", 2<<20) + "\n",
+	} {
+		collector := NewCollector(&runs{logs: []string{log + last}}, 5, nil)
+		got := logline.Telling(collector.read(t.Context(), verdict.Finding{Run: verdict.LatestRun}))
+		if !slices.Equal(got, []string{last}) {
+			t.Errorf("%s: quoted %.60q", name, got)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func Telling(log string) []string {
 	for i, l := range lines {
 		lines[i] = decode(l)
 	}
-	all := entries(lines)
+	all := withLastWords(entries(lines))
 	if told := story(all); len(told) > 0 {
 		return told
 	}

@@ -72,6 +72,22 @@ func TestShutdown(t *testing.T) {
 	check(t, "daily work", "ERROR no disk\n"+strings.Repeat(closed, 100), "INFO connection closed")
 }
 
+func TestACommandsLastWordsKeepItsComplaint(t *testing.T) {
+	for _, lines := range [][]string{
+		{"tail: can't open '/x.log': No such file or directory", "tail: no files"},
+		{"tail: cannot open '/x.log' for reading: No such file or directory", "tail: no files remaining"},
+		{"/bin/tar: a.tgz: Cannot open: Permission denied", "/bin/tar: Error is not recoverable: exiting now"},
+		{"tail: can't open 'a'", "tail: can't open 'b'", "tail: no files"},
+	} {
+		check(t, lines[0], healthy+strings.Join(lines, "\n")+"\n", lines...)
+	}
+	check(t, "a child's", "tar (child): a.tgz: Cannot open\ntar (child): Error is not recoverable\ntar: Child returned status 2\ntar: Exiting",
+		"tar (child): a.tgz: Cannot open", "tar: Child returned status 2", "tar: Exiting")
+	check(t, "another command's", "rm: can't remove 'pid'\nweb: listening", "web: listening")
+	check(t, "long before", "web: cannot reach the cache\n"+strings.Repeat("web: serving\n", 4), "web: serving")
+	check(t, "a level is no command", "INFO: cannot reach the cache\nINFO: serving", "INFO: serving")
+}
+
 func TestACleanupDoesNotHideTheCrash(t *testing.T) {
 	const (
 		at      = "\n\tat a.B.c(B.java:1)\n"
