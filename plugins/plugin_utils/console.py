@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import ansible.template
 from ansible import constants
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.utils.display import Display
@@ -18,7 +19,14 @@ def say(host: str, lines: Iterable[str], color: str | None = None) -> None:
     Where a program reads standard output as JSON, they go to standard error.
     """
     text = "\n".join("".join(c for c in line if c.isprintable()) for line in lines)
-    display.display(f"[{host}] {text}", color=color, stderr="json" in str(constants.DEFAULT_STDOUT_CALLBACK))
+    how = {"color": color, "stderr": "json" in str(constants.DEFAULT_STDOUT_CALLBACK)}
+    # Display hands a worker's text to the main process. AWX's runner wraps it in marks on the worker's own output,
+    # for which ansible-core 2.19 and later warn, and which then repeat an event. So take Display's step here.
+    queue = getattr(display, "_final_q", None)
+    if queue and hasattr(ansible.template, "trust_as_template"):
+        queue.send_display("display", f"[{host}] {text}", **how)
+    else:
+        display.display(f"[{host}] {text}", **how)
 
 
 def wants_progress(arguments: Mapping[str, Any], variables: Mapping[str, str]) -> bool:

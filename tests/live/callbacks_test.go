@@ -61,6 +61,7 @@ func TestCallbacksGetTheCauseAndTheConsoleStaysShort(t *testing.T) {
 	}
 	s.apply(manifest)
 	s.rollout(args{"name": "job/bad"}, "JobFailed", cause)
+	python := "ansible_python_interpreter=" + cluster.Tool("ansible", "bin", "python3")
 	for version, ansible := range ansibles {
 		for _, format := range []string{"json", "yaml"} {
 			t.Run(version+" "+format, func(t *testing.T) {
@@ -70,7 +71,6 @@ func TestCallbacksGetTheCauseAndTheConsoleStaysShort(t *testing.T) {
 					"ANSIBLE_CALLBACK_RESULT_FORMAT=" + format, "ANSIBLE_CALLBACKS_ENABLED=junit", "JUNIT_OUTPUT_DIR=" + folder,
 					"JUNIT_HIDE_TASK_ARGUMENTS=true", "JUNIT_FAIL_ON_IGNORE=true",
 				}
-				python := "ansible_python_interpreter=" + cluster.Tool("ansible", "bin", "python3")
 				console := tasksOf(space{s.Stage, t}.playbook(ansible, "testdata/playbooks/callbacks.yml", env, "-e", python))
 				cases, text := junitCases(t, folder)
 
@@ -103,4 +103,12 @@ func TestCallbacksGetTheCauseAndTheConsoleStaysShort(t *testing.T) {
 			})
 		}
 	}
+	t.Run("a JSON callback", func(t *testing.T) {
+		t.Parallel()
+		env := []string{"ANSIBLE_STDOUT_CALLBACK=ansible.posix.jsonl"}
+		events := space{s.Stage, t}.playbook("ansible", "testdata/playbooks/callbacks.yml", env, "-e", python)
+		_, failure, _ := strings.Cut(events, `"v2_runner_on_failed"`)
+		failure, _, _ = strings.Cut(failure, "\n")
+		contains(t, failure, `"report"`, "Log:     "+cause, `"findings"`, "good-8")
+	})
 }
