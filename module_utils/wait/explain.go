@@ -26,11 +26,20 @@ type explainer struct {
 func (l *loop) unexplained(o outcome.Outcome) []*outcome.Result {
 	all := slices.DeleteFunc(outcome.Flatten(o.Results), func(r *outcome.Result) bool {
 		wrong := r.State == verdict.Failed || r.Reason.Fault()
-		return r.State == verdict.Ready || len(r.Clues.Related)+len(r.Clues.Findings) == 0 || (l.VerdictsOnly && !wrong)
+		return r.State == verdict.Ready || (l.VerdictsOnly && !wrong) || (!hasClues(r) && !cause.Applies(r.Verdict))
 	})
-	slices.SortStableFunc(all, func(a, b *outcome.Result) int { return b.Urgency() - a.Urgency() })
+	// Only the first few get logs and events, which one without clues has no use for.
+	rank := func(r *outcome.Result) int {
+		if !hasClues(r) {
+			return 0
+		}
+		return r.Urgency()
+	}
+	slices.SortStableFunc(all, func(a, b *outcome.Result) int { return rank(b) - rank(a) })
 	return all
 }
+
+func hasClues(r *outcome.Result) bool { return len(r.Clues.Related)+len(r.Clues.Findings) > 0 }
 
 func verdictsOf(results []*outcome.Result) []verdict.Verdict {
 	verdicts := make([]verdict.Verdict, len(results))

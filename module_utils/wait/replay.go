@@ -32,6 +32,9 @@ func Replay(ctx context.Context, h *history.History, goals []verdict.Goal, optio
 	l.look = func(reader *observe.Reader, _ time.Time, judge func(object.View)) observe.Freshness {
 		view := player.View(reader)
 		judge(view)
+		if reader == l.reader {
+			judge(view) // as in the wait, where a refusal from late in one look counts throughout the next
+		}
 		// Nothing more will come for the causes, so they are not waited for.
 		return observe.Freshness{Busy: view.Busy && reader != l.reader, Lost: view.Lost}
 	}

@@ -128,7 +128,9 @@ func (c *Cluster) admit(ctx context.Context, verb string, q object.Query) (luck,
 			return l, err
 		}
 	}
-	if slices.Contains(c.Forbidden, q.Kind) || slices.Contains(c.Forbidden, verb) {
+	// A history without namespaces does not show that they are missing.
+	unrecorded := q.Kind == "Namespace" && !slices.ContainsFunc(c.Changes, func(each Change) bool { return each.Kind == q.Kind })
+	if unrecorded || slices.Contains(c.Forbidden, q.Kind) || slices.Contains(c.Forbidden, verb) {
 		return l, apierrors.NewForbidden(schema.GroupResource{Resource: q.Plural}, q.Name, errors.New("not allowed"))
 	}
 	if slices.Contains(c.Unserved, q.APIVersion()) {

@@ -22,7 +22,7 @@ func checkUpdates(t *testing.T, ask string, cases []updateCase) {
 			got := "none"
 			switch u := a.outcome.Results[0].Rollout.Update; {
 			case u != nil:
-				got = fmt.Sprintf("%s, worked %t: %s", u.Since, u.Worked, strings.Join(change.Between(u.From, u.To), "; "))
+				got = fmt.Sprintf("%s, worked %t: %s", u.Since, u.Worked, strings.Join(change.Between(u.From(), u.To), "; "))
 			case a.word() == "ready":
 				got = "ready"
 			}
@@ -52,7 +52,7 @@ func TestUpdateOfADeployment(t *testing.T) {
 			"revision 1, worked true: image app:1 -> 3",
 		},
 		{"the old pods go during the wait", rolling.then(story{9: {web(2, "app:2", counts(2, 1, 1, 0)), gone}}), sinceFirst},
-		{"recreated", story{0: {web(2, "app:2", counts(2, 1, 1, 0)), gone}}.then(story{0: bad}), "revision 1, worked false: image app:1 -> 2"},
+		{"recreated", story{0: {web(2, "app:2", counts(2, 1, 1, 0)), gone}}.then(story{0: bad}), sinceFirst},
 		{"pods lost after the rollout", story{0: {web(2, "app:2", counts(2, 1, 1, 0)+ended), gone}}.then(story{0: bad}), "none"},
 		{"ended by a moment up", rolling.then(story{9: {web(2, "app:2", counts(2, 1, 1, 0)+ended), gone}}), sinceFirst},
 		{"the reason is the last rollout's", story{0: {web(2, "app:2", counts(1, 1, 1, 1)+ended), good}}, sinceFirst},

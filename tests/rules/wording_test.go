@@ -7,7 +7,10 @@ import (
 
 	"settled.k8s/module_utils/explain/report"
 	"settled.k8s/module_utils/judge/expect"
+	"settled.k8s/module_utils/judge/rule"
 	"settled.k8s/module_utils/judge/target"
+	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/tests/replay"
 )
 
 // What is told must not depend on the product's own wording, nor on what a user's values look like.
@@ -23,6 +26,24 @@ func TestOneCauseIsGroupedWhateverARevisionIsCalled(t *testing.T) {
 		}
 	}
 	c := watchConsole(t, story{0: append(refused("a", 2), refused("b", 3)...)}, "", report.Kubectl{}, "dc/a", "dc/b")
+	shows(t, c.report(), "Same:    1 more target")
+}
+
+func TestOnlyTheClustersWordsAreSearchedForNames(t *testing.T) {
+	// Two finalizers are two causes, although each ends in its object's name.
+	held := func(name string) string {
+		return dying("{kind: Widget, metadata: {name: " + name + ", finalizers: [example.test/" + name + "]}}")
+	}
+	gone := func(name string) verdict.Goal {
+		asked := named("widget", "shop", name)
+		asked.State = rule.Absent
+		return asked.Goal()
+	}
+	cluster := &replay.Cluster{History: story{0: {held("a"), held("b")}}.history(t), Kinds: extraKinds}
+	shows(t, consoleOf(t, cluster, report.Kubectl{}, gone("a"), gone("b")).report(), "example.test/a", "example.test/b")
+
+	unapproved := func(name string) string { return "{kind: CertificateSigningRequest, metadata: {name: " + name + "}}" }
+	c := watchConsole(t, story{0: {unapproved("a"), unapproved("b")}}, "", report.Kubectl{}, "csr/a", "csr/b")
 	shows(t, c.report(), "Same:    1 more target")
 }
 

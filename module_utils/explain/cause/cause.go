@@ -20,11 +20,21 @@ import (
 // Of each verdict, this many findings are looked into.
 const findingsPerVerdict = 50
 
+// Applies reports whether Explain may add to a verdict that has neither findings nor related objects.
+func Applies(v verdict.Verdict) bool { return isMissing(v) || v.Reason == reason.ReleaseFailed }
+
 // Explain returns v with the causes that the cluster knows, the most telling first.
 func (f *Finder) Explain(v verdict.Verdict) verdict.Verdict {
 	if v.State == verdict.Ready {
 		return v
 	}
+	if isMissing(v) {
+		return f.explainByNamespace(v)
+	}
+	return f.withWayBack(f.withCauses(v))
+}
+
+func (f *Finder) withCauses(v verdict.Verdict) verdict.Verdict {
 	v.Clues.Findings = slices.Concat(v.Clues.Findings, f.claimUsers(v))
 	for i := range min(len(v.Clues.Findings), findingsPerVerdict) {
 		v.Clues.Findings[i] = f.explainFinding(v.Clues.Findings[i])
@@ -124,7 +134,7 @@ func (f *Finder) explainByOwnEvents(v verdict.Verdict) verdict.Verdict {
 		if event == nil || f.view.ServerTime().Sub(verdict.LastSeen(event)) > warningLasts {
 			continue
 		}
-		if !strings.Contains(v.Says.Why, strings.TrimSuffix(event.Message, ".")) && v.Clues.Event.String() == "" {
+		if !strings.Contains(v.Says.Why.String(), strings.TrimSuffix(event.Message, ".")) && v.Clues.Event.String() == "" {
 			v.Clues.Event = verdict.Say("Event on %s: %s", verdict.Incidental(about.Ref().Short()), quote(event))
 		}
 	}

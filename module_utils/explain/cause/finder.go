@@ -7,6 +7,7 @@ import (
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/verdict"
 )
@@ -39,6 +40,9 @@ type Finder struct {
 	warnings map[string]map[string][]*corev1.Event
 	// passed has the messages that one object has got over. They are not believed of another on its warnings alone.
 	passed map[string]bool
+	// undone counts the verdicts of this look that a way back was sought for.
+	undone   int
+	releases release.Histories
 }
 
 // Look begins a look through view. final is set for the one at the end of the wait.
@@ -46,9 +50,9 @@ func (f *Finder) Look(view object.View, final bool) {
 	// The first look at the end asks again, so that a missing right gets its warning.
 	if f.denied == nil || final != f.final {
 		f.denied, f.allowed = map[object.Resource][]string{}, map[object.Resource]bool{}
-		f.turnover = map[object.Query]*rate.Limiter{}
+		f.turnover, f.releases = map[object.Query]*rate.Limiter{}, release.Histories{}
 	}
-	f.readBefore = f.read
+	f.readBefore, f.undone = f.read, 0
 	f.view, f.final, f.passed = view, final, map[string]bool{}
 	f.read, f.warnings = map[object.Query][]object.Query{}, map[string]map[string][]*corev1.Event{}
 }
@@ -136,16 +140,20 @@ func (f *Finder) events(about verdict.Involved, all bool) []*corev1.Event {
 	return events
 }
 
-func (f *Finder) warningsIn(namespace string) map[string][]*corev1.Event {
-	if byName, known := f.warnings[namespace]; known || namespace == "" {
-		return byName
-	}
+func (f *Finder) readWarnings(namespace string) object.ReadResult {
 	category := object.Query{Resource: object.Events, Fields: "type=" + corev1.EventTypeWarning}
 	q := category
 	q.Namespace = namespace
 	seen, _ := f.within(fewNamespaces, category, q)
+	return seen
+}
+
+func (f *Finder) warningsIn(namespace string) map[string][]*corev1.Event {
+	if byName, known := f.warnings[namespace]; known || namespace == "" {
+		return byName
+	}
 	byName := map[string][]*corev1.Event{}
-	for _, event := range object.Items[*corev1.Event](seen) {
+	for _, event := range object.Items[*corev1.Event](f.readWarnings(namespace)) {
 		byName[event.InvolvedObject.Name] = append(byName[event.InvolvedObject.Name], event)
 	}
 	f.warnings[namespace] = byName

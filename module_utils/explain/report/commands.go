@@ -1,13 +1,8 @@
 package report
 
 import (
-	"fmt"
-	"slices"
-
 	"al.essio.dev/pkg/shellescape"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"settled.k8s/module_utils/explain/change"
 	"settled.k8s/module_utils/judge/registry"
 	"settled.k8s/module_utils/model/apis"
 	"settled.k8s/module_utils/model/object"
@@ -78,6 +73,10 @@ func (k Kubectl) next(r *outcome.Result) string {
 		return k.command("kubectl", "", "cluster-info")
 	case r.Reason == reason.UnknownKind:
 		return k.command("kubectl", "", "api-resources")
+	case r.Clues.AtFault.Kind != "" && r.Clues.AtFault.Name == "":
+		return k.command(program(r), "", "get", r.Clues.AtFault.Short())
+	case r.Clues.AtFault.Name != "":
+		return k.command(program(r), r.Clues.AtFault.Namespace, "describe", r.Clues.AtFault.Short())
 	case subject.APIVersion == "" && subject.Name != "" && r.Listing.Details != nil:
 		return k.command("helm", subject.Namespace, "history", subject.Name)
 	case r.Reason == reason.NotFound || r.Reason == reason.Deleted || subject.Name == "":
@@ -118,42 +117,4 @@ func qualified(ref object.Ref) string {
 func (k Kubectl) mayRollOut(r *outcome.Result) bool {
 	kind := registry.Spelled(r.Subject.Spelling())
 	return k.mayWrite() && !r.Listing.Managed && (kind.Workload.History != nil || kind.Workload.Versioned)
-}
-
-// undo returns the commands that go back to the last revision that worked, if there are any.
-func (k Kubectl) undo(r *outcome.Result) []string {
-	broken := r.Reason.Fault() || slices.Contains(
-		[]reason.Code{reason.NotReady, reason.ProgressDeadlineExceeded, reason.DeployerFailed, reason.HookFailed}, r.Reason,
-	)
-	if r.Rollout.Update == nil || !r.Rollout.Update.Worked || !broken || r.Reason == reason.BlockedByOldPod ||
-		!k.mayRollOut(r) {
-		return nil
-	}
-	// With the same template, new pods would meet what these have met.
-	if update := r.Rollout.Update; change.OnlyRestarted(update.From(), update.To) ||
-		(len(r.Config.Changed) > 0 && len(change.Between(update.From(), update.To)) == 0) {
-		return nil
-	}
-	subject := subjectOf(r)
-	to := fmt.Sprintf("--to-revision=%d", r.Rollout.Update.Number)
-	lines := []string{k.command(program(r), subject.Namespace, "rollout", "undo", subject.Short(), to)}
-	if stuck := outlastUndo(r.Clues.Findings); len(stuck) > 0 {
-		lines = append(lines, k.command(program(r), subject.Namespace, append([]string{"delete", "pod"}, stuck...)...))
-	}
-	return lines
-}
-
-// outlastUndo names the broken pods of a StatefulSet. By default it waits for them to be ready before it replaces any
-// ("Forced rollback" in Kubernetes' docs). Under the Parallel policy, to delete them is what it would do itself.
-func outlastUndo(findings []verdict.Finding) (names []string) {
-	for _, f := range findings {
-		if f.Snapshot == nil || f.Gone || !f.Like(findings[0]) || slices.Contains(names, f.Pod.Name) {
-			continue
-		}
-		owner := metav1.GetControllerOfNoCopy(f.Snapshot)
-		if owner != nil && owner.Kind == "StatefulSet" && len(names) < maxPods {
-			names = append(names, f.Pod.Name)
-		}
-	}
-	return names
 }

@@ -24,9 +24,9 @@ func (rep Reporter) layout(o outcome.Outcome, groups []group) Layout {
 	why := rep.Line(leaf.Clues.Event.String())
 	if leaf != r {
 		add("Below", ofDetail, subjectOf(leaf).Short()+": "+rep.withoutTally(leaf))
-	} else if says := r.Says; says.Why != "" && len(r.Clues.Findings) == 0 {
+	} else if says := r.Says; says.Why.String() != "" && len(r.Clues.Findings) == 0 {
 		title = rep.Line(phrase.Join(" ", says.Revision, says.What))
-		why = phrase.Join(". ", rep.Line(says.Why+says.Tail), why)
+		why = phrase.Join(". ", rep.Line(says.Why.String()+says.Tail), why)
 	}
 	findings := telling(leaf)
 	switch {
@@ -56,9 +56,10 @@ func (rep Reporter) layout(o outcome.Outcome, groups []group) Layout {
 	}
 	// No cause gives way to another's details.
 	add("Also", essential, append(others, rep.otherCauses(r, groups[1:])...)...)
-	commands := ansible.Commands{Next: []string{rep.Kubectl.next(leaf)}, Undo: rep.Kubectl.undo(leaf)}
+	ownUndo, undos := rep.Kubectl.undos(o, groups)
+	commands := ansible.Commands{Next: []string{rep.Kubectl.next(leaf)}, Undo: undos}
 	add(next, essential, commands.Next[0], rep.Kubectl.caveat())
-	add(undo, ofUndo, strings.Join(commands.Undo, " && "))
+	add(undo, ofUndo, strings.Join(ownUndo, " && "))
 	subject := subjectOf(r).String()
 	if root := rootOf(r); root != r {
 		subject = subjectOf(root).String() + ": " + subjectOf(r).Short()

@@ -22,8 +22,8 @@ func (rep Reporter) fingerprint(r *outcome.Result) fingerprint {
 	leaf := deepest(r)
 	if len(leaf.Clues.Findings) == 0 {
 		says, event := leaf.Says, leaf.Clues.Event
-		quotes := withoutNames(says.Why+" "+event.Quote, leaf.Subject.Name)
-		return fingerprint{status: fmt.Sprint(leaf.Reason, says.What, says.Tail, event.Own, quotes)}
+		quotes := withoutNames(says.Why.Quote+" "+event.Quote, leaf.Subject.Name)
+		return fingerprint{status: fmt.Sprint(leaf.Reason, says.What, says.Why.Own, says.Tail, event.Own, quotes)}
 	}
 	f := leaf.Clues.Findings[0]
 	cause := f.Says.Own + incidental().ReplaceAllString(withoutNames(f.Says.Quote, f.Pod.Name), "")
@@ -57,9 +57,10 @@ func (rep Reporter) wordsOf(r *outcome.Result, f verdict.Finding) string {
 // incidental matches a pod's address, and an ID of the runtime's.
 var incidental = lazy.Regexp(`\d+\.\d+\.\d+\.\d+:|[0-9a-f]{32,}`)
 
-// withoutNames drops an object's name, and those of its pods. Other things that are named after it stay.
-func withoutNames(text, name string) string {
-	words := strings.Fields(text)
+// withoutNames drops from the cluster's words an object's name, and those of its pods. Other things that are named
+// after it stay.
+func withoutNames(quote, name string) string {
+	words := strings.Fields(quote)
 	for i, word := range words {
 		bare := strings.Trim(word, `".,:`)
 		isPod := i > 0 && slices.Contains([]string{"pod", "pods", "Pod", "StatefulSet"}, words[i-1])

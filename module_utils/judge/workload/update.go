@@ -1,6 +1,9 @@
 package workload
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +27,8 @@ type Earlier struct {
 type Lineage struct {
 	Template *corev1.PodTemplateSpec
 	Earlier  []Earlier
+	// Created is when Template's revision was made. A kind that records which revisions worked leaves it zero.
+	Created time.Time
 	// Finished is set if the controller has finished rolling Template out, whatever became of the pods since.
 	Finished bool
 }
@@ -64,10 +69,35 @@ func WithUpdate(c *rule.Context, v verdict.Verdict, s Status, r Revision, lineag
 		Since: Revision{Noun: r.Noun, Number: from.Number}.String(), Number: from.Number, Worked: from.Worked,
 		Created: from.Created, From: from.Template, To: l.Template,
 	}
+	if !from.Worked && !l.Created.IsZero() {
+		v.Rollout.Update.Earlier = l.timeline(r.Noun)
+	}
 	if s.Observed || s.Outdated > 0 { // otherwise the change may only be one of scale
 		memory.update, memory.number = v.Rollout.Update, r.Number
 	}
 	return v
+}
+
+// timeline gives each earlier revision the time for which it first ran. An undo renumbers a revision, so the numbers
+// need not be in the order of creation.
+func (l Lineage) timeline(noun string) []verdict.Earlier {
+	all := append(slices.Clone(l.Earlier), Earlier{Number: math.MaxInt64, Created: l.Created})
+	slices.SortFunc(all, func(a, b Earlier) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Number, b.Number)) })
+	var timeline []verdict.Earlier
+	for i, each := range all {
+		if each.Template == nil || each.Number == 0 {
+			continue
+		}
+		earlier := verdict.Earlier{
+			Name: Revision{Noun: noun, Number: each.Number}.String(), Number: each.Number, Created: each.Created, Template: each.Template,
+		}
+		if i+1 < len(all) {
+			earlier.Replaced = all[i+1].Created
+		}
+		timeline = append(timeline, earlier)
+	}
+	slices.SortFunc(timeline, func(a, b verdict.Earlier) int { return cmp.Compare(b.Number, a.Number) })
+	return timeline
 }
 
 // choose returns the newest revision that worked, or else the newest.

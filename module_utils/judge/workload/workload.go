@@ -122,7 +122,8 @@ func Judge(c *rule.Context, v verdict.Verdict, s Status, p Pods) (_ verdict.Verd
 		return pods.Blame(v, c.Now, s.Revision, faults), false
 	case c.WaitForOldPods && len(p.leaving()) > 0:
 		v.Clues.Findings = stopping(p)
-		v = v.Wait(reason.Progressing, "is ready, but old pods have yet to go").Because(pods.Names(p.leaving()))
+		v = v.Wait(reason.Progressing, "is ready, but old pods have yet to go").
+			Because(verdict.Incidental(pods.Names(p.leaving())))
 		return v.Counted(s.Revision), false
 	}
 	// Pods that lag behind their workload's status may hide a container that has only just started.

@@ -4,6 +4,7 @@ package object
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -87,10 +88,13 @@ func LastWrite(o Object, counts func(subresource string) bool) (time.Time, bool)
 	return last, len(o.GetManagedFields()) > 0
 }
 
+// writeOnce are the values of the label managed-by that name nothing which would take a change back by itself.
+var writeOnce = []string{"", "ansible", "kubectl", "kustomize"}
+
 // Managed reports whether o has an owner, or the marks of Helm, Argo CD or Flux.
 func Managed(o Object) bool {
 	labels, annotations := o.GetLabels(), o.GetAnnotations()
-	return len(o.GetOwnerReferences()) > 0 || labels["app.kubernetes.io/managed-by"] != "" ||
+	return len(o.GetOwnerReferences()) > 0 || !slices.Contains(writeOnce, strings.ToLower(labels["app.kubernetes.io/managed-by"])) ||
 		labels["kustomize.toolkit.fluxcd.io/name"] != "" || annotations["argocd.argoproj.io/tracking-id"] != ""
 }
 

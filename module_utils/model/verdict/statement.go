@@ -13,8 +13,8 @@ type Statement struct {
 	Revision, What string
 	// Provisional is set if What says only how far the pods have come, so that a cause may replace it.
 	Provisional bool
-	// Why follows a colon, and is the console's Cause. It is mostly the cluster's own words.
-	Why string
+	// Why follows a colon, and is the console's Cause. It has marks only if it was given as Words.
+	Why Words
 	// Tail comes last, with its own punctuation: "; delete that pod".
 	Tail string
 	// Counted is set if the rollout's tally follows What, or with countsLast Why.
@@ -23,13 +23,18 @@ type Statement struct {
 
 // Because returns v with the cause of what it says. An empty one is left out.
 func (v Verdict) Because(why any) Verdict {
-	v.Says.Why = fmt.Sprint(why)
+	words, marked := why.(Words)
+	if !marked {
+		text := fmt.Sprint(why)
+		words = Words{text: text, Own: text}
+	}
+	v.Says.Why = words
 	return v
 }
 
 // Counted returns v as about a revision, which may be empty, and with its tally after what it has said so far.
 func (v Verdict) Counted(revision string) Verdict {
-	v.Says.Revision, v.Says.Counted, v.Says.countsLast = revision, true, v.Says.Why != ""
+	v.Says.Revision, v.Says.Counted, v.Says.countsLast = revision, true, v.Says.Why.text != ""
 	return v
 }
 
@@ -46,7 +51,7 @@ func (v Verdict) Text() string {
 		tally = " (" + phrase.Join("; ", v.Rollout.Tally, v.Rollout.StillServing) + ")"
 	}
 	if s.countsLast {
-		s.Why += tally
+		s.Why.text += tally
 	} else {
 		s.What += tally
 	}
@@ -55,7 +60,7 @@ func (v Verdict) Text() string {
 
 // String is Text without the tally.
 func (s Statement) String() string {
-	return phrase.Join(": ", phrase.Join(" ", s.Revision, s.What), s.Why) + s.Tail
+	return phrase.Join(": ", phrase.Join(" ", s.Revision, s.What), s.Why.text) + s.Tail
 }
 
 // Words is a text that knows which of its parts are whose, so that nobody has to search it.

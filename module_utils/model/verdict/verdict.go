@@ -57,6 +57,10 @@ type Clues struct {
 	Response Response
 	// Conclusive is set if the statement has the whole cause, so that an event could only repeat it.
 	Conclusive bool
+	// AtFault is set if the cause lies with another object and no finding says so. It has no name if that is missing.
+	AtFault object.Ref
+	// Rollback is set if Helm can take back what has broken the subject.
+	Rollback *HelmRollback
 	// Basis has the evidence, line by line, if it was asked for.
 	Basis []string
 }
@@ -127,6 +131,8 @@ type Update struct {
 	// From may have to decode.
 	From func() *corev1.PodTemplateSpec
 	To   *corev1.PodTemplateSpec
+	// Earlier has the newest first. It is empty if Worked is set.
+	Earlier []Earlier
 }
 
 // Replicas counts a workload's pods, of all revisions but for Updated.

@@ -9,36 +9,17 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/object"
 )
 
-const claimsWouldGo = "its PersistentVolumeClaims would go with it"
+const claimsWouldGo, retentionPolicy = release.ClaimsWouldGo, release.RetentionPolicy
 
-// holdsData says what would be lost with the object itself, beyond what its manifest can bring back.
 func holdsData(at address, o *unstructured.Unstructured) string {
-	switch at.GroupKind().String() {
-	case "PersistentVolumeClaim", "PersistentVolume",
-		"VolumeSnapshot.snapshot.storage.k8s.io", "VolumeSnapshotContent.snapshot.storage.k8s.io":
-		return "it may hold data"
-	case "Secret":
-		return "it may hold the only key to data"
-	case "Namespace", "Project.project.openshift.io":
-		return "all that is in it would go with it"
-	case "CustomResourceDefinition.apiextensions.k8s.io":
-		return "all objects of its kind would go with it"
-	}
-	if deletesClaims(o.Object, "whenDeleted") {
-		return claimsWouldGo
-	}
-	return ""
+	return release.HoldsData(at.GroupKind(), o.Object)
 }
 
-const retentionPolicy = "spec.persistentVolumeClaimRetentionPolicy"
-
-// deletesClaims reads the retention policy of a StatefulSet, or of a custom resource that has copied it.
-func deletesClaims(o map[string]any, when string) bool {
-	return valueAt(o, retentionPolicy+"."+when) == "Delete"
-}
+var deletesClaims = release.DeletesClaims
 
 func valueAt(o map[string]any, path string) any {
 	value, _, _ := unstructured.NestedFieldNoCopy(o, strings.Split(path, ".")...)

@@ -17,6 +17,9 @@ func deploymentLineage(d *appsv1.Deployment, sets replicaSets) workload.Lineage 
 	// The reason is the last rollout's until the controller has taken up the new template.
 	l.Finished = sets.current != nil &&
 		deploymentCondition(d, appsv1.DeploymentProgressing).Reason == "NewReplicaSetAvailable"
+	if sets.current != nil {
+		l.Created = sets.current.CreationTimestamp.Time
+	}
 	for _, set := range sets.old {
 		l.Finished = l.Finished && revisionOf(set) < revisionOf(sets.current) && set.Status.AvailableReplicas == 0
 		l.Earlier = append(l.Earlier, workload.Earlier{
@@ -89,6 +92,7 @@ func (r revisions) lineage(template *corev1.PodTemplateSpec, worked func(*appsv1
 	l := workload.Lineage{Template: template}
 	for _, each := range r.all {
 		if each == r.current {
+			l.Created = each.CreationTimestamp.Time
 			continue
 		}
 		// Of a revision that cannot be decoded, no difference is known.

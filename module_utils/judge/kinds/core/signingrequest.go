@@ -31,7 +31,8 @@ func signingRequest(c *rule.Context, o object.Object) verdict.Verdict {
 	case failed != nil:
 		return c.Base.Fail(reason.OperationFailed, "could not be signed").Because(failed)
 	case approved == nil:
-		return c.Base.Wait(reason.NotReady, "awaits approval").Because("kubectl certificate approve " + o.GetName())
+		return c.Base.Wait(reason.NotReady, "awaits approval").
+			Because(verdict.Say("kubectl certificate approve %s", verdict.Incidental(o.GetName())))
 	case object.Text(o, "status", "certificate") == "":
 		return c.Base.Wait(reason.NotReady, "is approved, but its signer has not issued the certificate")
 	}

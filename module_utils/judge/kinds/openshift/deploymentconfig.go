@@ -203,7 +203,8 @@ func awaitVersion(
 	for _, condition := range dc.Status.Conditions {
 		if condition.Reason == "ReplicationControllerCreateError" && all.latest == nil {
 			return c.FailAfterHold(
-				v.Wait(reason.CreateRejected, "cannot create its ReplicationController").Because(condition.Message), "rejected",
+				v.Wait(reason.CreateRejected, "cannot create its ReplicationController").Because(verdict.Quote(condition.Message)),
+				"rejected",
 			)
 		}
 	}
