@@ -15,8 +15,9 @@ import (
 
 // latency times the main works as Ansible tasks, from 100 ms away. The peers' caches of discovery are warm.
 func (b bench) latency() {
+	b.roundTrips()
 	deployments, operator, shop, crashing := b.stage(), b.stage(), b.site(), b.stage()
-	check(deployments.DeployFinished(b.ctx, 200))
+	check(deployments.DeployFinished(b.ctx, shrunk(20)))
 	check(operator.DeployFinished(b.ctx, 1))
 	b.readyWidget(operator)
 	check(shop.Install(b.ctx, load.Shop(1), load.UsualLabels))
@@ -25,18 +26,21 @@ func (b bench) latency() {
 	listener := relay(strings.TrimPrefix(b.Config.Host, "https://"), 100*time.Millisecond)
 	defer func() { check(listener.Close()) }()
 	far := b.at("https://" + listener.Addr().String())
-	far.readyDeployments(deployments, "With 100 ms of latency", 3, 1)
+	ask := deploymentTasks{deployments.Namespace}
+	table("With 100 ms of latency", "settled.k8s", "`k8s_info` with `wait`", "`kubectl rollout status`")
+	compare("One task, already ready", far.tasks(3, ask.one()...))
+	compare(ask.manyWork(), far.withSlowPeers(ask.many()...))
 
 	command := func(line, namespace string) args { return args{"ansible.builtin.command": line + " -n " + namespace} }
 	widget := args{"api_version": widgetVersion, "kind": "Widget", "name": "blue", "namespace": operator.Namespace}
-	compare("A ready custom resource (`kubectl wait`; the peers do not look at what it owns)", far.tasks(3,
+	compare("A ready custom resource, with `api_version` (`kubectl wait`; the peers do not look at what it owns)", far.tasks(3,
 		args{"settled.k8s.rollout_status": widget}, args{"kubernetes.core.k8s_info": widget},
 		command("kubectl wait widget/blue --for=jsonpath={.status.phase}=Running", operator.Namespace),
 	))
 
 	release := args{"name": load.Release, "release_namespace": shop.Namespace}
 	table("With 100 ms of latency", "settled.k8s", "`helm_info`, which reads only the record", "`helm status --show-resources`")
-	compare("A release of 60 objects of 12 kinds", far.tasks(1,
+	compare("A release of 60 objects of 12 kinds", far.withSlowPeers(
 		args{"settled.k8s.helm_release_state": release}, args{"kubernetes.core.helm_info": release},
 		command("helm status --show-resources "+load.Release, shop.Namespace),
 	))

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"settled.k8s/module_utils/text/phrase"
@@ -17,8 +16,7 @@ const notTried = "-"
 // load counts what each tool asks of the server. Bytes are all that the tool was sent, headers and TLS included.
 func (b bench) load() {
 	table("Work", "settled.k8s", "`helm status --show-resources`, or `kubectl`", "`helm_info`, which reads only the record, or `k8s_info`")
-	b.wideRelease("A release of 60 objects of 12 kinds", load.UsualLabels)
-	b.wideRelease("The same, from a chart that sets no labels", nil)
+	b.wideRelease()
 	b.manyReleases()
 	b.longWaits()
 	b.amongNeighbours()
@@ -57,14 +55,15 @@ func (b bench) peerTraffic(p peer, rounds *load.Rounds) kit.Traffic {
 	return proxy.Traffic()
 }
 
-func (b bench) wideRelease(work string, labels map[string]string) {
+func (b bench) wideRelease() {
 	s := b.site()
-	check(s.Install(b.ctx, load.Shop(1), labels))
+	check(s.Install(b.ctx, load.Shop(1), load.UsualLabels))
 	cell := func(t kit.Traffic, rounds *load.Rounds) string {
 		return fmt.Sprintf("%d requests, %d in series", t.Requests, rounds.Count())
 	}
 	rounds := &load.Rounds{Hold: 500 * time.Millisecond}
-	cells := []string{work, cell(must(s.Ready("helm_release_state", args{"name": load.Release}, rounds.Intercept)), rounds)}
+	ours := must(s.Ready("helm_release_state", args{"name": load.Release}, rounds.Intercept))
+	cells := []string{"A release of 60 objects of 12 kinds", cell(ours, rounds)}
 	for _, p := range []peer{helmStatus(s, load.Release), helmInfo(s, load.Release)} {
 		rounds = &load.Rounds{Hold: 20 * time.Millisecond} // a long hold for each of their many rounds would add minutes
 		cells = append(cells, cell(b.peerTraffic(p, rounds), rounds))
@@ -73,7 +72,7 @@ func (b bench) wideRelease(work string, labels map[string]string) {
 }
 
 func (b bench) manyReleases() {
-	s, names := b.site(), kit.Names(200)
+	s, names := b.site(), kit.Names(shrunk(200))
 	check(kit.EachOf(names, func(name string) error {
 		check(b.addChildren(s.Stage, must(s.DeployAsHelm(b.ctx, name))))
 		return s.Record(b.ctx, name, 1, "deployed", nil)
@@ -86,32 +85,23 @@ func (b bench) manyReleases() {
 	check(wait.UntilWatching())
 	check(kit.EachOf(names, func(name string) error { return b.finish(s.Stage, name) }))
 	must(wait.Run.Wait("ready"))
-	row("200 releases in a namespace, rolling", cell(wait.Traffic()), "does not wait", "does not wait")
+	work := fmt.Sprint(len(names), " releases in a namespace, ")
+	row(work+"rolling", cell(wait.Traffic()), "does not wait", "does not wait")
 	each := func(p peer) string { return "for each release: " + cell(b.peerTraffic(p, &load.Rounds{})) }
 	row(
-		"200 releases in a namespace, ready", cell(must(s.Ready("helm_release_state", args{"releases": names}, nil))),
+		work+"ready", cell(must(s.Ready("helm_release_state", args{"releases": names}, nil))),
 		each(helmStatus(s, names[0])), each(helmInfo(s, names[0])),
 	)
 }
 
 func (b bench) amongNeighbours() {
-	s, objects := b.site(), load.Settings()
-	check(s.Install(b.ctx, objects, load.UsualLabels))
-	named := load.Targets(objects)
-	measure := func(where string) {
-		theirs := func(p peer) string { return volume(b.peerTraffic(p, &load.Rounds{}).Sent) }
-		row(
-			"A release of 20 ConfigMaps and Secrets, "+where,
-			volume(must(s.Ready("helm_release_state", args{"name": load.Release}, nil)).Sent),
-			theirs(helmStatus(s, load.Release)), theirs(helmInfo(s, load.Release)),
-		)
-		row(
-			"The same 20 as named targets (`kubectl get`), "+where,
-			volume(must(s.Ready("rollout_status", args{"targets": named}, nil)).Sent),
-			theirs(slices.Concat(peer{"kubectl", "get", "-n", s.Namespace}, named)), notTried,
-		)
-	}
-	measure("alone")
-	check(s.AddNeighbours(b.ctx, shrunk(2000)))
-	measure(fmt.Sprintf("among %d large neighbours", shrunk(2000)))
+	s, count := b.site(), shrunk(2000)
+	check(s.Install(b.ctx, load.Settings(), load.UsualLabels))
+	check(s.AddNeighbours(b.ctx, count))
+	theirs := func(p peer) string { return volume(b.peerTraffic(p, &load.Rounds{}).Sent) }
+	row(
+		fmt.Sprintf("A release of 20 ConfigMaps and Secrets, among %d large neighbours", count),
+		volume(must(s.Ready("helm_release_state", args{"name": load.Release}, nil)).Sent),
+		theirs(helmStatus(s, load.Release)), theirs(helmInfo(s, load.Release)),
+	)
 }

@@ -11,14 +11,14 @@ import (
 	"settled.k8s/tests/load"
 )
 
-// longWaits measures the waits that cannot rely on a watch.
+// longWaits measures the waits that cannot rely on a watch. They are idle most of the time, and run side by side.
 func (b bench) longWaits() {
-	b.firstMinute()
-	b.lastOfMany()
-	rows := make([][]string, len(load.DeadWatches))
+	rows := make([][]string, 1+len(load.DeadWatches))
 	var group sync.WaitGroup
+	polled := b.startPolling()
+	group.Go(func() { rows[0] = polled() })
 	for i, dead := range load.DeadWatches {
-		group.Go(func() { rows[i] = b.deadWatch(dead) })
+		group.Go(func() { rows[1+i] = b.deadWatch(dead) })
 	}
 	group.Wait()
 	for _, cells := range rows {
@@ -26,80 +26,23 @@ func (b bench) longWaits() {
 	}
 }
 
-// staggered starts three like waits, so that one of them is likely to have just polled when its answer is written.
-func staggered(s load.Site, which args) []load.Wait {
-	var waits []load.Wait
-	for range 3 {
-		waits = append(waits, must(s.Start("rollout_status", which, nil)))
-		time.Sleep(700 * time.Millisecond)
-	}
-	return waits
-}
-
-func latest(waits []load.Wait, since time.Time) string {
-	var worst time.Duration
-	for _, wait := range waits {
-		worst = max(worst, must(wait.Run.Wait("ready")).Ended.Sub(since))
-		wait.Stop()
-	}
-	return short(worst) + " late, the worst of 3"
-}
-
-// firstMinute runs its waits side by side, and counts the whole first minute of each.
-func (b bench) firstMinute() {
-	s, names := b.site(), kit.Names(300)
+// startPolling starts a wait that may not list. The function that it returns counts its first minute.
+func (b bench) startPolling() func() []string {
+	s, names := b.site(), kit.Names(shrunk(300))
 	check(kit.EachOf(names, func(name string) error { return b.roll(s.Stage, name) }))
-	check(s.ServeGroup(b.ctx))
-	getter := must(s.UserWhoMayOnlyGet(b.ctx))
-	minuteOf := func(wait load.Wait) func() kit.Traffic {
-		counted := make(chan kit.Traffic, 1)
-		time.AfterFunc(time.Minute, func() { counted <- wait.Traffic() })
-		return func() kit.Traffic {
-			t := <-counted
-			check(wait.StillWaiting())
-			return t
+	wait := must(s.Start("rollout_status", load.Merged(load.Deployments(names), must(s.UserWhoMayOnlyGet(b.ctx))), nil))
+	minute := time.After(time.Minute)
+	return func() []string {
+		defer wait.Stop()
+		<-minute
+		t := wait.Traffic()
+		check(wait.StillWaiting())
+		return []string{
+			fmt.Sprintf("%d waiting targets, with only `get`: the first minute", len(names)),
+			fmt.Sprintf("%.0f requests a second, %d in the busiest; %d refused", float64(t.Requests)/60, t.BusiestSecond, t.Refused),
+			notTried, notTried,
 		}
 	}
-	polling := must(s.Start("rollout_status", load.Merged(load.Deployments(names), getter), nil))
-	polled := minuteOf(polling)
-	var waits [][]load.Wait
-	var minutes []func() kit.Traffic
-	for _, kind := range load.LateKinds {
-		counted := must(s.Start("rollout_status", kind.Target(), nil))
-		defer counted.Stop()
-		minutes = append(minutes, minuteOf(counted))
-		waits = append(waits, staggered(s, kind.Target()))
-	}
-	t := polled()
-	polling.Stop()
-	row(
-		"300 waiting targets, with only `get`: the first minute",
-		fmt.Sprintf("%.0f requests a second, %d in the busiest; %d refused", float64(t.Requests)/60, t.BusiestSecond, t.Refused),
-		notTried, notTried,
-	)
-	// A new kind changes discovery for every wait, so none is served until all have been counted.
-	for i, kind := range load.LateKinds {
-		t := minutes[i]()
-		row(kind.Name+": the first minute", fmt.Sprintf("%s, %d requests", volume(t.Sent), t.Requests), notTried, notTried)
-	}
-	for i, kind := range load.LateKinds {
-		check(s.Serve(b.ctx, kind))
-		row(kind.Name+": once its object is there", latest(waits[i], time.Now()), notTried, notTried)
-	}
-}
-
-func (b bench) lastOfMany() {
-	s, names := b.site(), kit.Names(300)
-	last := names[len(names)-1]
-	check(s.DeployFinished(b.ctx, len(names)-1))
-	check(b.roll(s.Stage, last))
-	waits := staggered(s, load.Merged(load.Deployments(names), must(s.UserWhoMayOnlyGet(b.ctx))))
-	for _, wait := range waits {
-		check(wait.UntilEachIsRead(names, 1))
-	}
-	time.Sleep(3 * time.Second) // for the last answers to arrive, and the polling to begin
-	check(b.finish(s.Stage, last))
-	row("299 ready targets and 1 waiting, with only `get`", latest(waits, time.Now()), notTried, notTried)
 }
 
 // deadWatch finishes a rollout once every tool has begun to wait for it.

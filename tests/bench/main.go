@@ -1,7 +1,5 @@
 // Command bench measures the product beside its peers, and prints the tables of docs/benchmarks.md.
-// Its arguments choose among the parts speed, waits, latency, scale, growth, load, idle, truth, stalls and faults;
-// truth includes stalls. The parts realistic, overtime, follow and refusals run against a mock.
-// SETTLED_SHRINK=10 divides the largest sizes of growth and load by ten, for a quick look.
+// Its arguments choose among the sections. SETTLED_SHRINK=10 divides the largest sizes by ten, for a quick look.
 // "make bench" runs it.
 package main
 
@@ -10,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -75,56 +72,58 @@ func (b bench) site() load.Site { return must(load.NewSite(b.ctx, b.Cluster)) }
 
 func shrunk(size int) int { return size / must(strconv.Atoi(cmp.Or(os.Getenv("SETTLED_SHRINK"), "1"))) }
 
-func main() {
-	ctx := context.Background()
-	wanted := func(part string) bool { return len(os.Args) == 1 || slices.Contains(os.Args[1:], part) }
-	if !againstMocks(wanted) {
-		return
-	}
-	b := start(ctx, "--disable-admission-plugins=ServiceAccount")
-	defer b.stop()
-	check(os.Setenv("KUBECACHEDIR", b.Path("kubectl")))
-	if wanted("idle") {
-		defer b.idle()()
-	}
-	if wanted("speed") {
-		b.speed()
-	}
-	if wanted("waits") {
-		b.waits()
-	}
-	if wanted("latency") {
-		b.latency()
-	}
-	if wanted("truth") {
-		truth(ctx, nodeCluster(), b.Path("truth"))
-	}
-	if wanted("truth") || wanted("stalls") {
-		causes(ctx, nodeCluster(), b.Path("stalls"))
-	}
-	if wanted("faults") {
-		lateness(ctx)
-	}
-	if wanted("scale") {
-		b.scale()
-	}
-	if wanted("growth") {
-		b.growth()
-	}
-	if wanted("load") {
-		b.load()
+// section prints some of the tables.
+type section struct {
+	name string
+	run  func()
+}
+
+// sections are in the order in which they run. Those that leave many objects on the server come after the timed ones.
+func sections(ctx context.Context, server func() bench) []section {
+	var reportIdle func()
+	return []section{
+		{"idle", func() { reportIdle = server().idle() }},
+		{"speed", func() { server().speed() }},
+		{"waits", func() { server().waits() }},
+		{"latency", func() { server().latency() }},
+		{"truth", func() { truth(ctx, nodeCluster(), server().Path("truth")) }},
+		{"stalls", func() { causes(ctx, nodeCluster(), server().Path("stalls")) }},
+		{"faults", func() { lateness(ctx) }},
+		{"realistic", realisticRollout},
+		{"overtime", overtime},
+		{"follow", following},
+		{"refusals", refusals},
+		{"load", func() { server().load() }},
+		{"growth", func() { server().growth() }},
+		{"scale", func() { server().scale() }},
+		{"idle", func() { reportIdle() }}, // it has waited beside the others
 	}
 }
 
-// againstMocks runs the wanted parts that need no cluster, and reports whether others are left.
-func againstMocks(wanted func(part string) bool) bool {
-	parts := map[string]func(){"realistic": realisticRollout, "overtime": overtime, "follow": following, "refusals": refusals}
-	for _, name := range slices.Sorted(maps.Keys(parts)) {
-		if wanted(name) {
-			parts[name]()
+func main() {
+	ctx, wanted := context.Background(), os.Args[1:]
+	var b bench
+	all := sections(ctx, func() bench {
+		if b.Cluster == nil {
+			b = start(ctx, "--disable-admission-plugins=ServiceAccount")
+			check(os.Setenv("KUBECACHEDIR", b.Path("kubectl")))
+		}
+		return b
+	})
+	for _, name := range wanted {
+		if !slices.ContainsFunc(all, func(s section) bool { return s.name == name }) {
+			log.Fatalf("there is no section %q; see tests/bench/main.go", name)
 		}
 	}
-	return len(os.Args) == 1 || slices.ContainsFunc(os.Args[1:], func(part string) bool { return parts[part] == nil })
+	for _, s := range all {
+		if began := time.Now(); len(wanted) == 0 || slices.Contains(wanted, s.name) {
+			s.run()
+			log.Printf("%s took %s", s.name, time.Since(began).Round(time.Second))
+		}
+	}
+	if b.Cluster != nil {
+		b.stop()
+	}
 }
 
 func lateness(ctx context.Context) {

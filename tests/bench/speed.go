@@ -14,52 +14,56 @@ import (
 
 	"settled.k8s/tests/cluster"
 	"settled.k8s/tests/kit"
+	"settled.k8s/tests/load"
 )
 
 type args = kit.Args
 
 func (b bench) speed() {
-	s := b.stage()
-	check(s.DeployFinished(b.ctx, 200))
-	b.readyDeployments(s, "Work", 21, 3)
+	s, count := b.stage(), shrunk(200)
+	check(s.DeployFinished(b.ctx, count))
+	ask, tasks := deploymentTasks{s.Namespace}, shrunk(60)
+	table("Work", "settled.k8s", "`k8s_info` with `wait`", "`kubectl rollout status`")
+	compare(fmt.Sprintf("One task, already ready, over %d in one play", tasks), b.perTask(tasks, ask.one()...))
+	empty := b.perTask(tasks, args{"ansible.builtin.assert": args{"that": true}})
+	row("Ansible's own part of that: an empty task", short(empty[0]), notTried, notTried)
+	compare(fmt.Sprintf("%d ready Deployments by selector, as a task", count), b.withSlowPeers(ask.bySelector()...))
+	compare(ask.manyWork(), b.withSlowPeers(ask.many()...))
 	b.promptness()
 	b.bigRelease()
 }
 
-// readyDeployments begins a table with the tasks for 200 of them. Those that take the peers long get slowRounds.
-func (b bench) readyDeployments(s kit.Stage, heading string, rounds, slowRounds int) {
-	twenty := kit.Names(20)
-	ours := func(which args) args {
-		which["kind"], which["namespace"] = "Deployment", s.Namespace
-		return args{"settled.k8s.rollout_status": which}
+// deploymentTasks makes the tasks of settled.k8s, k8s_info and kubectl that wait for a namespace's Deployments.
+type deploymentTasks struct{ namespace string }
+
+func (d deploymentTasks) each(ours, info args, kubectl string) []args {
+	where := args{"kind": "Deployment", "namespace": d.namespace}
+	return []args{
+		{"settled.k8s.rollout_status": load.Merged(where, ours)},
+		{"kubernetes.core.k8s_info": load.Merged(where, info, args{"api_version": "apps/v1", "wait": true})},
+		{"ansible.builtin.command": "kubectl rollout status -n " + d.namespace + " deployment " + kubectl},
 	}
-	info := func(key string, value any) args {
-		return args{
-			"kubernetes.core.k8s_info": args{
-				"api_version": "apps/v1", "kind": "Deployment", "namespace": s.Namespace, "wait": true, key: value,
-			},
-		}
-	}
-	kubectl := func(words string) args {
-		return args{"ansible.builtin.command": "kubectl rollout status -n " + s.Namespace + " deployment " + words}
-	}
-	looped := func(task args) args {
-		task["loop"] = twenty
-		return task
-	}
-	table(heading, "settled.k8s", "`k8s_info` with `wait`", "`kubectl rollout status`")
-	empty := args{"ansible.builtin.assert": args{"that": true}}
-	one := b.tasks(rounds, ours(args{"name": twenty[0]}), info("name", twenty[0]), kubectl(twenty[0]), empty)
-	compare("One Ansible task, already ready", one[:3])
-	row("Ansible's own part of that: an empty task", short(one[3]), "-", "-")
-	compare(
-		"200 ready Deployments by selector, as a task",
-		b.tasks(slowRounds, ours(args{"label_selectors": "app"}), info("label_selectors", []string{"app"}), kubectl("-l app")),
-	)
-	compare(
-		"20 named Deployments: one task, or a loop",
-		b.tasks(slowRounds, ours(args{"targets": twenty}), looped(info("name", "{{ item }}")), looped(kubectl("{{ item }}"))),
-	)
+}
+
+func (d deploymentTasks) one() []args {
+	name := kit.Names(1)[0]
+	return d.each(args{"name": name}, args{"name": name}, name)
+}
+
+func (d deploymentTasks) bySelector() []args {
+	selector := args{"label_selectors": []string{"app"}}
+	return d.each(selector, selector, "-l app")
+}
+
+func (deploymentTasks) manyWork() string {
+	return fmt.Sprintf("%d named Deployments: one task, or a loop", shrunk(20))
+}
+
+func (d deploymentTasks) many() []args {
+	names := kit.Names(shrunk(20))
+	tasks := d.each(args{"targets": names}, args{"name": "{{ item }}"}, "{{ item }}")
+	tasks[1]["loop"], tasks[2]["loop"] = names, names
+	return tasks
 }
 
 func compare(work string, times []time.Duration) {
@@ -70,19 +74,43 @@ func compare(work string, times []time.Duration) {
 	row(cells...)
 }
 
-// tasks runs the tasks in turn, round after round, and returns the median time of each as Ansible reports it.
-func (b bench) tasks(rounds int, tasks ...args) []time.Duration {
-	play := must(json.Marshal([]args{{"hosts": "localhost", "gather_facts": false, "tasks": slices.Repeat(tasks, rounds)}}))
+// span is when a task ran, as Ansible reports it.
+type span struct{ Start, End time.Time }
+
+// perTask gives each task a play that repeats it, and returns the mean time of one, with all that lies between them.
+func (b bench) perTask(count int, tasks ...args) (means []time.Duration) {
+	for _, task := range tasks {
+		spans := b.play(slices.Repeat([]args{task}, count))
+		means = append(means, spans[count-1].End.Sub(spans[0].Start)/time.Duration(count))
+	}
+	return means
+}
+
+// tasks runs the tasks in turn, round after round, and returns the median time of each.
+func (b bench) tasks(rounds int, tasks ...args) (medians []time.Duration) {
+	samples := make([][]time.Duration, len(tasks))
+	for i, each := range b.play(slices.Repeat(tasks, rounds)) {
+		samples[i%len(tasks)] = append(samples[i%len(tasks)], each.End.Sub(each.Start))
+	}
+	for _, each := range samples {
+		medians = append(medians, median(each))
+	}
+	return medians
+}
+
+// withSlowPeers returns the median of 5 for the first task, and times the others once.
+func (b bench) withSlowPeers(tasks ...args) []time.Duration {
+	return append(b.tasks(5, tasks[0]), b.tasks(1, tasks[1:]...)...)
+}
+
+func (b bench) play(tasks []args) (spans []span) {
+	play := must(json.Marshal([]args{{"hosts": "localhost", "gather_facts": false, "tasks": tasks}}))
 	check(os.WriteFile(b.Path("play.json"), play, 0o600))
 	cmd := exec.Command("ansible-playbook", b.Path("play.json"))
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+b.Kubeconfig, "ANSIBLE_STDOUT_CALLBACK=ansible.posix.json", "ANSIBLE_PIPELINING=true")
 	var report struct {
 		Plays []struct {
-			Tasks []struct {
-				Task struct {
-					Duration struct{ Start, End time.Time }
-				}
-			}
+			Tasks []struct{ Task struct{ Duration span } }
 		}
 	}
 	output, err := cmd.Output()
@@ -90,15 +118,10 @@ func (b bench) tasks(rounds int, tasks ...args) []time.Duration {
 		log.Fatalf("ansible-playbook: %v\n%s", err, output[max(0, len(output)-4000):])
 	}
 	check(json.Unmarshal(output, &report))
-	samples := make([][]time.Duration, len(tasks))
-	for i, each := range report.Plays[0].Tasks {
-		samples[i%len(tasks)] = append(samples[i%len(tasks)], each.Task.Duration.End.Sub(each.Task.Duration.Start))
+	for _, each := range report.Plays[0].Tasks {
+		spans = append(spans, each.Task.Duration)
 	}
-	var medians []time.Duration
-	for _, each := range samples {
-		medians = append(medians, median(each))
-	}
-	return medians
+	return spans
 }
 
 // promptness times from just before the write that completes a rollout to the exit of each waiting program.
@@ -106,7 +129,7 @@ func (b bench) promptness() {
 	s := b.stage()
 	commands := [][]string{{kit.Root("bin", "settled"), "rollout"}, {"kubectl", "rollout", "status"}}
 	samples := make([][]time.Duration, len(commands))
-	for round := range 21 {
+	for round := range 11 {
 		for i, command := range commands {
 			name := fmt.Sprintf("app-%d-%d", round, i)
 			must(s.Deploy(b.ctx, name))
@@ -150,7 +173,7 @@ func (b bench) bigRelease() {
 	}
 	commands := [][]string{{kit.Root("bin", "settled"), "helm"}, {"helm", "status"}}
 	samples, memory := make([][]time.Duration, len(commands)), make([]string, len(commands))
-	for range 9 {
+	for range 5 {
 		for i, command := range commands {
 			wrapper, megabytes := b.peak()
 			began := time.Now()
