@@ -8,10 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"settled.k8s/module_utils/text/lazy"
 )
 
 // The files of a folder.
@@ -40,13 +41,13 @@ type Folder struct {
 }
 
 var (
-	fileName  = regexp.MustCompile(`^(` + logsFolder + `/)?[a-z0-9][a-z0-9._-]{0,200}\.(txt|json|jsonl|yaml|log)$`)
-	unfitName = regexp.MustCompile(`[^a-z0-9.]+`)
+	fileName  = lazy.Regexp(`^(` + logsFolder + `/)?[a-z0-9][a-z0-9._-]{0,200}\.(txt|json|jsonl|yaml|log)$`)
+	unfitName = lazy.Regexp(`[^a-z0-9.]+`)
 )
 
 // fitName makes any text a part of a file's name.
 func fitName(text string, limit int) string {
-	name := unfitName.ReplaceAllString(strings.ToLower(text), "-")
+	name := unfitName().ReplaceAllString(strings.ToLower(text), "-")
 	return strings.Trim(name[:min(len(name), limit)], "-.")
 }
 
@@ -81,7 +82,7 @@ func (f Folder) Write(dir string) (string, error) {
 func (f Folder) check() error {
 	size := 0
 	for name, text := range f.Files {
-		if !fileName.MatchString(name) {
+		if !fileName().MatchString(name) {
 			return fmt.Errorf("%.100q is not the name of one of its files", name)
 		}
 		size += len(text)
