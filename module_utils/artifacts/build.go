@@ -78,7 +78,8 @@ type builder struct {
 	files map[string]string
 	// fields has the states of objects that there is room for, and copies those that have been masked.
 	fields, copies map[object.Object]map[string]any
-	anyWithheld    bool
+	// anyWithheld is set if some pod's Secrets are unknown, and readsSecrets if a target may be a Secret.
+	anyWithheld, readsSecrets bool
 }
 
 // Build masks and bounds the evidence of a failure.

@@ -21,14 +21,19 @@ import (
 type masker struct {
 	secrets *redact.Secrets
 	// names are those of objects, containers and images, and the labels, without which no cause can be told.
-	names    map[string]bool
+	names map[string]bool
+	// public says of each secret that has been met whether it is a part of one of them.
+	public   map[string]bool
 	scrubbed map[string]string
 	// standIns has the originals of each masked text, by their number.
 	standIns map[string]map[string]int
 }
 
 func newMasker(secrets *redact.Secrets) *masker {
-	return &masker{secrets, map[string]bool{}, map[string]string{}, map[string]map[string]int{}}
+	return &masker{
+		secrets: secrets, names: map[string]bool{}, public: map[string]bool{},
+		scrubbed: map[string]string{}, standIns: map[string]map[string]int{},
+	}
 }
 
 var (
@@ -42,8 +47,6 @@ var (
 	ofPod = strings.Fields("containers initContainers volumes")
 	// Tools keep a copy of what they have applied in an annotation, and some pack it.
 	appliedCopy = lazy.Regexp(`(?i)last-applied|applied$|/original$`)
-	// A line of a script: mysql --password hunter2.
-	flagAndValue = lazy.Regexp(`\s--?([\w-]+) +(?:"([^"$]+)"|'([^']+)'|([^\s"'$-]\S*))`)
 )
 
 // zone is where in an object a value is.
@@ -52,75 +55,6 @@ type zone struct {
 	written *redact.Secrets
 	// reported is set within a status.
 	reported bool
-}
-
-// keyOf returns what names an item of a list: the flag before an argument.
-func keyOf(list []any, i int) string {
-	if i == 0 {
-		return ""
-	}
-	flag, _ := list[i-1].(string)
-	if item, _ := list[i].(string); strings.HasPrefix(item, "-") || strings.ContainsAny(flag, "= ") {
-		return ""
-	}
-	if name, isFlag := strings.CutPrefix(flag, "-"); isFlag {
-		return name
-	}
-	return ""
-}
-
-// keyIn returns what names a field: its key, or the name beside the value of a variable or a header.
-func keyIn(fields map[string]any, key string) string {
-	if name, isPair := fields["name"].(string); isPair && key == "value" {
-		return name
-	}
-	return key
-}
-
-// learn adds the secrets that a value leaves no doubt about, so that they are masked wherever they are repeated.
-func (m *masker) learn(key string, value any) {
-	switch value := value.(type) {
-	case map[string]any:
-		for inner, item := range value {
-			if label, isText := item.(string); isText && key == "labels" {
-				m.names[label] = true
-			}
-			m.learn(keyIn(value, inner), item)
-		}
-	case []any:
-		for i, item := range value {
-			m.learn(keyOf(value, i), item)
-		}
-	case string:
-		switch {
-		case key == "name" || key == "namespace" || key == "image":
-			m.names[value] = true
-		// A field such as tlsSecret may as well name a Secret, which a cause must be able to name too.
-		case redact.IsSecretKey(key) && !strings.HasSuffix(key, "ecret"):
-			m.add(m.secrets, redact.InSecret(key, value))
-		case strings.ContainsAny(value, ":="):
-			m.add(m.secrets, redact.InDefaults(value))
-		}
-		for _, flag := range flagAndValue().FindAllStringSubmatch(value, -1) {
-			if redact.IsSecretKey(flag[1]) {
-				m.add(m.secrets, redact.InSecret(flag[1], flag[2]+flag[3]+flag[4]))
-			}
-		}
-	}
-}
-
-func (m *masker) add(to *redact.Secrets, found []string) {
-	if len(found) == 0 {
-		return
-	}
-	to.AddUnless(func(secret string) bool {
-		for name := range m.names {
-			if strings.Contains(name, secret) {
-				return true
-			}
-		}
-		return false
-	}, found...)
 }
 
 // copy returns a value masked.
@@ -161,6 +95,8 @@ func (m *masker) field(parent, key string, value any, in zone) any {
 	switch _, isMap := value.(map[string]any); {
 	case isMap && (key == "labels" || key == "matchLabels"):
 		return value
+	case key == "stringData":
+		return m.all(value)
 	case in.written != nil:
 	case named || slices.Contains(identifying, key):
 		return value
@@ -181,6 +117,9 @@ func (m *masker) text(key, text string, in zone) string {
 	if _, err := time.Parse(time.RFC3339, text); err == nil || text == "" {
 		return text
 	}
+	if redact.IsSecretKey(key) && in != (zone{}) {
+		return m.whole(text)
+	}
 	if in.written == nil {
 		masked := m.scrub(text)
 		if _, err := base64.StdEncoding.Strict().DecodeString(text); masked != text && err == nil && len(text) >= 64 {
@@ -194,7 +133,7 @@ func (m *masker) text(key, text string, in zone) string {
 	if masked, is := m.assignment(key, text); is {
 		return masked
 	}
-	if redact.IsSecretKey(key) || appliedCopy().MatchString(key) {
+	if appliedCopy().MatchString(key) {
 		return m.whole(text)
 	}
 	var document any

@@ -34,6 +34,8 @@ func dicts(list any) (all []map[string]any) {
 }
 
 func (b *builder) learnOptions(options map[string]any) {
+	b.readsSecrets = options["driver"] == nil && // a release's records are Secrets too, but no test is about them
+		slices.ContainsFunc(b.History.Answers(), func(a history.Answer) bool { return a.Query.Resource == object.Secrets })
 	eachEntry(options, func(entry map[string]any) {
 		for _, fields := range dicts(entry["definition"]) {
 			b.learnObject(fields)
@@ -104,8 +106,5 @@ func (b *builder) code(value any) any {
 
 // mayQuoteSecret reports whether a path or an expression may be about the data of a Secret.
 func (b *builder) mayQuoteSecret(text string) bool {
-	return strings.Contains(strings.ReplaceAll(strings.ToLower(text), "metadata", ""), "data") &&
-		slices.ContainsFunc(b.History.Answers(), func(a history.Answer) bool {
-			return a.Query.Resource == object.Secrets && !strings.Contains(a.Query.Name+a.Query.Selector, "helm")
-		})
+	return strings.Contains(strings.ReplaceAll(strings.ToLower(text), "metadata", ""), "data") && b.readsSecrets
 }

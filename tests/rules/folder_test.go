@@ -171,7 +171,8 @@ func TestAFolderHoldsNoSecret(t *testing.T) {
 			", user: " + encoded("leak-user") + "}}",
 		`{kind: ConfigMap, metadata: {name: conf}, binaryData: {key: ` + encoded("leak-binary") + `},
 			data: {mode: kept-data, db-password: leak-map, app.ini: "port = 1\npassword = leak-ini\n", c.yaml: "auth:\n  tokens:\n  - leak-yaml\n"}}`,
-		"{kind: Widget, metadata: {name: w}, spec: {auth: {password: leak-spec, pin: 918273}, clientSecret: leak-client}, status: {phase: Pending}}",
+		`{kind: Widget, metadata: {name: w}, spec: {auth: {password: leak-spec, pin: 918273}, clientSecret: leak-client, of: {stringData: {a: leak-inner}}},
+			status: {phase: Pending, adminPassword: leak-status}}`,
 	}}
 	stored := map[string]any{
 		"config": map[string]any{"db": map[string]any{"password": "leak-values", "anything": "leak-plain"}},
