@@ -108,8 +108,8 @@ func ParseInvocation(data []byte) (Invocation, error) {
 		CheckMode: flag("_ansible_check_mode"), Diff: flag("_ansible_diff"), NoLog: flag("_ansible_no_log"),
 		Tentative: flag(tentativeArgument),
 	}
-	// The action plugin knows. From a bare library/, ssh and sudo leave their traces.
-	invocation.Remote = os.Getenv("SSH_CONNECTION") != "" || os.Getenv("SUDO_USER") != ""
+	// The action plugin knows. From a bare library/, ssh and become leave their traces.
+	invocation.Remote = os.Getenv("SSH_CONNECTION") != "" || strings.Contains(os.Getenv("SUDO_COMMAND"), "BECOME-SUCCESS")
 	if _, told := arguments[remoteArgument]; told {
 		invocation.Remote = flag(remoteArgument)
 	}

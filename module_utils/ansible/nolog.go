@@ -5,8 +5,8 @@ import (
 	"fmt"
 )
 
-// hidden is a result whose msg and report quote nothing. From ansible-core 2.19, the msg of a failed async task is printed
-// even under no_log.
+// hidden is a result whose msg and report quote nothing. From ansible-core 2.19, the msg of a failed async task
+// is printed even under no_log.
 type hidden struct{ result any }
 
 func (h hidden) IsFailure() bool { return isFailure(h.result) }

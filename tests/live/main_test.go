@@ -52,6 +52,8 @@ func TestMain(m *testing.M) {
 			panic(err)
 		}
 	}
+	// From the bare library, a module would take a developer's own login for Ansible's.
+	_ = os.Unsetenv("SSH_CONNECTION")
 	code := m.Run()
 	_ = os.RemoveAll(scratch)
 	os.Exit(code)

@@ -74,7 +74,9 @@ func (f *Finder) lastUntroubled(v verdict.Verdict) *verdict.Update {
 			slices.Equal(from.Spec.ImagePullSecrets, update.To.Spec.ImagePullSecrets) {
 			return nil
 		}
-		return &verdict.Update{Since: each.Name, Number: each.Number, Created: each.Created, Worked: true, From: each.Template, To: update.To}
+		return &verdict.Update{
+			Since: each.Name, Number: each.Number, Created: each.Created, Worked: true, From: each.Template, To: update.To,
+		}
 	}
 	return nil
 }

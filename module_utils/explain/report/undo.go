@@ -67,7 +67,8 @@ func rollbackOf(r *outcome.Result) *verdict.HelmRollback {
 // earliest goes back far enough for all of a release's objects, which different revisions may have broken.
 func earliest(rollback verdict.HelmRollback, broken []*outcome.Result) verdict.HelmRollback {
 	for _, r := range broken {
-		if other := rollbackOf(r); other != nil && other.Namespace == rollback.Namespace && other.Release == rollback.Release {
+		other := rollbackOf(r)
+		if other != nil && other.Namespace == rollback.Namespace && other.Release == rollback.Release {
 			rollback.To = min(rollback.To, other.To)
 		}
 	}
@@ -95,7 +96,8 @@ func (k Kubectl) undoRollout(r *outcome.Result) []string {
 	}
 	subject := subjectOf(r)
 	to := fmt.Sprintf("--to-revision=%d", update.Number)
-	return append([]string{k.command(program(r), subject.Namespace, "rollout", "undo", subject.Short(), to)}, k.deleteStuck(r)...)
+	command := k.command(program(r), subject.Namespace, "rollout", "undo", subject.Short(), to)
+	return append([]string{command}, k.deleteStuck(r)...)
 }
 
 func (k Kubectl) deleteStuck(r *outcome.Result) []string {

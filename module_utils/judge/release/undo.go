@@ -86,13 +86,15 @@ func (h Histories) UndoChange(
 // would upgrade again.
 func releaseOf(o object.Object) (Storage, bool) {
 	marks := o.GetAnnotations()
-	s := Storage{Driver: object.Secrets, Namespace: marks["meta.helm.sh/release-namespace"], Name: marks["meta.helm.sh/release-name"]}
+	s := Storage{object.Secrets, marks["meta.helm.sh/release-namespace"], marks["meta.helm.sh/release-name"]}
 	valid := s.Name != "" && len(validation.IsValidLabelValue(s.Name))+len(validation.IsDNS1123Label(s.Namespace)) == 0
 	return s, valid && len(o.GetOwnerReferences()) == 0 && o.GetLabels()["helm.toolkit.fluxcd.io/name"] == ""
 }
 
 // undoUpdate goes back to the newest finished revision that gave the workload the template that worked.
-func (u *undoer) undoUpdate(in verdict.Input, ref object.Ref, update *verdict.Update) (_ *verdict.HelmRollback, byHand bool) {
+func (u *undoer) undoUpdate(
+	in verdict.Input, ref object.Ref, update *verdict.Update,
+) (_ *verdict.HelmRollback, byHand bool) {
 	worked, broken := fieldsOf(update.From()), fieldsOf(update.To)
 	gives := func(r *Record, stored map[string]any) bool {
 		var wanted corev1.PodTemplateSpec

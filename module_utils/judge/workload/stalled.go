@@ -20,7 +20,8 @@ func Rejected(c *rule.Context, v verdict.Verdict, revision, message string, p Po
 	if v.State == verdict.Failed || v.Reason.Fault() {
 		return v
 	}
-	v = v.Wait(reason.CreateRejected, "cannot create its pods").Counted(revision).Because(verdict.Quote(pods.Gist(message)))
+	v = v.Wait(reason.CreateRejected, "cannot create its pods").Counted(revision).
+		Because(verdict.Quote(pods.Gist(message)))
 	if pods.Count(p.Old, pods.Terminating)+pods.Count(p.Current, pods.Terminating) > 0 {
 		v.Hints.Starting = false
 		return v

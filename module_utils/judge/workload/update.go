@@ -82,14 +82,17 @@ func WithUpdate(c *rule.Context, v verdict.Verdict, s Status, r Revision, lineag
 // need not be in the order of creation.
 func (l Lineage) timeline(noun string) []verdict.Earlier {
 	all := append(slices.Clone(l.Earlier), Earlier{Number: math.MaxInt64, Created: l.Created})
-	slices.SortFunc(all, func(a, b Earlier) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Number, b.Number)) })
+	slices.SortFunc(all, func(a, b Earlier) int {
+		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Number, b.Number))
+	})
 	var timeline []verdict.Earlier
 	for i, each := range all {
 		if each.Template == nil || each.Number == 0 {
 			continue
 		}
 		earlier := verdict.Earlier{
-			Name: Revision{Noun: noun, Number: each.Number}.String(), Number: each.Number, Created: each.Created, Template: each.Template,
+			Name: Revision{Noun: noun, Number: each.Number}.String(), Number: each.Number,
+			Created: each.Created, Template: each.Template,
 		}
 		if i+1 < len(all) {
 			earlier.Replaced = all[i+1].Created

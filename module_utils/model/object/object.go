@@ -94,7 +94,8 @@ var writeOnce = []string{"", "ansible", "kubectl", "kustomize"}
 // Managed reports whether o has an owner, or the marks of Helm, Argo CD or Flux.
 func Managed(o Object) bool {
 	labels, annotations := o.GetLabels(), o.GetAnnotations()
-	return len(o.GetOwnerReferences()) > 0 || !slices.Contains(writeOnce, strings.ToLower(labels["app.kubernetes.io/managed-by"])) ||
+	manager := strings.ToLower(labels["app.kubernetes.io/managed-by"])
+	return len(o.GetOwnerReferences()) > 0 || !slices.Contains(writeOnce, manager) ||
 		labels["kustomize.toolkit.fluxcd.io/name"] != "" || annotations["argocd.argoproj.io/tracking-id"] != ""
 }
 

@@ -88,7 +88,9 @@ func hasReadyPod(revision *appsv1.ControllerRevision, among ...[]*corev1.Pod) bo
 	})
 }
 
-func (r revisions) lineage(template *corev1.PodTemplateSpec, worked func(*appsv1.ControllerRevision) bool) workload.Lineage {
+func (r revisions) lineage(
+	template *corev1.PodTemplateSpec, worked func(*appsv1.ControllerRevision) bool,
+) workload.Lineage {
 	l := workload.Lineage{Template: template}
 	for _, each := range r.all {
 		if each == r.current {
