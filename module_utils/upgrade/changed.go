@@ -67,6 +67,9 @@ func (t *Task) dryRun(ctx context.Context, command flags) (next revision, _ erro
 	// A script around Helm may print more.
 	for line := range strings.Lines(string(out)) {
 		if json.Unmarshal([]byte(line), &next) == nil && next.Chart.Metadata != nil {
+			if record, err := release.Parse([]byte(line)); err == nil {
+				record.Mask(&t.private)
+			}
 			return next, nil
 		}
 	}
@@ -109,6 +112,18 @@ func (t *Task) whyDeploy(ctx context.Context, d *release.Details, command flags)
 		return "", err
 	}
 	return "what the chart renders has changed", nil
+}
+
+// manifests returns the present one and the next. Both are empty if Helm cannot render that yet.
+func (t *Task) manifests(ctx context.Context, d *release.Details, command flags) (before, after string) {
+	next, err := t.dryRun(ctx, command)
+	if err != nil {
+		return "", ""
+	}
+	if d.Latest != nil {
+		before = d.Latest.Manifest
+	}
+	return t.scrub(before), t.scrub(next.Manifest)
 }
 
 // stored reads a record once more, since the waits keep none of a chart's files.

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ import (
 // fetched is a chart on this host.
 type fetched struct {
 	path string
-	// digest covers the chart, its subcharts and the post-renderer. It is empty if only Helm can load the chart.
+	// digest covers the chart, its subcharts and the post-renderer's name. It is empty if only Helm can load the chart.
 	digest       string
 	hasSubcharts bool
 }
@@ -48,12 +47,13 @@ func (t *Task) fetchChart(ctx context.Context) (c fetched, err error) {
 	}
 	loaded, err := loader.Load(c.path)
 	if err != nil {
+		// It may be in a later Helm's format. Otherwise Helm says what is wrong.
 		c.hasSubcharts = true
-		_, err = t.helm.run(ctx, "show", "chart", "--", c.path) // it may be a later Helm's, and else Helm says what is wrong
+		_, err = t.helm.run(ctx, "show", "chart", "--", c.path)
 		return c, err
 	}
 	t.mask(redact.InDefaults(loaded.Values))
-	c.digest, c.hasSubcharts = digestOf(chartDigest(loaded), t.PostRenderer, programText(t.PostRenderer)), len(loaded.Dependencies()) > 0
+	c.digest, c.hasSubcharts = digestOf(chartDigest(loaded), t.PostRenderer), len(loaded.Dependencies()) > 0
 	return c, nil
 }
 
@@ -62,7 +62,8 @@ func (t *Task) pull(ctx context.Context) (string, error) {
 	if err := os.Mkdir(folder, 0o700); err != nil {
 		return "", err
 	}
-	if _, err := t.helm.run(ctx, slices.Concat(flags{"pull", "--destination=" + folder}, t.fetchFlags(), flags{"--", t.Chart})...); err != nil {
+	command := slices.Concat(flags{"pull", "--destination=" + folder}, t.fetchFlags(), flags{"--", t.Chart})
+	if _, err := t.helm.run(ctx, command...); err != nil {
 		return "", err
 	}
 	files, err := os.ReadDir(folder)
@@ -70,16 +71,6 @@ func (t *Task) pull(ctx context.Context) (string, error) {
 		return "", cmp.Or[error](err, helmError{"helm pull has left no chart"})
 	}
 	return filepath.Join(folder, files[0].Name()), nil
-}
-
-// programText is nil for a name that is no program, such as that of a plugin.
-func programText(name string) []byte {
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return nil
-	}
-	text, _ := os.ReadFile(path) // one that may only be run goes by its name
-	return text
 }
 
 // chartDigest is the same for a folder and for each archive of it. The lock files have the time of the last download.

@@ -3,7 +3,6 @@ package upgrade
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"os/signal"
@@ -61,11 +60,12 @@ func (t *Task) deploy(ctx context.Context, command flags, next mark) (outcome.Ou
 	if err != nil {
 		return outcome.Outcome{}, err
 	}
-	t.Changed, t.release.Version, t.waits.Source = true, release.Version{Revision: max(made, next.revision)}, seen
+	t.Changed, t.release.Version.Revision, t.waits.Source = true, max(made, next.revision), seen
 	waited := t.waits.Run(ctx)
 	if stopped {
-		t.applyDeletePolicies(ctx, made)
+		seen.noteGone(t.applyDeletePolicies(ctx, made)...)
 	}
+	seen.markGone(waited.Results)
 	return waited, nil
 }
 
@@ -110,7 +110,8 @@ func (t *Task) stop(helm *process) error {
 		patience += limit
 	}
 	if !helm.stop(patience) {
-		return reason.ReleaseStuck.Errorf("Helm could not be stopped, and may still write; its process group is %d", helm.group)
+		const message = "Helm could not be stopped, and may still write; its process group is %d"
+		return reason.ReleaseStuck.Errorf(message, helm.group)
 	}
 	return nil
 }
@@ -130,7 +131,8 @@ func (t *Task) revisionMade(ctx context.Context, helm *process, running *release
 	}
 	switch {
 	case made == nil && helm.err == nil:
-		return 0, fmt.Errorf("no new revision is in %s at %s, although Helm has succeeded", d.Namespace, t.waits.Client.Address())
+		const message = "no new revision is in %s at %s, although Helm has succeeded"
+		return 0, reason.ReleaseFailed.Errorf(message, d.Namespace, t.waits.Client.Address())
 	case made == nil, made.Status == helmv3.StatusDeployed && helm.err != nil && !stopped:
 		return 0, helm.err
 	case !release.Locked(made.Status):
@@ -141,8 +143,8 @@ func (t *Task) revisionMade(ctx context.Context, helm *process, running *release
 	if err := t.stop(helm); err != nil { // a script may have died, and left Helm running
 		return 0, err
 	}
-	if helm.err != nil {
-		t.release.Notes = append(t.release.Notes, "Helm has ended without recording how: "+t.quote(helmError{helm.err.Error()}))
+	if failure, is := errors.AsType[helmError](helm.err); is {
+		t.release.Notes = append(t.release.Notes, "Helm has ended without recording how: "+t.quote(failure))
 	}
 	t.waits.Unlock(ctx, t.release, d)
 	return made.Revision, nil

@@ -116,7 +116,7 @@ func (p *program) start(args ...string) (*process, error) {
 	stderr, errErr := p.unnamedFile()
 	// Each process of the group inherits this pipe, which therefore ends with the last.
 	lifeline, held, errPipe := os.Pipe()
-	command := exec.Command(p.path, args...) //nolint:noctx // a context would kill it, and leave the release locked
+	command := exec.Command(p.path, args...) // a context would kill it, and leave the release locked
 	command.Env, command.SysProcAttr = append(os.Environ(), p.env...), ownGroup()
 	command.Stdout, command.Stderr, command.ExtraFiles = stdout, stderr, []*os.File{held}
 	err := errors.Join(errOut, errErr, errPipe)

@@ -29,6 +29,8 @@ type Settings struct {
 	// HistoryMax is nil, and HookTimeout 0, unless the user has set them.
 	HistoryMax  *int
 	HookTimeout time.Duration
+
+	WithDiff bool
 }
 
 // helmTimeout is Helm's own default for each hook.
@@ -82,8 +84,9 @@ func (s Settings) writeFlags(helm4, installs, reinstall bool) (f flags) {
 	f.when(s.CreateNamespace, "--create-namespace")
 	f.when(s.NoHooks, "--no-hooks")
 	f.when(s.Wait, "--wait")
-	f.when(s.Atomic && !helm4, "--atomic")
-	f.when(s.Atomic && helm4, "--rollback-on-failure")
+	// A second install would uninstall what the first has left, with its volumes.
+	f.when(s.Atomic && !reinstall && !helm4, "--atomic")
+	f.when(s.Atomic && !reinstall && helm4, "--rollback-on-failure")
 	f.when(s.Force && !installs && !helm4, "--force")
 	f.when(s.Force && !installs && helm4, "--server-side=false", "--force-replace")
 	f.when(s.Conflicts, "--force-conflicts")

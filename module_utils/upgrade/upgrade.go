@@ -32,13 +32,15 @@ type Task struct {
 	// Command and Stdout are those of the Helm that has deployed.
 	Command []string
 	Stdout  string
+	// Before and After are the manifests around a change, masked, if Settings.WithDiff asks for them.
+	Before, After string
 
 	// waits has the one release, and says how to wait for it.
 	waits   *repair.Task
 	release *repair.Release
 	helm    program
 	chart   fetched
-	// private has the secrets that only Helm's errors can show, since they may be in no record.
+	// private has the secrets that only Helm's output can show, since they may be in no record.
 	private redact.Secrets
 }
 
@@ -61,9 +63,9 @@ func (t *Task) Run(ctx context.Context, waits *repair.Task) (outcome.Outcome, er
 func (t *Task) removeFiles() { _ = os.RemoveAll(t.helm.folder) } // they are this process's own
 
 // quote masks before it cuts, or a piece of a secret would be left.
-func (t *Task) quote(failure helmError) string {
-	return phrase.Middle(t.waits.Secrets.Scrub(t.private.Scrub(failure.text)), 1900)
-}
+func (t *Task) quote(failure helmError) string { return phrase.Middle(t.scrub(failure.text), 1900) }
+
+func (t *Task) scrub(text string) string { return t.waits.Secrets.Scrub(t.private.Scrub(text)) }
 
 func (t *Task) run(ctx context.Context) (outcome.Outcome, error) {
 	values, err := t.prepare(ctx)
@@ -85,32 +87,46 @@ func (t *Task) run(ctx context.Context) (outcome.Outcome, error) {
 	case err != nil:
 		return before, err
 	case t.Why == "":
-		t.release.Version = release.Version{Revision: d.Entries[0].Revision}
+		t.release.Version.Revision = d.Entries[0].Revision
 		return t.waits.Run(ctx), nil
 	case len(idle.Failures) > 0 && !t.waits.CheckMode:
 		idle = release.NewIdle(t.release.Target)
 		idle.AwaitHooks = true
-		if before, d = t.awaitIdle(ctx, idle); t.Blocked {
+		if before, _ = t.awaitIdle(ctx, idle); t.Blocked {
 			return before, nil
 		}
 	}
-	reinstall, err := d.NeedsInstall(idle.Failures)
+	return t.change(ctx, before, idle.Failures, values)
+}
+
+// change makes the next revision, or in check mode returns before.
+func (t *Task) change(
+	ctx context.Context, before outcome.Outcome, failures []release.Failure, values flags,
+) (outcome.Outcome, error) {
+	d := repair.DetailsOf(before.Results[0])
+	reused, err := t.reusedValues(d.Latest)
 	if err != nil {
-		return before, reason.ReleaseFailed.Errorf("%s has failed, and is not tried again: %w", d.Label(), err)
+		return before, err
+	}
+	commands := map[bool]flags{
+		false: slices.Concat(t.operation(false), values), true: slices.Concat(t.operation(true), reused, values),
+	}
+	reinstall, err := d.NeedsInstall(failures, func(asInstall bool) (string, error) {
+		next, err := t.dryRun(ctx, commands[asInstall])
+		return next.Manifest, err
+	})
+	if err != nil {
+		return before, err
+	}
+	command := commands[reinstall]
+	if t.WithDiff {
+		t.Before, t.After = t.manifests(ctx, d, command)
 	}
 	if t.waits.CheckMode {
 		t.Changed = true
 		return before, nil
 	}
-	if reinstall && t.reuses() {
-		reused, err := t.reusedValues(d.Latest.Config)
-		if err != nil {
-			return before, err
-		}
-		values = append(reused, values...)
-	}
-	command := slices.Concat(t.operation(reinstall), values)
-	if err := t.makeWay(ctx, idle.Failures, command); err != nil {
+	if err := t.makeWay(ctx, failures, command); err != nil {
 		return before, err
 	}
 	command = append(command, t.writeFlags(t.helm.atLeast(4, 0), reinstall || d.Latest == nil, reinstall)...)
@@ -123,7 +139,8 @@ func (t *Task) run(ctx context.Context) (outcome.Outcome, error) {
 
 // prepare gets Helm, the chart and the values ready, and returns the flags for the last.
 func (t *Task) prepare(ctx context.Context) (values flags, err error) {
-	t.helm.env = append(slices.Clone(t.Env), "HELM_NAMESPACE="+t.release.Namespace, "HELM_DRIVER="+t.release.Driver.Plural)
+	storage := t.release.Storage
+	t.helm.env = append(slices.Clone(t.Env), "HELM_NAMESPACE="+storage.Namespace, "HELM_DRIVER="+storage.Driver.Plural)
 	if t.Kubeconfig != nil {
 		path, err := t.helm.write("kubeconfig", t.Kubeconfig)
 		if err != nil {
@@ -169,6 +186,7 @@ func (t *Task) waitOptions() wait.Options {
 
 func (t *Task) say(format string, args ...any) {
 	if t.waits.Progress != nil {
-		t.waits.Progress(phrase.OneLine(t.waits.Secrets.Scrub("release/" + t.release.Name + ": " + fmt.Sprintf(format, args...))))
+		line := "release/" + t.release.Name + ": " + fmt.Sprintf(format, args...)
+		t.waits.Progress(phrase.OneLine(t.waits.Secrets.Scrub(line)))
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"settled.k8s/module_utils/judge/release"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/module_utils/text/textfile"
@@ -60,8 +61,11 @@ func readText(path string) *string {
 }
 
 // reusedValues stands in for --reuse-values, which an install does not take. It goes before the other values.
-func (t *Task) reusedValues(last map[string]any) (flags, error) {
-	text, err := yaml.Marshal(last)
+func (t *Task) reusedValues(last *release.Record) (flags, error) {
+	if last == nil || !t.reuses() {
+		return nil, nil
+	}
+	text, err := yaml.Marshal(last.Config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reuse the values: %w", err)
 	}

@@ -1,12 +1,9 @@
 package upgrade
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"slices"
 	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,20 +13,19 @@ import (
 
 	"settled.k8s/module_utils/cluster/kube"
 	"settled.k8s/module_utils/model/object"
+	"settled.k8s/module_utils/model/outcome"
+	"settled.k8s/module_utils/model/verdict"
 )
 
-const (
-	// The latest of a release's hooks are kept, up to this many objects and this many logs.
-	keptObjects, keptLogs = 200, 100
-	keptLines, keptBytes  = 2000, 256 << 10
-)
+// The latest of the hooks' objects are kept, up to this many.
+const keptObjects = 200
 
 // witness is the cluster, but with the hooks that Helm has deleted still in it, as they were last seen and with their
 // logs. The wait that follows Helm reads through it, and so explains a hook as it does any other Job.
 type witness struct {
 	*kube.Client
 	// streams ends the logs that are being followed. None are without withLogs.
-	streams  context.Context //nolint:containedctx // a goal, which has none, starts them
+	streams  context.Context
 	withLogs bool
 	// started is told of each Job or pod that is a hook.
 	started func(object.Ref)
@@ -37,18 +33,8 @@ type witness struct {
 	mu      sync.Mutex
 	objects []object.Object
 	logs    []*followedLog
-}
-
-// followedLog is the end of what one run of a container has said so far.
-type followedLog struct {
-	pod       object.Object
-	container string
-	restarts  int32
-	// ended is closed when no more will come.
-	ended chan struct{}
-
-	mu   sync.Mutex
-	text []byte
+	// gone names those that the cluster no longer has.
+	gone []object.Ref
 }
 
 func resourceOf(o object.Object) object.Resource {
@@ -62,7 +48,7 @@ func sameName(a, b object.Object) bool {
 	return a.GetName() == b.GetName() && a.GetNamespace() == b.GetNamespace() && resourceOf(a) == resourceOf(b)
 }
 
-// saw keeps a hook's Job or pod, and begins to follow the containers that have started.
+// saw keeps a hook's Job or pod, and follows its logs.
 func (w *witness) saw(o object.Object) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -72,46 +58,9 @@ func (w *witness) saw(o object.Object) {
 	}
 	w.objects = append(slices.DeleteFunc(w.objects, func(known object.Object) bool { return sameName(known, o) }), o)
 	w.objects = w.objects[max(0, len(w.objects)-keptObjects):]
-	pod, isPod := o.(*corev1.Pod)
-	if !isPod || !w.withLogs {
-		return
+	if pod, isPod := o.(*corev1.Pod); isPod && w.withLogs {
+		w.followLogs(pod)
 	}
-	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		followed := slices.ContainsFunc(w.logs, func(log *followedLog) bool {
-			return log.pod.GetUID() == pod.UID && log.container == c.Name && log.restarts == c.RestartCount
-		})
-		if !followed && (c.State.Running != nil || c.State.Terminated != nil) {
-			log := &followedLog{pod: pod, container: c.Name, restarts: c.RestartCount, ended: make(chan struct{})}
-			w.logs = append(w.logs[max(0, len(w.logs)+1-keptLogs):], log)
-			go w.follow(log)
-		}
-	}
-}
-
-func (w *witness) follow(log *followedLog) {
-	defer close(log.ended)
-	stream, err := w.FollowLog(w.streams, object.Pods.Ref(log.pod.GetNamespace(), log.pod.GetName()), log.container, keptLines)
-	if err != nil {
-		return // whoever asks for the log meets the same error
-	}
-	_, _ = io.Copy(log, stream) // a part is better than nothing
-	_ = stream.Close()
-}
-
-// Write keeps the end. It cuts between lines or words, because a piece of a secret would not be recognised.
-func (l *followedLog) Write(more []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.text = append(l.text, more...)
-	if len(l.text) > 2*keptBytes {
-		end := l.text[len(l.text)-keptBytes:]
-		cut := bytes.IndexByte(end[:keptBytes/2], '\n')
-		if cut < 0 {
-			cut = bytes.IndexByte(end, ' ')
-		}
-		l.text = bytes.Clone(end[cut+1:])
-	}
-	return len(more), nil
 }
 
 // deleted returns the kept objects that answer a query, and that are not among those which the server has.
@@ -127,7 +76,7 @@ func (w *witness) deleted(q object.Query, live []object.Object) (found []object.
 		if matches && !slices.ContainsFunc(live, stays) {
 			kept, _ := o.DeepCopyObject().(object.Object)
 			kept.SetDeletionTimestamp(nil)
-			found = append(found, kept)
+			found, w.gone = append(found, kept), append(w.gone, resourceOf(o).Ref(o.GetNamespace(), o.GetName()))
 		}
 	}
 	return found
@@ -136,7 +85,7 @@ func (w *witness) deleted(q object.Query, live []object.Object) (found []object.
 // List implements wait.Source.
 func (w *witness) List(ctx context.Context, q object.Query) (*metainternalversion.List, error) {
 	list, err := w.Client.List(ctx, q)
-	if err != nil || q.Detail == object.Metadata || (q.GroupKind() != object.Pods.GroupKind() && q.GroupKind() != object.Jobs.GroupKind()) {
+	if err != nil || (q.GroupKind() != object.Pods.GroupKind() && q.GroupKind() != object.Jobs.GroupKind()) {
 		return list, err
 	}
 	var live []object.Object
@@ -165,50 +114,19 @@ func (w *witness) Get(ctx context.Context, q object.Query) (object.Object, error
 	return found, err
 }
 
-// The last lines of a container that has ended are given this long to arrive.
-const lastLines = 500 * time.Millisecond
-
-// Log implements wait.Source. The server's log comes first, since a stream may have broken off.
-func (w *witness) Log(ctx context.Context, pod object.Ref, options *corev1.PodLogOptions) (io.ReadCloser, error) {
-	var runs []*followedLog
+func (w *witness) noteGone(refs ...object.Ref) {
 	w.mu.Lock()
-	for _, log := range w.logs {
-		if log.pod.GetNamespace() == pod.Namespace && log.pod.GetName() == pod.Name && log.container == options.Container {
-			runs = append(runs, log)
+	defer w.mu.Unlock()
+	w.gone = append(w.gone, refs...)
+}
+
+// markGone keeps the report from giving a command for a hook that is no longer there.
+func (w *witness) markGone(results []*outcome.Result) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, r := range outcome.Flatten(results) {
+		if r.State != verdict.Ready && slices.Contains(w.gone, r.Subject) {
+			r.Listing.Gone = true
 		}
 	}
-	w.mu.Unlock()
-	stream, err := w.Client.Log(ctx, pod, options)
-	if len(runs) == 0 {
-		return stream, err
-	}
-	var text []byte
-	if err == nil {
-		live := &followedLog{}
-		_, _ = io.Copy(live, stream) // a part is better than nothing
-		_ = stream.Close()
-		text = live.text
-	}
-	for i := len(runs) - 1; i >= 0 && isLost(text) && runs[i].pod.GetUID() == runs[len(runs)-1].pod.GetUID(); i-- {
-		text = runs[i].read()
-	}
-	if isLost(text) && err != nil {
-		return nil, err
-	}
-	return io.NopCloser(bytes.NewReader(text)), nil
-}
-
-// isLost knows what the kubelet answers, with 200, once it has removed the container.
-func isLost(log []byte) bool {
-	return len(log) == 0 || bytes.HasPrefix(log, []byte("unable to retrieve container logs"))
-}
-
-func (l *followedLog) read() []byte {
-	select {
-	case <-l.ended:
-	case <-time.After(lastLines):
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return bytes.Clone(l.text)
 }

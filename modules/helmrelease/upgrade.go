@@ -75,6 +75,8 @@ func runUpgrade(ctx context.Context, call ansible.Call) (any, *history.History, 
 		return nil, nil, reason.InvalidArguments.Errorf("releases and source: helmchart do not go with the role helm_upgrade")
 	}
 	task := upgrade.Task{Settings: readSettings(call.Values.Dict("helm"))}
+	shown := !call.Values.Dict("helm").Bool("no_log")
+	task.WithDiff = call.Diff && shown
 	task.Env, task.Kubeconfig = helmConnection(call.Values)
 	result, waited, err := runAround(ctx, call, func(waits *repair.Task) (outcome.Outcome, error) {
 		if err := call.BeginWrites(); err != nil {
@@ -88,10 +90,14 @@ func runUpgrade(ctx context.Context, call ansible.Call) (any, *history.History, 
 	result.Changed, result.Failed = result.Changed || task.Changed, result.Failed || task.Blocked
 	if task.Changed && call.CheckMode {
 		result.Failed, result.State, result.Reason = false, "progressing", reason.Progressing
-		result.Msg = fmt.Sprintf("Helm would make a revision of %s, because %s.", call.Values.String("name"), phrase.OneLine(call.Secrets.Scrub(task.Why)))
+		why := phrase.OneLine(call.Secrets.Scrub(task.Why))
+		result.Msg = fmt.Sprintf("Helm would make a revision of %s, because %s.", call.Values.String("name"), why)
 		result.SetReport(nil, ansible.Commands{})
 	}
-	if task.Command == nil || call.Values.Dict("helm").Bool("no_log") {
+	if task.Before != task.After {
+		result.Diff = append(result.Diff, diff{"manifest", "manifest", task.Before, task.After})
+	}
+	if task.Command == nil || !shown {
 		return upgradeResult{Result: result}, waited, nil
 	}
 	return upgradeResult{result, &helmRun{task.Command, task.Stdout}}, waited, nil
@@ -130,7 +136,8 @@ func readSettings(v ansible.Values) upgrade.Settings {
 // helmConnection returns the variables that send Helm where the options send the module, and a kubeconfig's content.
 func helmConnection(v ansible.Values) (env []string, kubeconfig []byte) {
 	for option, variable := range map[string]string{
-		"context": "HELM_KUBECONTEXT", "host": "HELM_KUBEAPISERVER", "api_key": "HELM_KUBETOKEN", "ca_cert": "HELM_KUBECAFILE",
+		"context": "HELM_KUBECONTEXT", "host": "HELM_KUBEAPISERVER", "api_key": "HELM_KUBETOKEN",
+		"ca_cert": "HELM_KUBECAFILE",
 	} {
 		if v.Has(option) {
 			env = append(env, variable+"="+v.String(option))

@@ -65,6 +65,8 @@ class ActionModule(run.ActionModule):
         """Run the task."""
         super(run.ActionModule, self).run(tmp, task_vars)
         own, helm, module = given(self._task.args), self._defaults(HELM), self._defaults(MODULE)
+        # Callbacks are given the task's arguments with its result, and some record them.
+        self._task.args.pop("helm", None)
         connection = {name: helm[name] for name in CONNECTION if name in helm}
         if disputed := [name for name, value in connection.items() if name not in own and module.get(name, value) != value]:
             return run.failure(

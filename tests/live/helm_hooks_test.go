@@ -99,9 +99,8 @@ func (u upgrader) play(values, more args, want string, words ...string) (result 
 	check(u.t, err)
 	check(u.t, json.Unmarshal(text, &result.Result))
 	result.Raw = strings.Replace(output, handed[0], "", 1) + string(text)
-	u.t.Log(result.Raw)
 	if result.Word() != want {
-		u.t.Fatalf("got %s, want %s", result.Word(), want)
+		u.t.Fatalf("got %s, want %s: %s", result.Word(), want, result.Raw)
 	}
 	contains(u.t, result.Msg, words...)
 	hidesCanaries(u.t, "the playbook", result.Raw)
@@ -142,6 +141,7 @@ func TestHelmUpgradeQuotesADeletedHookAndTriesAgain(t *testing.T) {
 		contains(u.t, first.Raw, "/migrate has started")
 		contains(u.t, strings.Join(first.Report, "\n"), cause)
 		u.same(u.kubectl("get", "jobs", "-o=name"), "")
+		contains(u.t, strings.Join(first.Commands.Next, "\n"), "get events")
 		folder := regexp.MustCompile(`"artifacts": "([^"]+)"`).FindStringSubmatch(first.Raw)[1]
 		replayed, _ := kit.Command("", nil, kit.Root("bin", "settled"), "explain", "-f", folder)
 		contains(u.t, replayed, "ReleaseFailed", cause)
@@ -153,7 +153,7 @@ func TestHelmUpgradeQuotesADeletedHookAndTriesAgain(t *testing.T) {
 		values["policy"] = "hook-succeeded"
 		u.run(values, "ReleaseFailed", "revision 3", cause)
 		values["script"] = `echo "migrated with $password"`
-		mended := u.answer(u.begin(values, nil, args{}), "ready", "revision 4")
+		mended := u.answer(u.begin(values, nil, nil), "ready", "revision 4")
 		lacks(u.t, mended.Raw, "FATAL")
 		if again := u.play(values, nil, "ready"); again.Changed || !mended.Changed {
 			u.t.Error("only the run that deploys may report a change")
@@ -172,7 +172,7 @@ func TestHelmUpgradeStopsAtAHookThatCannotSucceed(t *testing.T) {
 		failed := u.play(args{"events": "pre-upgrade", "image": kit.Image(9), "version": 2}, nil, "ReleaseFailed",
 			"Helm was stopped while it waited for the pre-upgrade hook", "no-such-tag")
 		contains(u.t, failed.Raw, "job/migrate: the pre-upgrade hook cannot pull its image", "(fails in")
-		u.same(u.kubectl("get", "jobs,secrets", "--field-selector=metadata.name!=sh.helm.release.v1.shop.v1", "-l=!owner", "-o=name"), "")
+		u.same(u.kubectl("get", "jobs,secrets", "-l=!owner", "-o=name"), "")
 		u.same(u.kubectl("get", "configmap", "app", "-o=jsonpath={.data.version}"), "1")
 
 		u.apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: none}, spec: {hard: {pods: 0}}}")
@@ -208,6 +208,17 @@ func TestHelmUpgradeDoesNotInstallOverData(t *testing.T) {
 	password := u.kubectl("get", "secret", "login", "-o=jsonpath={.data}")
 	u.run(values, "ReleaseFailed", "would skip the install hook job/migrate", "replace the hook secret/login")
 	u.same(u.kubectl("get", "secret", "login", "-o=jsonpath={.data}")+u.history(), password+"1:failed")
+
+	const generated = `---
+apiVersion: v1
+kind: Secret
+metadata: {name: key}
+data:
+  key: {{ if .Release.IsInstall }}{{ randAlpha 8 | b64enc }}{{ else }}{{ (lookup "v1" "Secret" .Release.Namespace "key").data.key }}{{ end }}`
+	u = newUpgrader(t, "ansible", helm3, hookedChart+generated)
+	values = args{"events": "post-install", "script": "false"}
+	u.run(values, "ReleaseFailed", "revision 1")
+	u.run(values, "ReleaseFailed", "would replace secret/key")
 }
 
 func TestHelmUpgradeIsInterrupted(t *testing.T) {

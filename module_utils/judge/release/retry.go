@@ -1,12 +1,9 @@
 package release
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	helmv3 "helm.sh/helm/v3/pkg/release"
 
 	"settled.k8s/module_utils/model/object"
 	"settled.k8s/module_utils/model/reason"
@@ -47,7 +44,8 @@ func (g *Idle) Judge(in verdict.Input) verdict.Verdict {
 	}
 	for _, failure := range g.Failures {
 		for _, h := range failure.RanHooks() {
-			targets, _ := hookTargets(in, failure.ObjectNamespace(d.Namespace), h, failure.Began) // Helm cannot see it either
+			// One that may not be read cannot be waited for.
+			targets, _ := hookTargets(in, failure.ObjectNamespace(d.Namespace), h, failure.Began)
 			for _, hook := range targets {
 				if _, pods := hookObjects(in, hook); slices.ContainsFunc(pods, atWork) {
 					const message = "the hook %s of revision %d is still running; Helm starts once it has ended, or is deleted"
@@ -73,53 +71,6 @@ func (g *Idle) failures(in verdict.Input, d *Details) (found []Failure) {
 		}
 	}
 	return found
-}
-
-// Replacing a hook of these kinds loses nothing.
-var replaceableHooks = []string{
-	"Job", "Pod", "ConfigMap", "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "Service",
-	"NetworkPolicy", "CustomResourceDefinition", // Helm never deletes the last
-}
-
-// NeedsInstall reports whether a release whose install has failed must be installed again. Helm would upgrade it,
-// and call it deployed although its install hooks have never succeeded. It fails if neither is safe.
-func (d *Details) NeedsInstall(failures []Failure) (bool, error) {
-	deployed := slices.ContainsFunc(d.Entries, func(e Entry) bool { return e.Status == helmv3.StatusDeployed })
-	if d.Latest == nil || d.Latest.Info.Status != helmv3.StatusFailed || !d.Latest.isInstall() || deployed {
-		return false, nil
-	}
-	if len(failures) < maxSearched && !slices.ContainsFunc(failures, Failure.mayHaveApplied) {
-		return true, nil
-	}
-	skipped := slices.IndexFunc(d.Latest.Hooks, func(h Hook) bool { return h.onlyInInstall() && !h.Succeeded() })
-	if skipped < 0 {
-		return false, nil
-	}
-	// The workloads may have run, with a volume or a password that an install makes anew.
-	for _, failure := range failures {
-		for _, h := range failure.RanHooks() {
-			if h.onlyInInstall() && !h.DeletedOn(helmv3.HookSucceeded) && !slices.Contains(replaceableHooks, h.Kind) {
-				unfinished := d.Latest.Hooks[skipped]
-				return false, fmt.Errorf("an upgrade would skip the install hook %s, which has not succeeded, and a second "+
-					"install would replace the hook %s, which may hold data. Run helm upgrade to go on without the "+
-					"first, or helm uninstall to begin again", shortName(unfinished.Kind, unfinished.Name), shortName(h.Kind, h.Name))
-			}
-		}
-	}
-	return true, nil
-}
-
-func (h Hook) onlyInInstall() bool {
-	return h.runsOn(helmv3.HookPreInstall, helmv3.HookPostInstall) && !h.runsOn(helmv3.HookPreUpgrade, helmv3.HookPostUpgrade)
-}
-
-// mayHaveApplied is false only with proof. A Helm that is stopped leaves its hook Unknown. One that is killed leaves
-// it Running, also long after it has succeeded.
-func (f Failure) mayHaveApplied() bool {
-	stoppedBefore := func(h Hook) bool {
-		return h.LastRun.Phase == helmv3.HookPhaseUnknown && !h.runsOn(helmv3.HookPostInstall, helmv3.HookPostUpgrade)
-	}
-	return !f.FailedBeforeApply() && !slices.ContainsFunc(f.RanHooks(), stoppedBefore)
 }
 
 // PlanUnlock is for a revision whose Helm is known to have ended without recording how.

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,6 +13,10 @@ import (
 	"settled.k8s/module_utils/model/verdict"
 )
 
+// A hook that has failed is left to Helm for this long, so that Helm records it and applies the delete policies.
+// A Job tells Helm only once its pods have stopped.
+const helmNotices = time.Minute
+
 // Running is the goal beside a Helm that the task has started. It is never ready, since only the process can say that
 // Helm has ended. It fails if Helm waits for a hook that cannot succeed, and for nothing else.
 type Running struct {
@@ -20,7 +25,8 @@ type Running struct {
 	Ours func(Entry) bool
 	// Saw is given each state of the hooks' Jobs and pods. Helm may delete them at any time.
 	Saw func(object.Object)
-	// HookTimeout is how long Helm waits for each hook. One that is stalled or keeps failing gets only GiveUpAfter.
+	// HookTimeout is how long Helm waits for each hook. One that is stalled or keeps failing gets only GiveUpAfter,
+	// and the grace.
 	HookTimeout, GiveUpAfter time.Duration
 
 	// Deadline is when the present hook's time is up.
@@ -62,8 +68,8 @@ type runningHook struct {
 	target target.Target
 	// name reads "the pre-upgrade hook".
 	name string
-	// since is when it was first found unfinished.
-	since time.Time
+	// since is when it was first found unfinished, and idleSince when it last stopped getting anywhere.
+	since, idleSince, failedAt time.Time
 }
 
 func (h *runningHook) Judge(in verdict.Input) verdict.Verdict {
@@ -78,21 +84,28 @@ func (h *runningHook) Judge(in verdict.Input) verdict.Verdict {
 		v.Err, v.Listing.Hidden, h.since = nil, true, time.Time{}
 		return v.Pass("is left to Helm")
 	case v.Reason == reason.JobFailed, v.Reason == reason.PodFailed:
-		return v.As(verdict.Waiting, v.Reason) // Helm sees that too, and applies the delete policies
-	case h.since.IsZero():
-		h.since = in.Now
+		h.failedAt = cmp.Or(h.failedAt, in.Now)
+		if h.of.Deadline = h.failedAt.Add(helmNotices); in.Now.Before(h.of.Deadline) {
+			return v.As(verdict.Waiting, v.Reason).Recheck(h.of.Deadline)
+		}
+		return v
 	}
+	h.since, h.failedAt = cmp.Or(h.since, in.Now), time.Time{}
+	h.of.Deadline = h.since.Add(h.of.HookTimeout)
 	exited := slices.ContainsFunc(v.Clues.Findings, func(f verdict.Finding) bool { return f.ExitCode != nil })
 	if slices.ContainsFunc(pods, atWork) || (v.Reason == reason.Progressing && !exited) {
-		h.of.Deadline = h.since.Add(h.of.HookTimeout)
+		h.idleSince = time.Time{}
 		return v
 	}
-	h.of.Deadline = h.since.Add(min(h.of.GiveUpAfter, h.of.HookTimeout))
-	switch {
-	case h.of.GiveUpAfter >= h.of.HookTimeout:
+	if h.idleSince.IsZero() {
+		h.idleSince = in.Now
+	}
+	switch giveUp := later(h.since.Add(h.of.GiveUpAfter), h.idleSince.Add(h.target.Grace)); {
+	case !giveUp.Before(h.of.Deadline):
 		return v
-	case in.Now.Before(h.of.Deadline):
-		return v.Recheck(h.of.Deadline)
+	case in.Now.Before(giveUp):
+		h.of.Deadline = giveUp
+		return v.Recheck(giveUp)
 	}
 	return v.As(verdict.Failed, v.Reason)
 }

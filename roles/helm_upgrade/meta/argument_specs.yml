@@ -141,7 +141,9 @@ argument_specs:
       helm_upgrade_no_log:
         type: bool
         default: true
-        description: If false, the result has Helm's C(command) and C(stdout) under C(helm). A chart's notes may show its values.
+        description:
+          If false, the result has Helm's C(command) and C(stdout) under C(helm), and C(--diff) shows the manifests.
+          Both may show values.
       helm_upgrade_kubeconfig:
         type: raw
         description: A kubeconfig, as a path or a dict. Other connection options come from C(module_defaults) or the environment.
