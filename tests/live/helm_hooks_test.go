@@ -259,3 +259,23 @@ func TestHelmUpgradeIsInterrupted(t *testing.T) {
 		ended("1:failed 2:failed 3:failed")
 	})
 }
+
+func TestHelmUpgradeOverSSH(t *testing.T) {
+	needOwnNode(t)
+	withEachUpgrader(t, hookedChart, func(u upgrader) {
+		inventory, env := u.startSSH(u.t.TempDir(), u.ansible)
+		u.words, u.env = []string{"-i", inventory, "--limit", "remote", "--diff", "-vvvv"}, env
+		remote := args{"helm_upgrade_kubeconfig": "/mnt/kubeconfig", "helm_upgrade_include": []string{"logs"}, "helm_upgrade_no_log": false}
+		values := args{"events": "pre-install,pre-upgrade", "script": `sleep 2; echo "migrated with $password"`, "token": "CANARY-token", "version": 7}
+		done := u.play(values, remote, "ready")
+		contains(u.t, done.Raw, "[remote] release/shop: the hook job/migrate has started", `"log": "migrated with ********"`, `+data: {version: "7"}`)
+		u.same(u.kubectl("get", "jobs", "-o=name"), "")
+
+		values["script"], remote["test_timeout"] = kit.Hang, 30
+		output, _ := kit.Command("", u.env, cluster.Tool(u.ansible, "bin", "ansible-playbook"),
+			append([]string{"testdata/playbooks/helm_upgrade.yml"}, u.variables(values, remote)...)...)
+		contains(u.t, output, "revision 2", "job/migrate has started")
+		u.until("Helm has ended", u.helmHasEnded)
+		u.same(u.history(), "1:deployed 2:failed")
+	})
+}
