@@ -7,9 +7,14 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
+
+// leaseVariable names a file that the action plugin removes when its task ends. After a task's timeout, ssh keeps the
+// module's output open, and nothing else would tell.
+const leaseVariable = "SETTLED_LEASE_FILE"
 
 // WhileWanted returns a context that ends on a signal, or when nobody is left to read the result.
 // A task's timeout orphans the module without a signal, and an orphan must not go on to write.
@@ -30,5 +35,15 @@ func WhileWanted() context.Context {
 			cancel(errors.New("interrupted: the caller has gone"))
 		}
 	}()
+	if lease := os.Getenv(leaseVariable); lease != "" {
+		go func() {
+			for range time.Tick(time.Second) {
+				if _, err := os.Stat(lease); errors.Is(err, os.ErrNotExist) {
+					cancel(errors.New("interrupted: the task has ended"))
+					return
+				}
+			}
+		}()
+	}
 	return ctx
 }

@@ -87,6 +87,7 @@ class Remote:
     def run(self, module: str, arguments: str, environment: dict[str, str], show: Callable[[str], object] | None) -> tuple[str, str]:
         """Return the binary's output and errors. Arguments and environment travel in a file, so no log of commands has them."""
         program, script, progress = self.install(), self._temporary("run"), self._temporary("progress")
+        environment = {**environment, "SETTLED_LEASE_FILE": script}
         finished = threading.Event()
         # These connections can run two commands at once.
         if show and self._action._connection.transport in ("local", "ssh"):

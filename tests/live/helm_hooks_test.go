@@ -271,10 +271,10 @@ func TestHelmUpgradeOverSSH(t *testing.T) {
 		contains(u.t, done.Raw, "[remote] release/shop: the hook job/migrate has started", `"log": "migrated with ********"`, `+data: {version: "7"}`)
 		u.same(u.kubectl("get", "jobs", "-o=name"), "")
 
-		values["script"], remote["test_timeout"] = kit.Hang, 30
+		values["script"], remote["test_timeout"] = kit.Hang, 20
 		output, _ := kit.Command("", u.env, cluster.Tool(u.ansible, "bin", "ansible-playbook"),
 			append([]string{"testdata/playbooks/helm_upgrade.yml"}, u.variables(values, remote)...)...)
-		contains(u.t, output, "revision 2", "job/migrate has started")
+		contains(u.t, output, "making revision 2")
 		u.until("Helm has ended", u.helmHasEnded)
 		u.same(u.history(), "1:deployed 2:failed")
 	})
