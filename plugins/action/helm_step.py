@@ -34,7 +34,7 @@ HELM_OPTIONS = """
     atomic binary_path chart_repo_url chart_version dependency_update disable_hook force force_conflicts history_max
     insecure_skip_tls_verify plain_http post_renderer reset_then_reuse_values reset_values reuse_values server_side set_values
     skip_crds skip_schema_validation take_ownership timeout update_repo_cache wait wait_timeout
-""".split()
+"""
 
 
 def given(arguments: Any) -> dict[str, Any]:
@@ -76,7 +76,7 @@ class ActionModule(run.ActionModule):
             )
         arguments = {**module, **connection, **own}
         if "helm" in own:
-            settings = {**{name: helm[name] for name in HELM_OPTIONS if name in helm}, **given(own["helm"])}
+            settings = {**{name: helm[name] for name in HELM_OPTIONS.split() if name in helm}, **given(own["helm"])}
             environment = {**(os.environ if self._in_place() else {}), **self._environment()}
             entries = []
             for number, entry in enumerate(check_type_list(settings.get("set_values", [])), 1):

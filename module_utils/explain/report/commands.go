@@ -81,6 +81,8 @@ func (k Kubectl) next(r *outcome.Result) string {
 		return k.command("helm", subject.Namespace, "history", subject.Name)
 	case r.Reason == reason.NotFound || r.Reason == reason.Deleted || subject.Name == "":
 		return run("get", kind)
+	case r.Listing.Gone: // a hook that Helm has deleted
+		return run("get", "events")
 	case r.Reason == reason.Paused && k.mayRollOut(r):
 		return run("rollout", "resume", subject.Short())
 	case f.AtFault.Kind != "" && f.AtFault.Name == "":
