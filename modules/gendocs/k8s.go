@@ -32,7 +32,7 @@ func k8sOptions() string {
 		for _, name := range namesOf(option) {
 			fmt.Fprintf(&waiting, "    %q,\n", name)
 		}
-		if strings.HasPrefix(option.Name, "wait_") && option.Type == ansible.Duration {
+		if option.Name == "wait_timeout" || option.Name == "wait_sleep" {
 			fmt.Fprintf(&defaults, "    %q: %v,\n", option.Name, option.Default)
 		}
 	}

@@ -43,8 +43,8 @@ func Waiting() []ansible.Option {
 			Doc: "How long each wait may take: one between two objects, or the last, which is for all.",
 		},
 		{
-			Name: "wait_sleep", Type: ansible.Duration, Default: 5,
-			Doc: "How long a workload must stay ready before a later object is written that may need its webhook or its CRDs.",
+			Name: "wait_sleep", Type: ansible.Int, Default: 5,
+			Doc: "The seconds between a workload's rollout and a later object that may need its webhook or its CRDs.",
 		},
 		{
 			Name: "wait_condition", Type: ansible.Dict,

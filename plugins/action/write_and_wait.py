@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ansible.module_utils.common.validation import check_type_bool, check_type_dict, check_type_list
+from ansible.module_utils.common.validation import check_type_bool, check_type_dict, check_type_int, check_type_list
 from ansible.plugins.action import ActionBase
 
 from ansible_collections.settled.k8s.plugins.action import run
@@ -35,7 +35,7 @@ NOTHING_AWAITED = {
 def coerced(arguments: dict[str, Any], name: str, check: Callable[[Any], Any], default: Any) -> Any:
     """Return an option that this action acts on, as a Python module would get it."""
     try:
-        return check(arguments.get(name) or default)
+        return default if arguments.get(name) in (None, "") else check(arguments[name])
     except TypeError as error:
         raise NoWriteError(f"{name}: {error}") from error
 
@@ -73,7 +73,7 @@ class ActionModule(run.ActionModule):
         plain_seconds = all(name == "wait" or (name in DEFAULTS and str(value).isdecimal()) for name, value in own.items())
         if not plain_seconds and (checked := waiter.check())["failed"]:
             return self.present(checked, own, task_vars)
-        return self.present(Turns(writer, waiter).take(late), own, task_vars)
+        return self.present(run.untrusted(Turns(writer, waiter).take(late)), own, task_vars)
 
     def _environment(self) -> dict[str, str]:
         return {**super()._environment(), **self._blanked}
@@ -82,6 +82,7 @@ class ActionModule(run.ActionModule):
 def wait_options(own: dict[str, Any], *, absent: bool) -> dict[str, Any]:
     """Return the task's options as rollout_status takes them."""
     options = {**own, "state": "absent" if absent else "ready"}
+    options["wait_sleep"] = coerced(own, "wait_sleep", check_type_int, DEFAULTS["wait_sleep"])
     if own.get("timeout") in (None, "") and own.get("wait_timeout") in (None, ""):
         options["wait_timeout"] = DEFAULTS["wait_timeout"]
     if absent or not coerced(own, "wait_condition", check_type_dict, {}).get("type"):

@@ -331,9 +331,9 @@ options:
     type: bool
   wait_sleep:
     default: 5
-    description: How long a workload must stay ready before a later object is written
-      that may need its webhook or its CRDs.
-    type: raw
+    description: The seconds between a workload's rollout and a later object that
+      may need its webhook or its CRDs.
+    type: int
   wait_timeout:
     aliases:
     - timeout
@@ -779,7 +779,7 @@ ARGUMENT_SPEC = {
     },
     "wait_sleep": {
         "default": 5,
-        "type": "raw"
+        "type": "int"
     },
     "wait_timeout": {
         "aliases": [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,6 @@ from typing import Any
 from ansible.module_utils.common.validation import check_type_list
 
 from ansible_collections.settled.k8s.plugins.plugin_utils import written
-from ansible_collections.settled.k8s.plugins.plugin_utils.k8s_options import DEFAULTS
 from ansible_collections.settled.k8s.plugins.plugin_utils.values import plain
 
 # An entry of the result, and for a deletion the definition that it answers.
@@ -40,8 +40,12 @@ class Waiter:
         """Wait for objects that later ones come after. What they link to may be among those, so that is left for the end."""
         options = {name: value for name, value in self.options.items() if name not in ("http", "min_endpoints")}
         if options.get("stable_for") in (None, ""):
-            options["stable_for"] = options.get("wait_sleep", DEFAULTS["wait_sleep"]) if pause else 0
-        return self.wait(awaited, {**options, "sources": False, "backends": False})
+            options["stable_for"] = 0
+        answer = self.wait(awaited, {**options, "sources": False, "backends": False})
+        # kubernetes.core learns of readiness up to this late, which gives a webhook or an operator the time to begin.
+        if pause and not answer["failed"]:
+            time.sleep(options["wait_sleep"])
+        return answer
 
     def wait(self, awaited: list[Awaited], options: dict[str, Any]) -> dict[str, Any]:
         """Return the answer of the wait. With continue_on_error, a failure goes into the entries that it is about."""

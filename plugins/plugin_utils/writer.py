@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import base64
+import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
-import yaml
+import yaml  # type: ignore[import-untyped]
 from ansible.module_utils.common.yaml import yaml_load_all
 
 MODULE = "kubernetes.core.k8s"
@@ -162,8 +163,8 @@ def is_vaulted(path: str) -> bool:
 def documents_in(definition: Any) -> list[Any]:
     """Return the documents of an object, of YAML text, or of a list of either."""
     entries = definition if isinstance(definition, list) else [definition]
-    # The parser in C takes no subclass of str.
-    parsed = ([entry] if isinstance(entry, Mapping) or not entry else yaml_load_all(str(entry).encode()) for entry in entries)
+    # The parser in C takes a stream, and none of Ansible's subclasses of str.
+    parsed = ([entry] if isinstance(entry, Mapping) or not entry else yaml_load_all(io.StringIO(str(entry))) for entry in entries)
     return [document for documents in parsed for document in documents if document]
 
 

@@ -132,9 +132,12 @@ func TestACacheThatOthersCanWriteIsRefused(t *testing.T) {
 func TestAnsibleLintChecksArguments(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	path := tasks(t, dir, "localhost", "name: Wait\n      settled.k8s.helm_release_state: {name: shop, repair: always}")
+	path := tasks(
+		t, dir, "localhost", "name: Wait\n      settled.k8s.helm_release_state: {name: shop, repair: always}",
+		"name: Write\n      settled.k8s.k8s: {src: shop.yml, apply: true, wait: true, graze: 30}",
+	)
 	output, _ := kit.Command("", asUser(t)[:1], "env", "-C", dir, "ansible-lint", "--offline", "--nocolor", "--project-dir", dir, path)
-	contains(t, output, "args[module]", "value of repair must be one of")
+	contains(t, output, "args[module]", "value of repair must be one of", "module: graze.")
 }
 
 func TestDemoWithoutRoot(t *testing.T) {

@@ -175,12 +175,13 @@ func TestK8sBehindAStaleCache(t *testing.T) {
 	check(t, err)
 	defer proxy.Stop()
 	task, err := json.Marshal(plus(proxy.Args(), args{
-		"namespace": p.Namespace, "definition": kit.Workload("Deployment", "web", badImage, ""), "wait": true, "grace": 1,
+		"namespace": p.Namespace, "definition": kit.Workload("Deployment", "web", kit.PodSpec(0, "echo any-token"), ""),
+		"wait": true, "grace": 1,
 	}))
 	check(t, err)
 	write(t, p.dir+"/stale.yml", fmt.Sprintf(`[{hosts: localhost, gather_facts: false, tasks: [{settled.k8s.k8s: %s,
-  register: got, failed_when: got.reason != 'ImagePullFailed' or got.result.metadata.generation != 2}]}]`, task))
-	p.run("stale.yml", nil)
+  register: got, failed_when: got.reason != 'ImagePullFailed' or got.result.status.observedGeneration != 2}]}]`, task))
+	lacks(t, p.run("stale.yml", nil, "-v"), "any-token")
 	if !stale.Load() {
 		t.Errorf("no list was answered from the past: %v", proxy.Requests())
 	}

@@ -12,7 +12,8 @@
   tasks:
     - name: Write a workload, and what comes after it
       settled.k8s.k8s:
-        definition: ["{{ config }}", "{{ web }}", "{{ service }}"]
+        definition: "{{ query('ansible.builtin.vars', 'config', 'web', 'service') | map('to_json') | join(separator) }}"
+      vars: {separator: "\n---\n"}
       register: first
 
     - name: The Service was written once the Deployment was ready, which the result shows
@@ -56,6 +57,13 @@
       failed_when: >-
         onward is failed or onward.result.results[0].error.reason != 'ImagePullFailed'
         or onward.result.results[1] is not changed or 'error' in onward.result.results[1]
+
+    - name: Fail a write that comes after a workload
+      settled.k8s.k8s:
+        definition: ["{{ web }}", {apiVersion: no.such.test/v1, kind: Thing, metadata: {name: a}}]
+        wait_sleep: 1
+      register: halfway
+      failed_when: "'Failed to find' not in halfway.msg or halfway is not changed or halfway.result.results | length != 1"
 
     - name: Give the wait a bad option
       settled.k8s.k8s:
