@@ -43,7 +43,8 @@ func (m *masker) withChartValues(masked, original map[string]any) map[string]any
 func (m *masker) valuesFile(text string) string {
 	var values map[string]any
 	exact := func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }
-	if jsonlimit.CheckYAML([]byte(text), jsonlimit.MaxValues) != nil || yaml.Unmarshal([]byte(text), &values, exact) != nil {
+	file := []byte(text)
+	if jsonlimit.CheckYAML(file, jsonlimit.MaxValues) != nil || yaml.Unmarshal(file, &values, exact) != nil {
 		return m.whole(text)
 	}
 	if len(values) == 0 {

@@ -30,8 +30,8 @@ func Explain() ansible.Module {
 	m := Module()
 	m.Name, m.Summary, m.Run = "explain", "Say which rule judges an object, and on what evidence", explain
 	unused := []string{
-		"definition", "match_images", "as_written", "on_delete", "include", "hidden_fields", "wait", "wait_sleep", "wait_for_cluster",
-		"progress", "artifacts_dir",
+		"definition", "match_images", "as_written", "on_delete", "include", "hidden_fields", "wait", "wait_sleep",
+		"wait_for_cluster", "progress", "artifacts_dir",
 	}
 	m.Options = slices.DeleteFunc(m.Options, func(o ansible.Option) bool { return slices.Contains(unused, o.Name) })
 	src := slices.IndexFunc(m.Options, func(o ansible.Option) bool { return o.Name == "src" })

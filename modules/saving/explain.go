@@ -1,8 +1,10 @@
 package saving
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"time"
@@ -39,15 +41,20 @@ type Explained struct {
 //
 // Without a change, the answer is the one that was saved. That had more to go on than a history has: the values
 // that have since been masked, and what a repair did. A verdict that now differs is a warning.
-func Explain(ctx context.Context, path string, changed map[string]any, call ansible.Call, judges ...Judge) (Explained, error) {
+func Explain(
+	ctx context.Context, path string, changed map[string]any, call ansible.Call, judges ...Judge,
+) (Explained, error) {
 	saved, err := artifacts.Open(path)
 	if err != nil {
 		return Explained{}, reason.InvalidArguments.Errorf("%s: %w", path, err)
 	}
 	e := Explained{SavedAt: saved.SavedAt}
-	err = json.Unmarshal(saved.Result, &e.Result)
-	if err != nil || e.State == "" || convert(json.RawMessage(saved.Result), &e.keys) != nil {
-		return e, reason.InvalidArguments.Errorf("%s: result.json is not a task's result", path)
+	err = cmp.Or(json.Unmarshal(saved.Result, &e.Result), convert(json.RawMessage(saved.Result), &e.keys))
+	if err == nil && e.State == "" {
+		err = errors.New("it has no state")
+	}
+	if err != nil {
+		return e, reason.InvalidArguments.Errorf("%s: result.json is not a task's result: %w", path, err)
 	}
 	again, err := e.judgeAgain(ctx, saved, changed, call, judges)
 	switch {
@@ -120,7 +127,7 @@ func namesNoFile(arguments map[string]any) error {
 	for _, each := range entries {
 		entry, _ := each.(map[string]any)
 		if _, isPath := entry["rules"].(string); isPath || entry["src"] != nil {
-			return fmt.Errorf("task.json has src or rules as a file's name")
+			return errors.New("task.json has src or rules as a file's name")
 		}
 	}
 	return nil

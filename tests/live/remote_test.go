@@ -62,7 +62,7 @@ func TestOverSSH(t *testing.T) {
 			env = append(asUser(t), env...)
 			output := s.playbook(ansible, write(t, dir+"/remote.yml", read(t, "testdata/playbooks/remote.yml")), env, "-i", inventory, "-vvvv")
 			contains(
-				t, output, "[remote] deployment/shown-name: does not exist", "[remote] failed (NotFound): Timed out", "\n  Next:    kubectl ",
+				t, output, "[remote] deployment/shown-name: does not exist", "[remote] not ready (NotFound): Timed out", "\n  Next:    kubectl ",
 				"/var/tmp/settled-k8s-4242",
 			)
 			lacks(t, output, config.BearerToken, "secret-in-the-environment")
