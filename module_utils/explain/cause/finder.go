@@ -20,6 +20,8 @@ const (
 	newStreamEvery = 15 * time.Second
 	// It reads the warnings of this many namespaces.
 	fewNamespaces = 8
+	// It remembers a refusal for this many, since namespaces may come and go.
+	mostDenied = 100
 	// A pod that has been stuck for this long is worth requests of its own. Most are ready sooner.
 	lingering = 10 * time.Second
 )
@@ -71,7 +73,8 @@ func (f *Finder) within(budget int, category, q object.Query) (seen object.ReadR
 	q.Advisory, q.Once, q.Quiet = true, f.final, !f.final || q.Resource != object.Events
 	seen = f.view.Read(q)
 	if seen.State == object.Denied {
-		f.denied[q.Resource] = append(f.denied[q.Resource], q.Namespace)
+		denied := append(f.denied[q.Resource], q.Namespace)
+		f.denied[q.Resource] = denied[max(0, len(denied)-mostDenied):]
 	}
 	f.allowed[q.Resource] = f.allowed[q.Resource] || seen.State == object.Loaded
 	return seen, true
