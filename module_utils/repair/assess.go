@@ -10,6 +10,7 @@ import (
 	"settled.k8s/module_utils/model/outcome"
 	"settled.k8s/module_utils/model/reason"
 	"settled.k8s/module_utils/model/verdict"
+	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/module_utils/wait"
 )
 
@@ -37,31 +38,18 @@ func (t *Task) assess(ctx context.Context, waited outcome.Outcome) {
 	if len(goals) == 0 {
 		return
 	}
-	// The parsing of a large manifest cannot be interrupted, so the look may have to be left behind.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	looked := make(chan []*outcome.Result, 1)
-	panicked := make(chan any, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				panicked <- cause
-			}
-		}()
-		looked <- wait.Run(ctx, t.Client, goals, wait.Options{Once: true, Unexplained: true, Timeout: shortestLook}).Results
-	}()
-	select {
-	case cause := <-panicked:
-		panic(cause) // in the goroutine whose panic becomes a result
-	case results := <-looked:
-		for i, result := range results {
-			if DetailsOf(result).Latest != nil && outcome.Worst(result).Reason != reason.Unreachable {
-				assessed[i].Assessed = result
-			}
-		}
-	case <-time.After(min(limit, assessmentTime)):
-		for _, r := range assessed {
+	var results []*outcome.Result
+	look := func() {
+		results = wait.Run(ctx, t.Client, goals, wait.Options{Once: true, Unexplained: true, Timeout: shortestLook}).Results
+	}
+	inTime := limit > 0 && wait.Within(min(limit, assessmentTime), look)
+	for i, r := range assessed {
+		if !inTime {
 			r.Warnings = append(r.Warnings, "there was no time to check last_good_revision against the pods")
+		} else if DetailsOf(results[i]).Latest != nil && outcome.Worst(results[i]).Reason != reason.Unreachable {
+			r.Assessed = results[i]
 		}
 	}
 }
@@ -77,6 +65,7 @@ func (r *Release) assessment(result *outcome.Result, timedOut bool) verdict.Goal
 	latest := r.Target
 	latest.Storage, latest.Want, latest.Version = d.Storage, release.WantDeployed, release.Version{}
 	latest.WithFallback, latest.WithHistory = true, false
+	latest.Objects.Secrets = &redact.Secrets{} // none of its text is shown
 	judged := r.Want == release.WantDeployed && !r.HelmChart && d.Counts && len(result.Below) > 0
 	if judged && (timedOut || d.Phase(worst.Verdict) == "degraded") {
 		latest.Want = release.WantUnlocked // the wait has just judged its objects, and only its history is left

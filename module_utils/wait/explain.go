@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"settled.k8s/module_utils/cluster/observe"
@@ -58,10 +59,10 @@ func (l *loop) explain(ctx context.Context, o *outcome.Outcome) {
 	var reading sync.WaitGroup
 	var quotes []evidence.Quotes
 	reading.Go(func() { quotes = l.evidence.Gather(ctx, results) })
-	explained, events := l.findCauses(ctx, verdictsOf(results), min(len(results), evidence.Targets))
+	found := l.findCausesInTime(ctx, verdictsOf(results))
 	reading.Wait()
-	o.Refusals = slices.Concat(l.hub.Refusals(), l.evidence.Refusals())
-	o.Warnings = slices.Concat(l.hub.Warnings(), l.evidence.Warnings())
+	o.Refusals = slices.Concat(found.refusals, l.evidence.Refusals())
+	o.Warnings = slices.Concat(found.warnings, l.evidence.Warnings())
 	for i, r := range results {
 		if quotes[i].Warning != "" {
 			o.Warnings = append(o.Warnings, quotes[i].Warning)
@@ -69,29 +70,54 @@ func (l *loop) explain(ctx context.Context, o *outcome.Outcome) {
 		if quotes[i].Withheld {
 			continue
 		}
-		r.Verdict, r.Logs, r.Response = explained[i], quotes[i].Logs, quotes[i].Response
-		if i < len(events) {
-			r.Events = events[i]
+		r.Verdict, r.Logs, r.Response = found.explained[i], quotes[i].Logs, quotes[i].Response
+		if i < len(found.events) {
+			r.Events = found.events[i]
 		}
 	}
 }
 
-// findCauses explains the verdicts on fresh reads, and gives the events of the first few. One read can lead to
-// another, so it looks again until all have been answered, or its time is up.
-func (l *loop) findCauses(
-	ctx context.Context, verdicts []verdict.Verdict, withEvents int,
-) ([]verdict.Verdict, [][]outcome.Event) {
+// causes is what one look has found.
+type causes struct {
+	explained []verdict.Verdict
+	// events are those of the first few verdicts.
+	events             [][]outcome.Event
+	refusals, warnings []string
+}
+
+// The look that begins when the time for causes is up has this long.
+const lastLookForCauses = 250 * time.Millisecond
+
+// findCausesInTime returns the last look that has ended in time. One may be busy with a release's manifests, and is
+// then left with the hub, which the loop must not use again.
+func (l *loop) findCausesInTime(ctx context.Context, verdicts []verdict.Verdict) causes {
+	var latest atomic.Pointer[causes]
+	latest.Store(&causes{explained: verdicts, refusals: l.hub.Refusals(), warnings: l.hub.Warnings()})
+	find := func() { l.findCauses(ctx, verdicts, latest.Store) }
+	if l.Record {
+		find() // the history is read from the same hub
+	} else {
+		Within(evidence.Patience+lastLookForCauses, find)
+	}
+	return *latest.Load()
+}
+
+// findCauses explains the verdicts on fresh reads. One read can lead to another, so it looks again until all have been
+// answered, or its time is up.
+func (l *loop) findCauses(ctx context.Context, verdicts []verdict.Verdict, found func(*causes)) {
 	ctx, cancel := context.WithTimeout(ctx, evidence.Patience)
 	defer cancel()
-	explained, events := make([]verdict.Verdict, len(verdicts)), make([][]outcome.Event, withEvents)
 	look := func(view object.View) {
 		l.causes.Look(view, true)
+		explained := make([]verdict.Verdict, len(verdicts))
+		events := make([][]outcome.Event, min(len(verdicts), evidence.Targets))
 		for i, v := range verdicts {
-			if i < withEvents {
+			if i < len(events) {
 				events[i] = evidence.Events(v, l.causes.Events)
 			}
 			explained[i] = l.causes.Explain(v)
 		}
+		found(&causes{explained, events, l.hub.Refusals(), l.hub.Warnings()})
 	}
 	for l.look(l.reader, time.Now(), look).Busy && ctx.Err() == nil {
 		l.unobserved = false
@@ -105,5 +131,4 @@ func (l *loop) findCauses(
 			}
 		}
 	}
-	return explained, events
 }

@@ -16,7 +16,7 @@ const (
 	// The collector works harder to keep the runtime's memory within this size.
 	budget = 112 << 20
 	// The limit counts the runtime's own tables and stacks too.
-	overhead = 16 << 20
+	overhead = 12 << 20
 )
 
 func init() {
@@ -41,4 +41,4 @@ func adjust() {
 
 // limitFor rises with the live heap. Under a fixed limit, the collector would run without pause once the objects had
 // outgrown it.
-func limitFor(live int64) int64 { return max(budget, live+live/4+overhead) }
+func limitFor(live int64) int64 { return max(budget, live+live/3+overhead) }

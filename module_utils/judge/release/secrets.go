@@ -93,7 +93,7 @@ func (d *Details) MaskSource(secrets *redact.Secrets, source object.Object) {
 		data["release"] = []byte(source.Data["release"])
 	}
 	if record, err := Decode(data["release"]); err == nil {
-		record.maskAs(secrets, source)
+		secrets.AddFrom(holderOf(source), d.Latest.public(), record.secretValues()...)
 		return
 	}
 	var found []string
