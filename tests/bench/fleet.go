@@ -127,7 +127,7 @@ func following() {
 
 // refusals gives each of 20,000 targets something large of its own to compile, with 1 GiB of address space for data.
 func refusals() {
-	table("20,000 targets, under a cap of 1 GiB, each with its own", "Answer", "Time", "Peak memory")
+	table("20,000 targets, under a cap of 1 GiB, each with its own", "Names the limit", "Time", "CPU", "Peak memory")
 	measure := func(what string, own func(i int) args) {
 		targets := make([]args, 20_000)
 		for i := range targets {
@@ -138,12 +138,9 @@ func refusals() {
 		wrapper, bytes := peakMeter()
 		wrapper = append([]string{"prlimit", fmt.Sprint("--data=", 1<<30)}, wrapper...)
 		began := time.Now()
-		result, err := kit.StartUnder(wrapper, "rollout_status", load.Merged(reach, args{"targets": targets, "timeout": 5})).Wait("")
-		answer := result.Word()
-		if err != nil {
-			answer = "none"
-		}
-		row(what, answer, short(result.Ended.Sub(began)), volume(bytes()))
+		result, err := kit.StartUnder(wrapper, "rollout_status", load.Merged(reach, args{"targets": targets, "timeout": 30})).Wait("")
+		named := err == nil && strings.Contains(result.Msg, "more than the limit")
+		row(what, fmt.Sprint(named), short(result.Ended.Sub(began)), cpuOf(result), volume(bytes()))
 	}
 	measure("large pattern", func(i int) args {
 		return args{"expect": []args{{"path": "status.phase", "matches": fmt.Sprint(strings.Repeat("[a-z]{1000}", 20), i)}}}
