@@ -19,7 +19,7 @@ var aboutK8s = map[string]any{
 	"attributes": map[string]any{
 		"check_mode": map[string]string{"support": "full", "description": "Makes a dry run, and does not wait."},
 		"diff_mode":  map[string]string{"support": "full", "description": "Shows what the write has changed."},
-		"async":      map[string]string{"support": "none", "description": "C(kubernetes.core.k8s) does not support it either."},
+		"async":      map[string]string{"support": "none", "description": "As in C(kubernetes.core.k8s)."},
 	},
 }
 

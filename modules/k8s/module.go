@@ -74,7 +74,7 @@ func Waiting() []ansible.Option {
 	return own
 }
 
-// Writing returns the options of kubernetes.core.k8s, as far as a linter must know them. The action passes on any other too.
+// Writing returns the options of kubernetes.core.k8s, as far as a linter must know them. Others are passed on too.
 func Writing() []ansible.Option {
 	return []ansible.Option{
 		{Name: "state", Type: ansible.String, Choices: []string{"present", "absent", "patched"}},

@@ -13,6 +13,7 @@ from typing import Any
 from ansible.module_utils.common.validation import check_type_dict, check_type_list
 
 from ansible_collections.settled.k8s.plugins.action import run
+from ansible_collections.settled.k8s.plugins.plugin_utils.defaults import in_force, is_omitted
 from ansible_collections.settled.k8s.plugins.plugin_utils.values import plain
 
 # The keys of module_defaults that reach each side, weakest first.
@@ -42,7 +43,7 @@ def given(arguments: Any) -> dict[str, Any]:
     return {
         ALIASES.get(name, name): value
         for name, value in (plain(arguments) or {}).items()
-        if value not in (None, "", {}) and not (isinstance(value, str) and value.startswith("__omit_place_holder__"))
+        if value not in (None, "", {}) and not is_omitted(value)
     }
 
 
@@ -90,9 +91,7 @@ class ActionModule(run.ActionModule):
         return self.present(result, arguments, task_vars or {})
 
     def _defaults(self, keys: tuple[str, ...]) -> dict[str, Any]:
-        defaults: dict[str, Any] = {}
-        for level in self._task.module_defaults or []:
-            defaults.update(level)
+        defaults = in_force(self._task)
         found: dict[str, Any] = {}
         for key in keys:
             found.update(given(self._templar.template(defaults.get(key, {}))))

@@ -7,7 +7,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 attributes:
   async:
-    description: C(kubernetes.core.k8s) does not support it either.
+    description: As in C(kubernetes.core.k8s).
     support: none
   check_mode:
     description: Makes a dry run, and does not wait.

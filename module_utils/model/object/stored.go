@@ -19,7 +19,7 @@ func (s Stored) Precedes(o Object) bool { return ascending(s.ResourceVersion, o.
 // Follows reports whether o is known to have been stored before s.
 func (s Stored) Follows(o Object) bool { return ascending(o.GetResourceVersion(), s.ResourceVersion) }
 
-// ascending compares versions of one resource. They have an order if both are numbers, as they are from any server on etcd.
+// ascending compares versions of one resource. They have an order if both are numbers, as with any server on etcd.
 func ascending(first, second string) bool {
 	a, errFirst := strconv.ParseUint(first, 10, 64)
 	b, errSecond := strconv.ParseUint(second, 10, 64)
