@@ -71,7 +71,8 @@ func (r *recorder) note(q history.Question, status history.Status, seen object.R
 		answer.Put, answer.Removed = changes(before.items, seen.Items)
 		before.items = slices.Clone(seen.Items)
 	}
-	if changed := len(answer.Put) + len(answer.Removed) + len(answer.Gone); changed > 0 || status != before.Status || !known {
+	changed := len(answer.Put) + len(answer.Removed) + len(answer.Gone)
+	if changed > 0 || status != before.Status || !known {
 		before.Status, r.round.Answers, r.size = status, append(r.round.Answers, answer), r.size+1+changed
 	}
 }
