@@ -21,7 +21,7 @@ def say(host: str, lines: Iterable[str], color: str | None = None) -> None:
     text = "\n".join("".join(c for c in line if c.isprintable()) for line in lines)
     how = {"color": color, "stderr": "json" in str(constants.DEFAULT_STDOUT_CALLBACK)}
     # Display hands a worker's text to the main process. AWX's runner wraps it in marks on the worker's own output,
-    # for which ansible-core 2.19 and later warn, and which then repeat an event. So take Display's step here.
+    # for which ansible-core 2.19 and later warn. So take Display's step here.
     queue = getattr(display, "_final_q", None)
     if queue and hasattr(ansible.template, "trust_as_template"):
         queue.send_display("display", f"[{host}] {text}", **how)
