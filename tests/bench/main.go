@@ -70,7 +70,9 @@ func (b bench) stage() kit.Stage { return must(kit.NewStage(b.ctx, b.Client)) }
 
 func (b bench) site() load.Site { return must(load.NewSite(b.ctx, b.Cluster)) }
 
-func shrunk(size int) int { return size / must(strconv.Atoi(cmp.Or(os.Getenv("SETTLED_SHRINK"), "1"))) }
+func shrunk(size int) int {
+	return max(1, size/must(strconv.Atoi(cmp.Or(os.Getenv("SETTLED_SHRINK"), "1"))))
+}
 
 // section prints some of the tables.
 type section struct {

@@ -69,9 +69,11 @@ func (b bench) readyWidget(s kit.Stage) {
 	b.kubectl(s, "", "patch", "deployment/app-0000", "--type=merge", "-p", fmt.Sprintf(owner, widgetVersion, uid))
 }
 
+const service = "{apiVersion: v1, kind: Service, metadata: {name: app-0000}, spec: {selector: {app: app-0000}, ports: [{port: 8080}]}}"
+
 // readyService makes one for the stage's Deployment, with an endpoint at an address that is kept for examples.
 func (b bench) readyService(s kit.Stage) {
-	b.create(s, "{apiVersion: v1, kind: Service, metadata: {name: app-0000}, spec: {selector: {app: app-0000}, ports: [{port: 8080}]}}")
+	b.create(s, service)
 	b.create(s, `{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4, ports: [{port: 8080}],
   metadata: {name: app-0000, labels: {kubernetes.io/service-name: app-0000}}, endpoints: [{addresses: [192.0.2.1], conditions: {ready: true}}]}`)
 }

@@ -166,7 +166,7 @@ func nodeCluster() kubernetes.Interface {
 
 func truth(ctx context.Context, client kubernetes.Interface, tmp string) {
 	all := scenarios()
-	all = all[:max(1, shrunk(len(all)))]
+	all = all[:shrunk(len(all))]
 	answers := make([][]answer, len(all))
 	var group errgroup.Group
 	group.SetLimit(3)

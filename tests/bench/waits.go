@@ -24,9 +24,9 @@ func (b bench) waits() {
 	}
 	const available = "found.resources[0].status.phase == 'Running'"
 	table("One task, already so", "settled.k8s", "`k8s_info` with `until`")
-	compare("A custom resource is ready", b.tasks(5, ours(operator, args{}), until(operator, available)))
-	compare("An object is gone", b.tasks(5, ours(gone, args{"state": "absent"}), until(gone, "found.resources | length == 0")))
-	compare("A value is set, and returned", b.tasks(5,
+	compare("A custom resource is ready", b.tasks(shrunk(5), ours(operator, args{}), until(operator, available)))
+	compare("An object is gone", b.tasks(shrunk(5), ours(gone, args{"state": "absent"}), until(gone, "found.resources | length == 0")))
+	compare("A value is set, and returned", b.tasks(shrunk(5),
 		ours(value, args{"expect": []args{{"path": ".data.host"}}, "include": "resources"}),
 		until(value, "found.resources[0].data.host is defined"),
 	))
@@ -36,14 +36,15 @@ func (b bench) waits() {
 // writes measures a write and its wait, where the objects are so already.
 func (b bench) writes() {
 	s := b.stage()
-	web := kit.Workload("Deployment", "web", kit.PodSpec(1, kit.Serve), "")
+	check(s.DeployFinished(b.ctx, 1))
+	b.readyService(s)
+	web := kit.Workload("Deployment", "app-0000", kit.PodSpec(1, kit.Serve), "")
 	const config = "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {host: shop.test}}\n"
-	const service = "---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 8080}]}}"
 	measure := func(work, definition string) {
-		task := args{"definition": definition, "namespace": s.Namespace, "wait": true}
-		compare(work, b.tasks(9, args{"settled.k8s.k8s": task}, args{"kubernetes.core.k8s": task}))
+		task := args{"definition": definition, "namespace": s.Namespace, "wait": true, "wait_timeout": 20}
+		compare(work, b.tasks(shrunk(9), args{"settled.k8s.k8s": task}, args{"kubernetes.core.k8s": task}))
 	}
 	table("A write and its wait, already so", "settled.k8s", "`kubernetes.core.k8s` with `wait`")
 	measure("A Deployment", web)
-	measure("A ConfigMap, a Deployment and a Service", config+web+service)
+	measure("A ConfigMap, a Deployment and a Service", config+web+"---\n"+service)
 }
