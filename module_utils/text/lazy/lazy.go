@@ -1,4 +1,4 @@
-// Package lazy puts off work that most runs never need. Each task is a new process, and pays for all that is done at start.
+// Package lazy puts off work that most runs never need. Each task is a new process, and pays for its whole start.
 package lazy
 
 import (
