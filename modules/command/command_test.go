@@ -15,3 +15,13 @@ func TestAFlagsValueIsNoSubcommand(t *testing.T) {
 		}
 	}
 }
+
+func TestAReleaseThatWasRolledBackHasStillFailed(t *testing.T) {
+	var a answer
+	for phase, want := range map[string]string{"ready": "failed", "degraded": "degraded", "": "failed"} {
+		a.State, a.Phase = "failed", phase
+		if got := stateWord(a); got != want {
+			t.Errorf("in the phase %q: got %s, want %s", phase, got, want)
+		}
+	}
+}

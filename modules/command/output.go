@@ -103,7 +103,13 @@ func (p printer) paint(style report.Style, text string) string {
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
-func stateWord(a answer) string { return cmp.Or(a.Phase, a.State) }
+// stateWord prefers a release's phase, but that is ready again after on_failure has rolled back.
+func stateWord(a answer) string {
+	if a.Phase == "ready" {
+		return a.State
+	}
+	return cmp.Or(a.Phase, a.State)
+}
 
 // headline reads "degraded (CrashLoop): deployment/web ...".
 func headline(a answer) string {
