@@ -58,7 +58,8 @@ const longestQuote = 400
 // New takes a JSONPath with or without its braces and first dot, and a value or a pattern.
 // With neither, the field must be set and not empty.
 func New(path string, equals any, pattern string) (Expectation, error) {
-	e := Expectation{source: phrase.Head(path, longestQuote), path: jsonpath.New("expect").AllowMissingKeys(true), equals: equals}
+	e := Expectation{source: phrase.Head(path, longestQuote), equals: equals}
+	e.path = jsonpath.New("expect").AllowMissingKeys(true)
 	e.wanted = phrase.Head(cmp.Or(pattern, spell(equals)), longestQuote)
 	if equals != nil && pattern != "" {
 		return e, fmt.Errorf("give either equals or matches for %s", path)
