@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -37,17 +38,20 @@ type edges struct{ start, end bool }
 
 // findAtEdges reports where text begins with the end of a secret, or ends with the start of one.
 func (s *Secrets) findAtEdges(text string, cut edges, found func(from, to int)) {
-	if cut == (edges{}) {
-		return
-	}
-	for _, candidate := range s.known {
-		for length := shortestSecret; length < len(candidate.text) && length <= len(text); length++ {
-			if cut.start && strings.HasSuffix(candidate.text, text[:length]) && candidate.private() {
-				found(0, length)
-			}
-			if cut.end && strings.HasSuffix(text, candidate.text[:length]) && candidate.private() {
-				found(len(text)-length, len(text))
-			}
+	for length := shortestSecret; length <= len(text); length++ {
+		first, last := text[:length], text[len(text)-length:]
+		if cut.start && anyHas(s.byEnd[end(first)], strings.HasSuffix, first) {
+			found(0, length)
+		}
+		if cut.end && anyHas(s.byStart[start(last)], strings.HasPrefix, last) {
+			found(len(text)-length, len(text))
 		}
 	}
+}
+
+// anyHas reports whether piece is a part of one of the secrets, and not all of it.
+func anyHas(candidates []*secret, has func(whole, piece string) bool, piece string) bool {
+	return slices.ContainsFunc(candidates, func(s *secret) bool {
+		return len(piece) < len(s.text) && has(s.text, piece) && s.private()
+	})
 }

@@ -71,11 +71,8 @@ func (s *Secrets) forget(from *holder) {
 		if each.always || len(each.holders) > 0 {
 			continue
 		}
-		start := each.text[:shortestSecret]
 		delete(s.known, each.text)
-		s.byStart[start] = slices.DeleteFunc(s.byStart[start], func(other *secret) bool { return other == each })
-		if len(s.byStart[start]) == 0 {
-			delete(s.byStart, start)
-		}
+		s.byStart.remove(start(each.text), each)
+		s.byEnd.remove(end(each.text), each)
 	}
 }

@@ -25,8 +25,8 @@ var heading = lazy.Regexp(`^(?:- )?(?:[\w.-]+:|\[[\w. -]+\])$`)
 type Secrets struct {
 	mu    sync.Mutex
 	known map[string]*secret
-	// byStart has the secrets by their first bytes, so that a search costs little however many there are.
-	byStart map[string][]*secret
+	// These have the secrets by their first and last bytes, so that a search costs little however many there are.
+	byStart, byEnd index
 	// holders has those with a key, and idle those of them that are not in use, the longest unused first.
 	holders map[any]*holder
 	idle    []*holder
@@ -57,7 +57,7 @@ func (s *Secrets) AddUnless(public func(string) bool, secrets ...string) {
 
 func (s *Secrets) add(from *holder, secrets []string) {
 	if s.known == nil {
-		s.known, s.byStart = map[string]*secret{}, map[string][]*secret{}
+		s.known, s.byStart, s.byEnd = map[string]*secret{}, index{}, index{}
 	}
 	if from.secrets == nil {
 		from.secrets = map[*secret]bool{}
@@ -94,9 +94,9 @@ func PartOf(names []string) func(string) bool {
 func (s *Secrets) entry(line string) *secret {
 	if s.known[line] == nil {
 		line = strings.Clone(line) // it may be a piece of a large text
-		start := line[:shortestSecret]
 		s.known[line] = &secret{text: line}
-		s.byStart[start] = append(s.byStart[start], s.known[line])
+		s.byStart.add(start(line), s.known[line])
+		s.byEnd.add(end(line), s.known[line])
 	}
 	return s.known[line]
 }
@@ -144,7 +144,7 @@ func (s *Secrets) mask(text string, cut edges) string {
 // find reports where text holds a secret. The places may overlap.
 func (s *Secrets) find(text string, found func(from, to int)) {
 	for from := 0; from+shortestSecret <= len(text); from++ {
-		for _, candidate := range s.byStart[text[from:from+shortestSecret]] {
+		for _, candidate := range s.byStart[start(text[from:])] {
 			length := sharedStart(text[from:], candidate.text)
 			to := from + length
 			whole := length == len(candidate.text) && (length >= distinctive || standsAlone(text, from, to))
