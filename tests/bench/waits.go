@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"maps"
 
 	"settled.k8s/tests/kit"
@@ -42,7 +43,8 @@ func (b bench) writes() {
 	const config = "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {host: shop.test}}\n"
 	measure := func(work, definition string) {
 		task := args{"definition": definition, "namespace": s.Namespace, "wait": true, "wait_timeout": 20}
-		compare(work, b.tasks(shrunk(9), args{"settled.k8s.k8s": task}, args{"kubernetes.core.k8s": task}))
+		times := b.tasks(shrunk(15), args{"settled.k8s.k8s": task}, args{"kubernetes.core.k8s": task})
+		row(work, fmt.Sprintf("%.2f s", times[0].Seconds()), fmt.Sprintf("%.2f s", times[1].Seconds()))
 	}
 	table("A write and its wait, already so", "settled.k8s", "`kubernetes.core.k8s` with `wait`")
 	measure("A Deployment", web)
