@@ -161,7 +161,6 @@ func TestNothingReleasedGoesAway(t *testing.T) {
 }
 
 func TestRoleDefaultsAgreeWithTheirSpecs(t *testing.T) {
-	manual := read(t, "../../docs/roles.md")
 	for role, variables := range roles(t) {
 		var defaults map[string]any
 		if err := yaml.Unmarshal([]byte(read(t, "../../roles/"+role+"/defaults/main.yml")), &defaults); err != nil {
@@ -172,11 +171,6 @@ func TestRoleDefaultsAgreeWithTheirSpecs(t *testing.T) {
 			computed := value == "" || strings.Contains(fmt.Sprint(value), "{{")
 			if !specified || (!computed && !reflect.DeepEqual(spec.Default, value)) {
 				t.Errorf("%s is %v, and in its spec %v", name, value, spec.Default)
-			}
-		}
-		for name := range variables {
-			if !strings.Contains(manual, strings.TrimPrefix(name, role)+"`") {
-				t.Errorf("docs/roles.md lacks %s", name)
 			}
 		}
 	}

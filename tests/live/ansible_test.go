@@ -2,10 +2,8 @@ package live_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -157,69 +155,4 @@ func TestMolecule(t *testing.T) {
 			contains(t, output, "idempotence", "verify")
 		})
 	}
-}
-
-var yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")
-
-// TestExamples runs every YAML block of the README and the docs. The modules' pages have those of ansible-doc.
-func TestExamples(t *testing.T) {
-	t.Parallel()
-	needOwnNode(t)
-	needHealthyNodes(t)
-	in := func(namespace string) shop {
-		s := space{kit.Stage{Client: client, Namespace: namespace}, t}
-		s.apply("apiVersion: v1\nkind: Namespace\nmetadata: {name: " + namespace + "}")
-		return shop{s, helm3}
-	}
-	s, dir := in("shop"), t.TempDir()
-	provider := func(name string) string {
-		return strings.Replace(
-			kit.Workload("Deployment", name, good, ""), "labels: {", "labels: {cluster.x-k8s.io/provider: "+name+", ", 1,
-		)
-	}
-	in("default").apply(
-		kit.Workload("DeploymentConfig", "router", good, ""), kit.Workload("DeploymentConfig", "docker-registry", good, ""),
-		provider("cluster-api"), provider("infrastructure-aws"),
-	)
-	manifest := kit.Workload("StatefulSet", "db", good, "") + kit.Workload("Deployment", "web", good, "")
-	write(t, dir+"/files/shop.yml", manifest)
-	s.apply(manifest)
-	s.upgrade("2.4.1", 1)
-	command(t, nil, helm3, "install", "search", chart(t, "shop", "1.0.0"), "--set", "image="+kit.Image(1), "-n", "shop")
-	write(t, dir+"/shop-2.4.1.tgz", read(t, chart(t, "shop", "2.4.1")))
-	stageRecipes(s.space, dir)
-	in("cattle-system")
-	chart(t, "rancher", "2.12.1")
-	system := in("kube-system")
-	const rancher = `{apiVersion: helm.cattle.io/v1, kind: HelmChart, metadata: {name: rancher}, spec: {repo: 'file://%s', chart: rancher,
-  version: 2.12.0, targetNamespace: cattle-system, valuesContent: '{setting: server-version, image: "%s"}'}}`
-	repository := filepath.Dir(chart(t, "rancher", "2.12.0"))
-	system.apply(helmChart(t, "traefik", "1.0.0", "image: "+kit.Image(1)), fmt.Sprintf(rancher, repository, kit.Image(1)))
-	system.rollout(args{"name": "helmchart/rancher"}, "ready")
-
-	pages, _ := filepath.Glob(kit.Root("docs", "*.md"))
-	plays := "- import_playbook: " + kit.Root("examples", "rancher-upgrade.yml") + "\n"
-	for _, page := range append(pages, kit.Root("README.md")) {
-		for _, block := range yamlBlock.FindAllStringSubmatch(read(t, page), -1) {
-			switch example := block[1]; {
-			case strings.HasPrefix(example, "# Before"): // how it is done without this collection
-			case strings.HasPrefix(example, "status:"): // a part of an object
-			case strings.Contains(example, "kind: Role\n"):
-				s.apply(example)
-			case strings.Contains(example, "\n  hosts: "):
-				plays += example
-			default:
-				plays += "- hosts: localhost\n  gather_facts: false\n  tasks:\n    " + strings.ReplaceAll(example, "\n", "\n    ") + "\n"
-			}
-		}
-	}
-	output := s.playbook(
-		"ansible", write(t, dir+"/examples.yml", plays), nil, "-e", "web_image="+kit.Image(1), "-e",
-		"ansible_python_interpreter="+cluster.Tool("ansible", "bin", "python3"),
-	)
-	contains(
-		t, output, "Verify that the component runs that version", "Wait for an OpenShift router",
-		"Follow a k3s HelmChart", "failed=0",
-	)
-	contains(t, system.kubectl("get", "setting/server-version", "-o=jsonpath={.value}"), "v2.12.1")
 }

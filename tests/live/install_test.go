@@ -64,8 +64,23 @@ func TestBundle(t *testing.T) {
 	contains(t, command(t, nil, filepath.Join(dir, "settled-"+runtime.GOOS+"-"+runtime.GOARCH), "--version"), "settled ")
 }
 
+// runDemo runs the copy of the demo that was installed with the collection.
+func (s space) runDemo(collections string, env []string) {
+	s.t.Helper()
+	demo := collections + "/ansible_collections/settled/k8s/examples/demo/demo.yml"
+	output := s.playbook("ansible", demo, env, "-e", "demo_namespace="+s.Namespace)
+	contains(s.t, output, "router-internal in "+s.Namespace+": version 1 is ready", "reason: ImagePullFailed", "failed=0")
+}
+
+func TestTheDemoFromTheArchive(t *testing.T) {
+	t.Parallel()
+	needKind(t, "DeploymentConfig")
+	newSpace(t).runDemo(filepath.Join(scratch, "collections"), asUser(t))
+}
+
 func TestInstallFromGit(t *testing.T) {
 	t.Parallel()
+	needKind(t, "DeploymentConfig")
 	s, dir := newSpace(t), t.TempDir()
 	command(t, []string{"DIR=" + dir}, "sh", "-ec", `cd "$0"; mkdir "$DIR/repo"
 		tar c --exclude-from=.gitignore --exclude=./.git --exclude=./.build --exclude=./bin --exclude=./library --exclude=./dist . | tar x -C "$DIR/repo"
@@ -79,6 +94,7 @@ func TestInstallFromGit(t *testing.T) {
 	if output := s.playbook("ansible", twice, env); strings.Count(output, "building its binary") != 1 {
 		t.Errorf("it did not build exactly once:\n%s", output)
 	}
+	s.runDemo(dir+"/collections", env)
 	// With Go off the PATH, the attempt to build shows without its cost.
 	rules := strings.Fields(command(t, nil, "find", dir+"/collections", "-path", "*/module_utils/*/rules/*.yaml"))[0]
 	write(t, rules, read(t, rules)+"# changed\n")

@@ -3,7 +3,6 @@ package live_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,30 +11,6 @@ import (
 	"settled.k8s/tests/cluster"
 	"settled.k8s/tests/kit"
 )
-
-// stageRecipes makes what the examples of migrating.md and waits.md wait for. It writes the statuses that
-// OpenShift's controllers would. dir is the playbook's.
-func stageRecipes(s space, dir string) {
-	s.t.Helper()
-	const olm = "operators.coreos.com"
-	s.defineKind("build.openshift.io", "Build", "v1")
-	s.defineKind("shop.example.com", "Order", "v1")
-	s.apply(
-		plainObject("route.openshift.io/v1", "Route", "web", "", "spec: {host: shop.example.com}"),
-		plainObject("v1", "Secret", "db-credentials", "", "stringData: {password: generated}"),
-		plainObject("build.openshift.io/v1", "Build", "web-1", "", ""),
-		plainObject(olm+"/v1alpha1", "Subscription", "postgres", "", "spec: {name: postgres}"),
-		plainObject(olm+"/v1", "OperatorGroup", "shop", "", ""),
-		plainObject("v1", "Service", "webhook", "", "spec: {selector: {app: web}, ports: [{port: 443, targetPort: 8080}]}"),
-		kit.Workload("Deployment", "storefront", kit.PodSpec(1, serveHealth), ""),
-		plainObject("v1", "Service", "storefront", "", "spec: {selector: {app: storefront}, ports: [{port: 80, targetPort: 8080}]}"),
-		plainObject("v1", "Namespace", "old-shop", "", ""),
-	)
-	s.writeStatus("route/web", "{ingress: [{host: shop.example.com, conditions: [{type: Admitted, status: 'True'}]}]}")
-	s.writeStatus("builds.build.openshift.io/web-1", "{phase: Complete}")
-	s.kubectl("delete", "--wait=false", "ns/old-shop")
-	write(s.t, dir+"/install/auth/kubeconfig", read(s.t, os.Getenv("KUBECONFIG")))
-}
 
 // TestATaskOfK8sInfoPorts gives both modules the same arguments, in the shapes of k8s_info's own examples.
 func TestATaskOfK8sInfoPorts(t *testing.T) {

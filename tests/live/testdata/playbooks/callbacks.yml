@@ -53,6 +53,7 @@
       settled.k8s.rollout_status:
       no_log: true
       ignore_errors: true
+      register: test_hidden
 
     - name: Check that each result is whole
       ansible.builtin.assert:
