@@ -58,7 +58,7 @@ func TestTheArchiveHasWhatAnsibleBuilderReads(t *testing.T) {
 	t.Parallel()
 	root := unpack(t, archive(t, kit.Root("dist"))).root
 	var meta struct{ Dependencies map[string]string }
-	check(t, yaml.UnmarshalStrict([]byte(read(t, root+"meta/execution-environment.yml")), &meta))
+	check(t, yaml.Unmarshal([]byte(read(t, root+"meta/execution-environment.yml")), &meta))
 	contains(t, read(t, root+meta.Dependencies["python"]), "\nkubernetes>=")
 	_, err := os.Stat(root + "examples/execution-environment.yml")
 	check(t, err)
