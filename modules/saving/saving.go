@@ -13,6 +13,8 @@ import (
 	"settled.k8s/module_utils/ansible"
 	"settled.k8s/module_utils/artifacts"
 	"settled.k8s/module_utils/model/history"
+	"settled.k8s/module_utils/model/reason"
+	"settled.k8s/module_utils/text/redact"
 	"settled.k8s/modules/options"
 )
 
@@ -28,6 +30,9 @@ type Manifest func(entry, top ansible.Values) (any, error)
 // Around returns the module's Run. manifest is nil for a module that takes none.
 func Around(m ansible.Module, run Run, manifest Manifest) func(context.Context, ansible.Call) (any, error) {
 	return func(ctx context.Context, call ansible.Call) (any, error) {
+		if err := checkDir(call.Values.String("artifacts_dir")); err != nil {
+			return nil, err
+		}
 		given := maps.Clone(call.Values) // the run counts the timeout down
 		result, waited, err := run(ctx, call)
 		if !options.Saves(call) {
@@ -53,6 +58,14 @@ func Around(m ansible.Module, run Run, manifest Manifest) func(context.Context, 
 		})
 		return saved, nil
 	}
+}
+
+// checkDir keeps a secret in the wrong option from becoming a folder's name. A path may well have a commit in it.
+func checkDir(dir string) error {
+	if redact.IsContent(dir) || slices.Contains(redact.Tokens(dir), dir) {
+		return reason.InvalidArguments.Errorf("artifacts_dir: %w. If it is a folder, begin it with ./", redact.ErrContent)
+	}
+	return nil
 }
 
 // Result is a failure whose evidence has been saved, or could not be.

@@ -75,9 +75,12 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         self._host = task_vars.get("inventory_hostname", "localhost")
         local = self._connection.transport == "local"
         arguments = {**arguments, REMOTE_ARGUMENT: not self._in_place(), TENTATIVE_ARGUMENT: console.may_be_overruled(self._task)}
-        where = artifacts.directory(arguments, self._environment(), self._loader.get_basedir())
-        if where and (local or not self._task.async_val):  # no action sees the result of an async task
-            arguments[artifacts.OPTION] = where
+        given = artifacts.given_directory(arguments, self._environment())
+        where = given and artifacts.on_controller(given, self._loader.get_basedir())
+        if given and not self._task.async_val:
+            arguments[artifacts.OPTION] = given  # the binary only checks it
+        elif given and local:
+            arguments[artifacts.OPTION] = where  # no action sees the result of an async task, so the binary writes
         try:
             if local:
                 self._find_files(arguments)

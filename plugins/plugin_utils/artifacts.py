@@ -15,15 +15,20 @@ HAND_BACK = {"SETTLED_HAND_BACK_ARTIFACTS": "1"}
 FOLDER_KEY = "artifacts_folder"
 
 
-def directory(arguments: Mapping[str, Any], environment: Mapping[str, str], basedir: str) -> str | None:
-    """Return where on the controller the evidence goes. Nothing that the host says has a part in that."""
+def given_directory(arguments: Mapping[str, Any], environment: Mapping[str, str]) -> str | None:
+    """Return the folder for the evidence, as the user wrote it. Nothing that the host says has a part in that."""
     for given in (arguments.get(OPTION), environment.get(VARIABLE), os.environ.get(VARIABLE)):
         if given is not None and not isinstance(given, (str, int)):
             return None  # the binary refuses it
         path = "" if given is None else str(given).strip()
         if path and not path.startswith("__omit_place_holder__"):
-            return os.path.abspath(os.path.join(basedir, os.path.expanduser(os.path.expandvars(path))))
+            return path
     return None
+
+
+def on_controller(path: str, basedir: str) -> str:
+    """Return the absolute path. A relative one starts at the playbook."""
+    return os.path.abspath(os.path.join(basedir, os.path.expanduser(os.path.expandvars(path))))
 
 
 def save(result: dict[str, Any], where: str | None, host: str) -> dict[str, Any]:
