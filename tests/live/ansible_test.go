@@ -105,8 +105,8 @@ func TestPlaybookWithTheInstalledRelease(t *testing.T) {
 				"@"+variables, "-e", "test_mark="+mark,
 			)
 			contains(t, output, "[localhost] deployment/shown-name: does not exist")
-			contains(t, output, "[localhost] failed (CrashLoop): deployment/crash", "\n  Cause:   exit 3, ")
-			lacks(t, output, "[localhost] failed (NotFound)")
+			contains(t, output, "[localhost] not ready (CrashLoop): deployment/crash", "\n  Cause:   exit 3, ")
+			lacks(t, output, "[localhost] failed (NotFound)", "[localhost] not ready (NotFound)")
 			lacks(t, output, "hidden-name", "] deployment/quiet-name", "DEPRECATION", "\x1b[31m")
 			if token != "" {
 				lacks(t, output, token)

@@ -61,7 +61,7 @@ func TestHelmKilledInAnUpgrade(t *testing.T) {
 		s.kubectl("annotate", "secret/sh.helm.release.v1.shop.v2", "theirs=kept")
 		original, originalBody := s.record(2)
 		plan := s.state(
-			args{"stale_after": 1, "repair": "rollback", "_ansible_check_mode": true, "_ansible_diff": true}, "ReleaseStuck",
+			args{"stale_after": 0, "repair": "rollback", "_ansible_check_mode": true, "_ansible_diff": true}, "ReleaseStuck",
 			"would roll back from revision 2 to revision 1",
 		)
 		if untouched, _ := s.record(2); plan.Failed || !plan.Changed || len(plan.Diff) != 1 ||

@@ -114,7 +114,7 @@ func TestExamples(t *testing.T) {
 			page.typeIn(t, t.TempDir(), "MOLECULE_EPHEMERAL_DIRECTORY="+t.TempDir())
 		}
 	}
-	contains(t, run("examples.yml", plays), "Wait for an OpenShift router", "Upgrade Rancher on k3s", "failed=0")
+	contains(t, run("examples.yml", plays), "Wait for an OpenShift router", "settled.k8s.helm_chart_upgrade : ", "failed=0")
 }
 
 func TestTheRolesOfTheManualAreEnough(t *testing.T) {
