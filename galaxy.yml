@@ -1,6 +1,6 @@
 namespace: settled
 name: k8s
-version: 1.1.0
+version: 1.2.0
 readme: README.md
 authors:
   - The settled.k8s authors

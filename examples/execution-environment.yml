@@ -12,8 +12,8 @@ dependencies:
   galaxy:
     collections:
       - name: kubernetes.core
-      - name: archives/settled-k8s-1.1.0.tar.gz
+      - name: archives/settled-k8s-1.2.0.tar.gz
         type: file
 additional_build_files:
-  - src: settled-k8s-1.1.0.tar.gz
+  - src: settled-k8s-1.2.0.tar.gz
     dest: archives

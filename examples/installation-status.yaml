@@ -57,7 +57,7 @@ spec:
       serviceAccountName: installation-status
       containers:
         - name: status
-          image: settled:1.1.0
+          image: settled:1.2.0
           command: [/settled, helm, shop, --chart-version=2.4.1, --follow]
           readinessProbe:
             exec:

@@ -9,7 +9,7 @@ import (
 )
 
 // Version is the collection's. A test holds galaxy.yml, the docs and the examples to it.
-const Version = "1.1.0"
+const Version = "1.2.0"
 
 // Documented returns every module that a playbook can name.
 func Documented() []ansible.Module { return append(Modules(), k8s.Module()) }
